@@ -1,0 +1,1 @@
+"""CNER Desktop: formats, projects, jobs, the window and the commands."""

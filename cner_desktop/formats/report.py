@@ -1,0 +1,61 @@
+"""What went wrong, or was left out, while reading or writing: one summary for the user."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from cner_model.errors import CnerError
+
+_EXAMPLES_NAMED = 3
+
+
+class FormatError(CnerError):
+    """Part of a file cannot be used. The message is the cause alone; a report adds the place."""
+
+
+@dataclass
+class Report:
+    # Each names a file, note or span that was refused or dropped. Any of them means exit status 1.
+    faults: list[str] = field(default_factory=list)
+    # What was changed or left out by design, with how often.
+    notices: Counter[str] = field(default_factory=Counter)
+    _examples: dict[str, list[str]] = field(default_factory=dict)
+
+    def refuse(self, place: object, cause: str) -> None:
+        self.faults.append(f"{place}: {cause}")
+
+    def notice(self, what: str, example: object = None, *, count: int = 1) -> None:
+        """`what` is a plural phrase that a count can follow: "Relations left out"."""
+        if count:
+            self.notices[what] += count
+            examples = self._examples.setdefault(what, [])
+            if example is not None and len(examples) <= _EXAMPLES_NAMED:
+                examples[:] = dict.fromkeys([*examples, str(example)])
+
+    @contextmanager
+    def guard(self, place: object) -> Iterator[None]:
+        """Turns a failure into a fault at `place`, so that the rest of the job goes on."""
+        try:
+            yield
+        except CnerError as error:
+            self.refuse(place, str(error))
+        except OSError as error:
+            self.refuse(place, f"it cannot be read ({error.strerror or error}).")
+        except UnicodeError:
+            self.refuse(place, "it mixes text encodings. Save it again as UTF-8.")
+
+    def absorb(self, other: "Report") -> None:
+        self.faults += other.faults
+        self.notices += other.notices
+        self._examples = other._examples | self._examples
+
+    def notice_lines(self) -> list[str]:
+        lines = []
+        for what, count in self.notices.items():
+            examples = self._examples[what]
+            named = ", ".join(examples[:_EXAMPLES_NAMED]) + ", …" * (
+                len(examples) > _EXAMPLES_NAMED
+            )
+            lines.append(f"{what}: {count:,}" + (f" ({named})." if named else "."))
+        return lines

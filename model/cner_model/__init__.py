@@ -1,0 +1,21 @@
+"""The clinical concept tagger, as a library. Importing it loads no torch."""
+
+from typing import TYPE_CHECKING, Any
+
+from cner_model.documents import Document
+from cner_model.errors import CnerError
+from cner_model.spans import Span
+
+if TYPE_CHECKING:
+    from cner_model.tagger import Tagger
+
+__all__ = ["CnerError", "Document", "Span", "Tagger"]
+
+
+def __getattr__(name: str) -> Any:
+    # The window and the formats need spans, but not the time that numpy and tokenizers take.
+    if name == "Tagger":
+        from cner_model.tagger import Tagger
+
+        return Tagger
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

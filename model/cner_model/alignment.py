@@ -1,0 +1,33 @@
+"""Carries spans between two copies of a note that differ only in white space."""
+
+import re
+from bisect import bisect_left
+from os.path import commonprefix
+
+from cner_model.documents import Document
+from cner_model.errors import CnerError
+from cner_model.spans import VISIBLE, Span
+
+_VISIBLE = re.compile(VISIBLE)
+
+
+def spans_in(text: str, document: Document) -> tuple[Span, ...]:
+    """The document's spans, as offsets into `text`, less any white space at their edges."""
+    source = [match.start() for match in _VISIBLE.finditer(document.text)]
+    target = [match.start() for match in _VISIBLE.finditer(text)]
+    ours, theirs = "".join(_VISIBLE.findall(text)), "".join(_VISIBLE.findall(document.text))
+    if ours != theirs:
+        same = len(commonprefix([ours, theirs]))
+        line = text.count("\n", 0, target[same] if same < len(target) else len(text)) + 1
+        raise CnerError(
+            f"The two texts of note {document.id} differ in more than spacing, from line {line}."
+        )
+    ranges = (
+        (span, bisect_left(source, span.start), bisect_left(source, span.end))
+        for span in document.spans or ()
+    )
+    return tuple(
+        span.moved(target[first], target[stop - 1] + 1)
+        for span, first, stop in ranges
+        if first < stop
+    )

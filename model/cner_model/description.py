@@ -1,0 +1,84 @@
+"""What a model folder says of itself, in model.json.
+
+File names are fixed here and never read from the description, so a folder cannot point outside
+itself.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated, Any
+from uuid import UUID, uuid4
+
+import msgspec
+from msgspec import Meta, Struct, field
+
+from cner_model.errors import CnerError, ModelError
+from cner_model.settings import NetworkSettings, PositiveCount
+
+FORMAT = 1
+DESCRIPTION_FILE = "model.json"
+GRAPH_FILE = "network.int8.onnx"
+
+
+class Calibration(Struct, frozen=True, kw_only=True):
+    """Turns a span's probability under the CRF into its chance of being exactly right."""
+
+    # Divides all of the CRF's scores.
+    temperature: Annotated[float, Meta(gt=0)] = 1.0
+    # A straight line on the probability's log odds.
+    slope: float = 1.0
+    intercept: float = 0.0
+
+
+class Description(Struct, frozen=True, kw_only=True):
+    format: int = FORMAT
+    id: UUID = field(default_factory=uuid4)
+    name: str
+    created: datetime = field(default_factory=lambda: datetime.now(UTC).replace(microsecond=0))
+    parent: UUID | None = None
+    labels: tuple[str, ...]
+    # The labels whose spans get an assertion.
+    asserted_labels: tuple[str, ...] = ()
+    network: NetworkSettings
+    featurisers: tuple[str, ...] = ()
+    shards: PositiveCount = 1
+    has_graph: bool = False
+    calibration: Calibration = field(default_factory=Calibration)
+    # A record for people: settings, counts of the data, scores and library versions.
+    training: dict[str, Any] = field(default_factory=dict)
+
+    def weight_files(self, folder: Path) -> Iterator[Path]:
+        return (folder / f"weights-{shard + 1}.safetensors" for shard in range(self.shards))
+
+    def write(self, folder: Path) -> None:
+        encoded = msgspec.json.format(msgspec.json.encode(self))
+        (folder / DESCRIPTION_FILE).write_bytes(encoded + b"\n")
+
+
+class _Versioned(Struct):
+    format: int
+
+
+def read_description(folder: Path) -> Description:
+    path = folder / DESCRIPTION_FILE
+    if not path.is_file():
+        raise ModelError(f"{folder} is not a model folder: it has no {DESCRIPTION_FILE}.")
+    with reading_model(folder):
+        encoded = path.read_bytes()
+        if msgspec.json.decode(encoded, type=_Versioned).format > FORMAT:
+            raise ModelError(f"The model {folder} needs a newer CNER Desktop.")
+        return msgspec.json.decode(encoded, type=Description)
+
+
+@contextmanager
+def reading_model(folder: Path) -> Iterator[None]:
+    """Names any failure to read a model's files for what it is."""
+    try:
+        yield
+    except (CnerError, MemoryError, ImportError):
+        raise
+    # tokenizers and ONNX Runtime raise plain Exception.
+    except Exception as error:
+        raise ModelError(f"The model {folder} is damaged or incomplete: {error}") from error

@@ -1,0 +1,35 @@
+"""A note as it passes between files, projects and models."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from cner_model.spans import Span
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    id: str
+    text: str
+    # None means unlabelled; an empty tuple means labelled, with no concepts.
+    spans: tuple[Span, ...] | None = None
+    # None where the source does not say.
+    finished: bool | None = None
+    annotator: str | None = None
+    patient: str | None = None
+    meta: Mapping[str, str] = field(default_factory=dict)
+    # The text came as i2b2 has it, a sentence a line, and must go back out unchanged.
+    tokenised: bool = False
+    # The labels that the annotator could choose from. None means those of its corpus.
+    known_labels: frozenset[str] | None = None
+
+    @property
+    def is_finished(self) -> bool:
+        """Whether the spans are a person's complete work, and not a model's or a draft."""
+        if self.finished is not None:
+            return self.finished
+        return self.spans is not None and all(span.score is None for span in self.spans)
+
+    def judged(self, predicted: Iterable[Span]) -> list[Span]:
+        """The predicted spans that this note can judge: those whose label its annotator had."""
+        known = self.known_labels
+        return [span for span in predicted if known is None or span.label in known]

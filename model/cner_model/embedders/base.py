@@ -1,0 +1,40 @@
+"""What the network asks of any source of word vectors."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+from torch import Tensor, nn
+
+from cner_model.features import Featuriser
+
+
+class Embedder(nn.Module, ABC):
+    # Whether it can be part of an ONNX graph.
+    exportable: ClassVar[bool] = True
+    width: int
+    featuriser: Featuriser
+
+    @classmethod
+    @abstractmethod
+    def create(cls, options: Mapping[str, Any], vocabulary: Counter[str]) -> Self:
+        """A new embedder, from the sources that `options` name and the training words."""
+
+    @classmethod
+    @abstractmethod
+    def restore(cls, options: Mapping[str, Any], folder: Path) -> Self:
+        """The embedder of a model folder, from that folder alone. Its weights are loaded after."""
+
+    @abstractmethod
+    def forward(self, batch: Mapping[str, Tensor]) -> Tensor:
+        """Shape (passages, tokens, width)."""
+
+    def save(self, folder: Path) -> None:
+        """Writes all that `restore` needs, other than weights."""
+        self.featuriser.save(folder)
+
+    def pretrained_parameters(self) -> Iterator[nn.Parameter]:
+        """Those that train at the encoder's gentler rate."""
+        return iter(())

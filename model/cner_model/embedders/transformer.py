@@ -1,0 +1,89 @@
+"""Contextual vectors from a Hugging Face encoder."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, Self
+
+import msgspec
+import torch
+import transformers
+from torch import Tensor, nn
+
+from cner_model.embedders.base import Embedder
+from cner_model.errors import TrainingError
+from cner_model.features import SHAPE_COUNT, WordPieces
+from cner_model.settings import Settings
+
+_CONFIG_FILE = "encoder.json"
+
+
+class TransformerOptions(Settings, frozen=True, kw_only=True):
+    # A hub name or a folder.
+    source: str = "sentence-transformers/all-MiniLM-L6-v2"
+    frozen: bool = False
+
+
+class TransformerEmbedder(Embedder):
+    def __init__(self, options: Mapping[str, Any], encoder: Any, pieces: WordPieces) -> None:
+        super().__init__()
+        self.frozen = msgspec.convert(options, TransformerOptions).frozen
+        self.featuriser = pieces
+        self.width = encoder.config.hidden_size
+        self.encoder = encoder
+        if hasattr(encoder, "pooler"):
+            encoder.pooler = None
+        # The piece table is half the weights, and most rows are never seen: tuning it is slow
+        # and moves the seen rows away from their unseen neighbours.
+        table = encoder.get_input_embeddings().requires_grad_(False)
+        # Case and spacing, which the pieces lose: "AS" is not "as". Zero until it is learnt.
+        self.shapes = nn.Embedding(SHAPE_COUNT, table.embedding_dim)
+        nn.init.zeros_(self.shapes.weight)
+        if self.frozen:
+            self.requires_grad_(False)
+
+    @classmethod
+    def create(cls, options: Mapping[str, Any], vocabulary: Counter[str]) -> Self:
+        source = msgspec.convert(options, TransformerOptions).source
+        try:
+            tokenizer = transformers.AutoTokenizer.from_pretrained(source)
+            encoder = transformers.AutoModel.from_pretrained(source, dtype=torch.float32)
+        except (OSError, ValueError) as error:
+            raise TrainingError(f"The encoder {source} cannot be loaded: {error}") from error
+        # Where a tokenizer's files are missing, transformers makes an empty one without a word.
+        if len(tokenizer) <= len(tokenizer.all_special_ids):
+            raise TrainingError(f"The encoder {source} has no tokenizer files.")
+        return cls(options, encoder, WordPieces(tokenizer.backend_tokenizer))
+
+    @classmethod
+    def restore(cls, options: Mapping[str, Any], folder: Path) -> Self:
+        config = transformers.AutoConfig.for_model(
+            **json.loads((folder / _CONFIG_FILE).read_bytes())
+        )
+        # Both named, so that a stranger's file cannot ask for code from the hub.
+        encoder = transformers.AutoModel.from_config(  # type: ignore[no-untyped-call]
+            config, trust_remote_code=False, attn_implementation=None
+        )
+        return cls(options, encoder, WordPieces.load(folder))
+
+    def save(self, folder: Path) -> None:
+        super().save(folder)
+        self.encoder.config.to_json_file(folder / _CONFIG_FILE)
+
+    def pretrained_parameters(self) -> Iterator[nn.Parameter]:
+        # The shapes too: they are added to the encoder's input, whose values are small.
+        return self.parameters()
+
+    def train(self, mode: bool = True) -> Self:
+        return super().train(mode and not self.frozen)
+
+    def forward(self, batch: Mapping[str, Tensor]) -> Tensor:
+        # (rows, pieces, table width)
+        inputs = self.encoder.get_input_embeddings()(batch["pieces"])
+        inputs = inputs + self.shapes(batch["piece_shapes"])
+        states = self.encoder(inputs_embeds=inputs, attention_mask=batch["piece_mask"])[0]
+        states = states.flatten(0, 1)  # (rows * pieces, width)
+        # The last piece holds the suffix, which says much of a clinical word: -itis, -ectomy.
+        pick = nn.functional.embedding
+        return (pick(batch["first_piece"], states) + pick(batch["last_piece"], states)) / 2

@@ -1,0 +1,13 @@
+"""The failures that a user can mend."""
+
+
+class CnerError(Exception):
+    """Its message is written for the user, and is shown in place of a traceback."""
+
+
+class ModelError(CnerError):
+    """A model folder, or a device to run it on, cannot be used."""
+
+
+class TrainingError(CnerError):
+    """The notes or the settings do not allow training."""

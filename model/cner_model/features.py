@@ -1,0 +1,131 @@
+"""Turns tokens into the arrays that embedders read. No torch here: the CPU runtime uses it too."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from cner_model.segmentation import Gap, Tokens
+
+Arrays = dict[str, NDArray[Any]]
+# Stands for a word that training has hidden. No real token is empty.
+HIDDEN_WORD = ""
+_CASINGS = 6
+# Shape 0 is for padding and for the encoder's own markers.
+SHAPE_COUNT = 1 + _CASINGS * len(Gap)
+
+
+class Featuriser(ABC):
+    name: ClassVar[str]
+
+    @classmethod
+    @abstractmethod
+    def load(cls, folder: Path) -> Self:
+        """Reads what `save` wrote."""
+
+    @abstractmethod
+    def save(self, folder: Path) -> None: ...
+
+    @abstractmethod
+    def __call__(self, passages: Sequence[Tokens]) -> Arrays: ...
+
+
+def pad(rows: Sequence[Sequence[int]], filler: int = 0) -> NDArray[np.int64]:
+    padded = np.full((len(rows), max(map(len, rows))), filler, dtype=np.int64)
+    for index, row in enumerate(rows):
+        padded[index, : len(row)] = row
+    return padded
+
+
+def featurise(featurisers: Iterable[Featuriser], passages: Sequence[Tokens]) -> Arrays:
+    lengths = np.array([len(passage) for passage in passages])
+    arrays: Arrays = {"mask": np.arange(lengths.max()) < lengths[:, None]}  # (passages, tokens)
+    for featuriser in featurisers:
+        arrays |= featuriser(passages)
+    return arrays
+
+
+def _casing(word: str) -> int:
+    if word.islower():
+        return 0
+    if word.istitle():
+        return 1
+    if word.isupper():
+        return 2
+    if word.isdigit():
+        return 3
+    return 4 if word.isalpha() else 5
+
+
+class WordPieces(Featuriser):
+    """A transformer's pieces, in rows that fit its window, and where each word lies in them."""
+
+    name = "pieces"
+    _FILE = "tokenizer.json"
+    # With the encoder's two markers, within the 512 positions of BERT and its kin.
+    _WINDOW = 500
+    _MOST_PIECES = 12
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        # "[SEP]" in a note is text.
+        tokenizer.encode_special_tokens = True
+        self._tokenizer = tokenizer
+        probe = tokenizer.encode("a")
+        inner = [index for index, special in enumerate(probe.special_tokens_mask) if not special]
+        self._opening, self._closing = probe.ids[: inner[0]], probe.ids[inner[-1] + 1 :]
+        blanks = map(tokenizer.token_to_id, ("[MASK]", "<mask>", "[UNK]", "<unk>"))
+        self._blank = next((piece for piece in blanks if piece is not None), 0)
+        self._split = lru_cache(maxsize=100_000)(self._split_word)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls(Tokenizer.from_file(str(folder / cls._FILE)))
+
+    def save(self, folder: Path) -> None:
+        self._tokenizer.save(str(folder / self._FILE), pretty=False)
+
+    def _split_word(self, word: str) -> tuple[list[int], int]:
+        # Byte-level BPE knows a word's start by the space before it; WordPiece ignores the space.
+        readable = " " + word[:100].encode(errors="replace").decode()
+        pieces = self._tokenizer.encode(readable, add_special_tokens=False).ids if word else []
+        return pieces[: self._MOST_PIECES] or [self._blank], _casing(word)
+
+    def __call__(self, passages: Sequence[Tokens]) -> Arrays:
+        rows: list[list[int]] = []
+        shapes: list[list[int]] = []
+        word_rows, firsts, lasts = [], [], []
+        for passage in passages:
+            word_row, first, last = [], [], []
+            for word, gap in zip(passage.words, passage.gaps, strict=True):
+                pieces, casing = self._split(word)
+                if not first or len(rows[-1]) + len(pieces) > self._WINDOW:
+                    rows.append(list(self._opening))
+                    shapes.append([0] * len(self._opening))
+                word_row.append(len(rows) - 1)
+                first.append(len(rows[-1]))
+                rows[-1] += pieces
+                last.append(len(rows[-1]) - 1)
+                shapes[-1] += [1 + casing * len(Gap) + gap] * len(pieces)
+            word_rows.append(word_row)
+            firsts.append(first)
+            lasts.append(last)
+        padded = pad([row + self._closing for row in rows], -1)  # (rows, pieces)
+        row_starts = pad(word_rows) * padded.shape[1]
+        return {
+            "pieces": padded.clip(0),
+            "piece_mask": padded >= 0,
+            "piece_shapes": pad([row + [0] * len(self._closing) for row in shapes]),
+            # (passages, tokens): places in the flattened rows.
+            "first_piece": row_starts + pad(firsts),
+            "last_piece": row_starts + pad(lasts),
+        }
+
+
+FEATURISERS: dict[str, type[Featuriser]] = {kind.name: kind for kind in (WordPieces,)}

@@ -1,0 +1,1 @@
+"""The multitask attention-biLSTM-CRF, in torch."""

@@ -1,0 +1,59 @@
+"""Writes a network as an int8 ONNX graph."""
+
+import logging
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import torch
+from onnxruntime.quantization import QuantType, quantize_dynamic
+from torch import Tensor, nn
+
+from cner_model.network.network import Network
+from cner_model.segmentation import tokenise
+
+# Of unequal lengths, so that tracing follows the path that masks padding.
+_TRACED_TEXTS = ("She denies chest pain and takes no aspirin .", "No fever")
+
+
+class _Positional(nn.Module):
+    def __init__(self, network: Network, names: Sequence[str]) -> None:
+        super().__init__()
+        self.network = network
+        self.names = names
+
+    def forward(self, *inputs: Tensor) -> tuple[Tensor, Tensor]:
+        outputs = self.network(dict(zip(self.names, inputs, strict=True)))
+        return outputs.emissions, outputs.assertions
+
+
+def export_graph(network: Network, path: Path) -> None:
+    batch = network.batch([tokenise(text) for text in _TRACED_TEXTS])
+    axes = {
+        name: {axis: f"{name}_{axis}" for axis in range(tensor.ndim)}
+        for name, tensor in batch.items()
+    }
+    # Beside the model and not in the system's folder: weights derive from patient text.
+    with TemporaryDirectory(dir=path.parent) as scratch, warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        full = Path(scratch) / "fp32.onnx"
+        # The tracing exporter keeps each LSTM as one node, which ONNX Runtime has in int8.
+        torch.onnx.export(
+            _Positional(network, list(batch)).eval(),
+            tuple(batch.values()),
+            full,
+            input_names=list(batch),
+            output_names=["tags", "assertions"],
+            dynamic_axes=axes,
+            opset_version=20,
+            dynamo=False,
+        )
+        logging.disable(logging.WARNING)
+        try:
+            # Seven bits for weights: without VNNI, eight overflow the processor's 16-bit sums.
+            quantize_dynamic(
+                full, path, weight_type=QuantType.QInt8, per_channel=True, reduce_range=True
+            )
+        finally:
+            logging.disable(logging.NOTSET)

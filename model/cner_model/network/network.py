@@ -1,0 +1,94 @@
+"""Embedders, biLSTM and attention, shared by three heads: tags, discovery and assertions."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from cner_model.embedders.base import Embedder
+from cner_model.errors import ModelError
+from cner_model.features import featurise
+from cner_model.network.layers import BiLSTM, SelfAttention, constrained_crf
+from cner_model.segmentation import Tokens
+from cner_model.settings import NetworkSettings
+from cner_model.spans import ASSERTIONS
+from cner_model.tags import TagScheme
+
+
+class Outputs(NamedTuple):
+    emissions: Tensor  # (passages, tokens, tags)
+    discovery: Tensor  # (passages, tokens, 2): outside or inside a concept
+    assertions: Tensor  # (passages, tokens, assertions)
+
+
+class Network(nn.Module):
+    def __init__(
+        self, settings: NetworkSettings, embedders: Sequence[Embedder], labels: Sequence[str]
+    ) -> None:
+        super().__init__()
+        width = 2 * settings.lstm_width
+        if not embedders:
+            raise ModelError("A network needs at least one embedder.")
+        if settings.attention_heads and width % settings.attention_heads:
+            raise ModelError(f"attention_heads must divide twice lstm_width, which is {width}.")
+        self.settings = settings
+        self.scheme = TagScheme(settings.scheme, labels)
+        self.embedders = list(embedders)
+        self.embedding = nn.ModuleDict(dict(zip(settings.embedders, embedders, strict=True)))
+        self.dropout = nn.Dropout(settings.input_dropout)
+        self.lstm = BiLSTM(
+            sum(embedder.width for embedder in embedders),
+            settings.lstm_width,
+            layers=settings.lstm_layers,
+            dropout=settings.lstm_dropout,
+        )
+        self.attention = (
+            SelfAttention(width, heads=settings.attention_heads, residual=settings.residual)
+            if settings.attention_heads
+            else None
+        )
+        self.tag_head = nn.Linear(width, len(self.scheme))
+        self.discovery_head = nn.Linear(width, 2)
+        self.assertion_head = nn.Linear(width, len(ASSERTIONS))
+        self.crf = constrained_crf(self.scheme)
+
+    @property
+    def device(self) -> torch.device:
+        return self.tag_head.weight.device
+
+    def mixed_precision(self) -> torch.autocast:
+        """bf16 on a GPU that has it. Emulated, it is many times slower than fp32."""
+        if self.device.type == "cuda":
+            native = torch.cuda.is_bf16_supported(including_emulation=False)
+            return torch.autocast("cuda", torch.bfloat16, enabled=native)
+        return torch.autocast("cpu", torch.bfloat16, enabled=False)
+
+    def batch(self, passages: Sequence[Tokens]) -> dict[str, Tensor]:
+        arrays = featurise((embedder.featuriser for embedder in self.embedders), passages)
+        return {name: torch.from_numpy(array).to(self.device) for name, array in arrays.items()}
+
+    def forward(self, batch: Mapping[str, Tensor]) -> Outputs:
+        # (passages, tokens, joined width)
+        vectors = torch.cat([embedder(batch) for embedder in self.embedders], dim=-1)
+        states = self.lstm(self.dropout(vectors), batch["mask"])  # (passages, tokens, width)
+        if self.attention is not None:
+            states = self.attention(states, batch["mask"])
+        return Outputs(
+            self.tag_head(states), self.discovery_head(states), self.assertion_head(states)
+        )
+
+    def add_labels(self, labels: Sequence[str]) -> None:
+        """Widens the tag head and the CRF, and keeps all that the old tags have learnt."""
+        added = [label for label in labels if label not in self.scheme.labels]
+        old = len(self.scheme)
+        self.scheme = TagScheme(self.scheme.name, [*self.scheme.labels, *added])
+        head = nn.Linear(self.tag_head.in_features, len(self.scheme)).to(self.device)
+        crf = constrained_crf(self.scheme).to(self.device)
+        with torch.no_grad():
+            head.weight[:old] = self.tag_head.weight
+            head.bias[:old] = self.tag_head.bias
+            crf.transitions[:old, :old] = self.crf.transitions
+            crf.start_transitions[:old] = self.crf.start_transitions
+            crf.end_transitions[:old] = self.crf.end_transitions
+        self.tag_head, self.crf = head, crf

@@ -1,0 +1,58 @@
+"""A network to and from a model folder."""
+
+from pathlib import Path
+
+import torch
+from msgspec.structs import replace
+from safetensors.torch import load_file, save
+
+from cner_model.description import GRAPH_FILE, Description, read_description, reading_model
+from cner_model.embedders import embedder_class
+from cner_model.network.network import Network
+
+# Git hosts warn about files past 50 MB.
+_SHARD_BYTES = 45_000_000
+
+
+def save_network(network: Network, description: Description, folder: Path) -> Description:
+    """Fills `folder`, and leaves the network on the CPU with its weights rounded as stored."""
+    shards: list[dict[str, torch.Tensor]] = [{}]
+    for name, tensor in network.cpu().state_dict().items():
+        stored = tensor.half() if tensor.is_floating_point() else tensor.clone()
+        tensor.copy_(stored)
+        size = sum(other.nbytes for other in shards[-1].values())
+        if size and size + stored.nbytes > _SHARD_BYTES:
+            shards.append({})
+        shards[-1][name] = stored.contiguous()
+    description = replace(
+        description,
+        shards=len(shards),
+        featurisers=tuple(dict.fromkeys(each.featuriser.name for each in network.embedders)),
+        has_graph=all(embedder.exportable for embedder in network.embedders),
+    )
+    for shard, path in zip(shards, description.weight_files(folder), strict=True):
+        path.write_bytes(save(shard))
+    for embedder in network.embedders:
+        embedder.save(folder)
+    if description.has_graph:
+        from cner_model.network.export import export_graph
+
+        export_graph(network, folder / GRAPH_FILE)
+    # Last, so that a folder cut short is no model at all.
+    description.write(folder)
+    return description
+
+
+def load_network(folder: Path) -> Network:
+    description = read_description(folder)
+    with reading_model(folder):
+        embedders = [
+            embedder_class(name).restore(options, folder)
+            for name, options in description.network.embedders.items()
+        ]
+        network = Network(description.network, embedders, description.labels)
+        weights: dict[str, torch.Tensor] = {}
+        for path in description.weight_files(folder):
+            weights |= load_file(path)
+        network.load_state_dict(weights)
+    return network

@@ -1,0 +1,65 @@
+"""The torch runtime: for a GPU, a network that has no graph, or one still in training."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+
+from cner_model.decoding import CRF_WEIGHTS, Floats
+from cner_model.errors import ModelError
+from cner_model.network.network import Network
+from cner_model.segmentation import Tokens
+
+_BATCH_TOKENS = {"cpu": 1024, "mps": 8192}
+# About a quarter of the GPU's memory at BERT-base's size.
+_CUDA_BYTES_A_TOKEN = 200_000
+_MOST_BATCH_TOKENS = 65_536
+
+
+def torch_device(name: str) -> torch.device:
+    """The named device, or for "auto" the best that there is."""
+    present = {
+        "cuda": torch.cuda.is_available(),
+        "mps": torch.backends.mps.is_available(),
+        "cpu": True,
+    }
+    if name == "auto":
+        return torch.device(next(kind for kind, found in present.items() if found))
+    device = torch.device(name)
+    if not present[device.type] or (device.index or 0) >= max(1, torch.cuda.device_count()):
+        raise ModelError(f"The device {name} is not available on this computer. Use cpu.")
+    return device
+
+
+class EagerEngine:
+    def __init__(self, network: Network) -> None:
+        self._network = network.eval()
+        self.crf_weights = {
+            name: getattr(network.crf, name).detach().cpu().numpy() for name in CRF_WEIGHTS
+        }
+        if network.device.type == "cuda":
+            free, _ = torch.cuda.mem_get_info(network.device)
+            self.batch_tokens = max(256, min(_MOST_BATCH_TOKENS, free // _CUDA_BYTES_A_TOKEN))
+        else:
+            self.batch_tokens = _BATCH_TOKENS[network.device.type]
+
+    def __call__(self, passages: Sequence[Tokens]) -> tuple[Floats, Floats]:
+        try:
+            with torch.inference_mode(), self._network.mixed_precision():
+                outputs = self._network(self._network.batch(passages))
+            return outputs.emissions.float().cpu().numpy(), outputs.assertions.float().cpu().numpy()
+        except torch.OutOfMemoryError:
+            if len(passages) == 1:
+                raise
+        # Outside the handler, whose traceback would keep the failed batch's memory.
+        self.batch_tokens = max(1, self.batch_tokens // 2)
+        half = len(passages) // 2
+        first, second = self(passages[:half]), self(passages[half:])
+        return _joined(first[0], second[0]), _joined(first[1], second[1])
+
+
+def _joined(*batches: Floats) -> Floats:
+    tokens = max(batch.shape[1] for batch in batches)
+    return np.concatenate(
+        [np.pad(batch, ((0, 0), (0, tokens - batch.shape[1]), (0, 0))) for batch in batches]
+    )

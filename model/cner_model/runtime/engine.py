@@ -1,0 +1,62 @@
+"""What tagging asks of a runtime, and how passages are fed to one."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Protocol
+
+import numpy as np
+
+from cner_model.decoding import Floats
+from cner_model.segmentation import Tokens
+
+# A longer sentence is read in overlapping windows, as attention's cost grows with the square of
+# the length. Their scores are joined again, so the CRF still decodes the sentence whole.
+_WINDOW = 192
+_OVERLAP = 32
+
+
+class Engine(Protocol):
+    # How many tokens, padding included, suit one call.
+    batch_tokens: int
+    crf_weights: Mapping[str, Floats]
+
+    def __call__(self, passages: Sequence[Tokens]) -> tuple[Floats, Floats]:
+        """Tag and assertion scores, each (passages, tokens, classes)."""
+
+
+def like_lengths(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
+    """Indexes in groups, longest first, each within `budget` when padded to its longest."""
+    order = sorted(range(len(lengths)), key=lambda index: -lengths[index])
+    position = 0
+    while position < len(order):
+        size = max(1, budget // lengths[order[position]])
+        yield order[position : position + size]
+        position += size
+
+
+def read(engine: Engine, passages: Sequence[Tokens]) -> list[tuple[Floats, Floats]]:
+    """Each passage's tag and assertion scores, both (tokens, classes), however long it is."""
+    windows: list[Tokens] = []
+    # For each passage: its windows, and the part of each that counts.
+    plans: list[list[tuple[int, slice]]] = []
+    for passage in passages:
+        plans.append([])
+        step = _WINDOW if len(passage) <= _WINDOW else _WINDOW - 2 * _OVERLAP
+        for start in range(0, len(passage), step):
+            lead = min(start, _OVERLAP)
+            plans[-1].append(
+                (len(windows), slice(lead, min(lead + step, lead + len(passage) - start)))
+            )
+            windows.append(passage[start - lead : start + step + _OVERLAP])
+    tags: dict[int, Floats] = {}
+    assertions: dict[int, Floats] = {}
+    for group in like_lengths([len(window) for window in windows], engine.batch_tokens):
+        group_tags, group_assertions = engine([windows[index] for index in group])
+        tags.update(zip(group, group_tags, strict=True))
+        assertions.update(zip(group, group_assertions, strict=True))
+    return [
+        (
+            np.concatenate([tags[index][part] for index, part in plan]),
+            np.concatenate([assertions[index][part] for index, part in plan]),
+        )
+        for plan in plans
+    ]

@@ -1,0 +1,42 @@
+"""The CPU runtime: a model's int8 ONNX graph. It never imports torch."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import onnxruntime
+from safetensors import safe_open
+
+from cner_model.decoding import CRF_WEIGHTS, Floats
+from cner_model.description import GRAPH_FILE, Description, reading_model
+from cner_model.features import FEATURISERS, featurise
+from cner_model.segmentation import Tokens
+
+_FATAL_ONLY = 4
+
+
+class GraphEngine:
+    # Small enough that a layer's activations stay in the processor's cache.
+    batch_tokens = 1024
+
+    def __init__(self, folder: Path, description: Description, *, threads: int | None) -> None:
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads or 0
+        options.log_severity_level = _FATAL_ONLY
+        with reading_model(folder):
+            self._featurisers = [FEATURISERS[name].load(folder) for name in description.featurisers]
+            self._session = onnxruntime.InferenceSession(
+                folder / GRAPH_FILE, options, providers=["CPUExecutionProvider"]
+            )
+            stored = {}
+            for path in description.weight_files(folder):
+                with safe_open(path, "numpy") as shard:
+                    names = [name for name in shard.keys() if name.startswith("crf.")]  # noqa: SIM118
+                    stored |= {name: shard.get_tensor(name) for name in names}
+            self.crf_weights = {name: stored[f"crf.{name}"] for name in CRF_WEIGHTS}
+        self._inputs = [node.name for node in self._session.get_inputs()]
+
+    def __call__(self, passages: Sequence[Tokens]) -> tuple[Floats, Floats]:
+        arrays = featurise(self._featurisers, passages)
+        tags, assertions = self._session.run(None, {name: arrays[name] for name in self._inputs})
+        return tags, assertions

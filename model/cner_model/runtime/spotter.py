@@ -1,0 +1,65 @@
+"""From texts to spans, through one engine."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from cner_model.decoding import Decoder
+from cner_model.description import Description
+from cner_model.runtime.engine import Engine, like_lengths, read
+from cner_model.segmentation import Gap, Tokens
+from cner_model.spans import ASSERTIONS, Span
+from cner_model.tags import IMPOSSIBLE, TagScheme
+
+_DECODED_TOGETHER = 16_384
+
+
+class Spotter:
+    def __init__(self, description: Description, engine: Engine) -> None:
+        self._description = description
+        self._engine = engine
+        self._scheme = TagScheme(description.network.scheme, description.labels)
+        self._decoder = Decoder(self._scheme, engine.crf_weights, description.calibration)
+
+    def __call__(self, texts: Sequence[str]) -> list[list[Span]]:
+        # Templates and copied-forward text repeat whole passages; each is read once.
+        numbers: dict[tuple[tuple[str, ...], tuple[Gap, ...]], int] = {}
+        distinct: list[Tokens] = []
+        placed: list[list[tuple[Tokens, int]]] = []
+        for text in texts:
+            tokens, parts = self._description.network.segment(text)
+            placed.append([])
+            for part in parts:
+                passage = tokens[part]
+                key = (tuple(passage.words), tuple(passage.gaps))
+                number = numbers.setdefault(key, len(distinct))
+                if number == len(distinct):
+                    distinct.append(passage)
+                placed[-1].append((passage, number))
+        found = self._token_spans(distinct)
+        return [
+            [
+                span.moved(passage.starts[span.start], passage.ends[span.end - 1])
+                for passage, number in passages
+                for span in found[number]
+            ]
+            for passages in placed
+        ]
+
+    def _token_spans(self, passages: Sequence[Tokens]) -> dict[int, list[Span]]:
+        """Each passage's spans, counted in tokens."""
+        scores = read(self._engine, passages)
+        for passage, (emissions, _) in zip(passages, scores, strict=True):
+            line_starts = np.flatnonzero(np.array(passage.gaps) == Gap.LINE)
+            emissions[line_starts[:, None], self._scheme.continues] = IMPOSSIBLE
+        found: dict[int, list[Span]] = {}
+        for group in like_lengths([len(passage) for passage in passages], _DECODED_TOGETHER):
+            decoded = self._decoder.decode([scores[index][0] for index in group])
+            for index, chunks in zip(group, decoded, strict=True):
+                found[index] = []
+                for (start, stop, label), score in chunks:
+                    assertion = None
+                    if label in self._description.asserted_labels:
+                        assertion = ASSERTIONS[scores[index][1][start:stop].sum(0).argmax()]
+                    found[index].append(Span(start, stop, label, assertion, round(score, 4)))
+        return found

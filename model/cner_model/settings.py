@@ -1,0 +1,73 @@
+"""Every choice that shapes a network or a training run."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct, field
+
+from cner_model.segmentation import Tokens, passages, sentences, tokenise
+
+SchemeName = Literal["bieos", "iob"]
+Count = Annotated[int, Meta(ge=0)]
+PositiveCount = Annotated[int, Meta(ge=1)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+Amount = Annotated[float, Meta(ge=0)]
+
+
+class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """A mistyped name is refused, not ignored."""
+
+
+class NetworkSettings(Settings, frozen=True, kw_only=True):
+    # Each embedder's options, by its name. Their vectors are joined in this order.
+    embedders: dict[str, dict[str, Any]] = field(default_factory=dict)
+    # "spaces" takes the text as tokenised, a sentence a line, as the i2b2 release is.
+    tokens: Literal["split", "spaces"] = "split"
+    # Sentences are read together up to this many tokens; with 0, each is read alone.
+    passage_tokens: Count = 0
+    scheme: SchemeName = "bieos"
+    input_dropout: Share = 0.0
+    lstm_layers: PositiveCount = 2
+    lstm_width: PositiveCount = 256
+    lstm_dropout: Share = 0.5
+    # With 0 there is no attention layer.
+    attention_heads: Count = 2
+    residual: bool = True
+
+    def segment(self, text: str, *, limit: int | None = None) -> tuple[Tokens, list[slice]]:
+        """The text's tokens, and the passages of them that the network reads at once."""
+        given = self.tokens == "spaces"
+        tokens = tokenise(text, at_spaces=given)
+        limit = self.passage_tokens if limit is None else limit
+        return tokens, passages(sentences(tokens, lines_only=given), limit)
+
+
+class TrainingSettings(Settings, frozen=True, kw_only=True):
+    seed: Count = 0
+    epochs: PositiveCount = 4
+    # In passages.
+    batch_size: PositiveCount = 8
+    optimiser: Literal["adamw", "adam", "sgd"] = "adamw"
+    learning_rate: Amount = 1e-3
+    # For the weights of a pretrained encoder.
+    encoder_learning_rate: Amount = 2e-4
+    weight_decay: Amount = 0.01
+    # "linear" warms up over the first `warm_up` share of the steps, then falls to zero.
+    schedule: Literal["linear", "constant"] = "linear"
+    warm_up: Share = 0.1
+    # With 0, gradients are not clipped.
+    clip: Amount = 5.0
+    discovery_weight: Amount = 0.2
+    assertion_weight: Amount = 0.2
+    # The share of words hidden, so that the network learns to read their context.
+    word_dropout: Share = 0.0
+    # The share of notes that each epoch sees in capitals, hard-wrapped and so on.
+    restyled_share: Share = 0.0
+    # General notes replayed each epoch, in words for each word of the corpus.
+    replay: Amount = 0.0
+
+
+class Recipe(Settings, frozen=True, kw_only=True):
+    """A network and how to train it."""
+
+    network: NetworkSettings
+    training: TrainingSettings

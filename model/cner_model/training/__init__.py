@@ -1,0 +1,1 @@
+"""One training loop, and the settings and data that it is given."""

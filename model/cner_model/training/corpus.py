@@ -1,0 +1,56 @@
+"""Checks that notes can teach a model, and says what they teach."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from cner_model.documents import Document
+from cner_model.errors import TrainingError
+from cner_model.spans import keep_longest
+
+
+@dataclass(frozen=True, slots=True)
+class Corpus:
+    documents: tuple[Document, ...]
+    labels: tuple[str, ...]
+    asserted_labels: tuple[str, ...]
+    # Spans left out because a longer one overlaps them.
+    overlaps: int
+
+    @classmethod
+    def of(cls, notes: Sequence[Document]) -> "Corpus":
+        """From finished notes."""
+        if not notes:
+            raise TrainingError("There are no finished notes to learn from. Finish some first.")
+        kept = [keep_longest(note.spans or ()) for note in notes]
+        spans = [span for note_spans in kept for span in note_spans]
+        if not spans:
+            raise TrainingError(
+                "The finished notes hold no concepts, so there is nothing to learn."
+            )
+        labels = frozenset(span.label for span in spans)
+        # From a corpus that marks only "absent", say, the head would learn to say nothing else.
+        if len({span.assertion for span in spans} - {None}) < 2:
+            kept = [tuple(replace(span, assertion=None) for span in each) for each in kept]
+        return cls(
+            documents=tuple(
+                replace(note, spans=each, known_labels=note.known_labels or labels)
+                for note, each in zip(notes, kept, strict=True)
+            ),
+            labels=tuple(sorted(labels)),
+            asserted_labels=tuple(
+                sorted({span.label for each in kept for span in each if span.assertion})
+            ),
+            overlaps=sum(len(note.spans or ()) for note in notes) - len(spans),
+        )
+
+    @property
+    def words(self) -> int:
+        return sum(len(document.text.split()) for document in self.documents)
+
+    def counts(self) -> dict[str, int]:
+        return {
+            "notes": len(self.documents),
+            "words": self.words,
+            "spans": sum(len(document.spans or ()) for document in self.documents),
+            "overlaps_left_out": self.overlaps,
+        }

@@ -1,0 +1,140 @@
+"""The one training loop. It reports what it does; its caller listens, saves and stops."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+
+import torch
+from safetensors.torch import load_file, save_file
+
+from cner_model.documents import Document
+from cner_model.network.network import Network
+from cner_model.settings import TrainingSettings
+from cner_model.training.examples import Example, batches, examples, hide_words
+from cner_model.training.loss import multitask_loss
+from cner_model.training.restyle import STYLES, Style
+
+_OPTIMISERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
+    "adamw": torch.optim.AdamW,
+    "adam": torch.optim.Adam,
+    "sgd": torch.optim.SGD,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    # The share of the whole run that is done.
+    done: float
+    loss: float
+    tokens: int
+
+
+class Trainer:
+    """Each epoch is seeded afresh, so a resumed run ends with the same weights as a whole one."""
+
+    def __init__(
+        self,
+        network: Network,
+        settings: TrainingSettings,
+        corpus: Sequence[Document],
+        *,
+        replayed: Sequence[Document] = (),
+        augment: Style | None = None,
+    ) -> None:
+        self.network = network
+        self.settings = settings
+        self.epochs_done = 0
+        self._corpus = corpus
+        self._replayed = replayed
+        self._augment = augment
+        self._optimiser = self._make_optimiser()
+
+    def epoch(self) -> Iterator[Step]:
+        settings = self.settings
+        random = Random(f"{settings.seed}/{self.epochs_done}")
+        torch.manual_seed(random.getrandbits(63))
+        epoch_batches = batches(self._examples(random), settings.batch_size, random)
+        for index, batch in enumerate(epoch_batches):
+            self.network.train()
+            halfway = (self.epochs_done + (index + 0.5) / len(epoch_batches)) / settings.epochs
+            for group in self._optimiser.param_groups:
+                group["lr"] = group["peak_lr"] * self._rate_share(halfway)
+            loss = multitask_loss(self.network, batch, settings)
+            torch.autograd.backward(loss)
+            if settings.clip:
+                torch.nn.utils.clip_grad_norm_(self.network.parameters(), settings.clip)
+            self._optimiser.step()
+            self._optimiser.zero_grad()
+            done = (self.epochs_done + (index + 1) / len(epoch_batches)) / settings.epochs
+            yield Step(done, loss.item(), sum(len(example.tags) for example in batch))
+        self.epochs_done += 1
+
+    def save_state(self, path: Path) -> None:
+        tensors = {f"network/{name}": value for name, value in self.network.state_dict().items()}
+        for number, state in self._optimiser.state_dict()["state"].items():
+            tensors |= {f"{number}/{name}": value for name, value in state.items()}
+        tensors["run/epochs_done"] = torch.tensor(self.epochs_done)
+        unfinished = path.with_suffix(".part")
+        save_file({name: value.cpu().clone() for name, value in tensors.items()}, unfinished)
+        unfinished.replace(path)
+
+    def load_state(self, path: Path) -> None:
+        owners: dict[str, dict[str, torch.Tensor]] = {}
+        for key, value in load_file(path).items():
+            owner, name = key.split("/", 1)
+            owners.setdefault(owner, {})[name] = value
+        self.epochs_done = int(owners.pop("run")["epochs_done"])
+        self.network.load_state_dict(owners.pop("network"))
+        state = {int(number): values for number, values in owners.items()}
+        self._optimiser.load_state_dict(self._optimiser.state_dict() | {"state": state})
+
+    def _examples(self, random: Random) -> list[Example]:
+        made: list[Example] = []
+        for original in [*self._corpus, *self._replay_sample(random)]:
+            document = self._augment(original, random) if self._augment else original
+            if random.random() < self.settings.restyled_share:
+                document = random.choice(list(STYLES.values()))(document, random)
+            # A varied limit moves the passages' edges, so a sentence meets other neighbours.
+            limit = round(self.network.settings.passage_tokens * random.uniform(0.6, 1.2))
+            made += examples(document, self.network.settings, self.network.scheme, limit=limit)
+        if self.settings.word_dropout:
+            return [hide_words(example, self.settings.word_dropout, random) for example in made]
+        return made
+
+    def _replay_sample(self, random: Random) -> Iterator[Document]:
+        wanted = self.settings.replay * sum(len(document.text) for document in self._corpus)
+        for document in random.sample(self._replayed, len(self._replayed)):
+            if wanted <= 0:
+                return
+            wanted -= len(document.text)
+            yield document
+
+    def _rate_share(self, done: float) -> float:
+        if self.settings.schedule == "constant":
+            return 1.0
+        warm_up = self.settings.warm_up
+        return done / warm_up if done < warm_up else (1 - done) / (1 - warm_up)
+
+    def _make_optimiser(self) -> torch.optim.Optimizer:
+        settings = self.settings
+        pretrained = {
+            parameter
+            for embedder in self.network.embedders
+            for parameter in embedder.pretrained_parameters()
+        }
+        groups: dict[tuple[float, float], list[torch.nn.Parameter]] = {}
+        for name, parameter in self.network.named_parameters():
+            if parameter.requires_grad:
+                gentle = parameter in pretrained
+                rate = settings.encoder_learning_rate if gentle else settings.learning_rate
+                # Decay would wear down the CRF's bars against illegal moves.
+                decays = parameter.ndim > 1 and not name.startswith("crf.")
+                groups.setdefault((rate, settings.weight_decay * decays), []).append(parameter)
+        return _OPTIMISERS[settings.optimiser](
+            [
+                {"params": parameters, "peak_lr": rate, "weight_decay": decay}
+                for (rate, decay), parameters in groups.items()
+            ],
+            fused=self.network.device.type != "mps",
+        )

@@ -1,0 +1,45 @@
+"""The multitask loss."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from cner_model.features import pad
+from cner_model.network.network import Network
+from cner_model.settings import TrainingSettings
+from cner_model.tags import IMPOSSIBLE, OUTSIDE
+from cner_model.training.examples import NO_TARGET, Example
+
+
+def multitask_loss(
+    network: Network, examples: Sequence[Example], settings: TrainingSettings
+) -> Tensor:
+    """The CRF's loss a token, plus the weighted discovery and assertion losses."""
+    device = network.device
+    batch = network.batch([example.tokens for example in examples])
+    mask = batch["mask"]  # (passages, tokens)
+    tags = torch.from_numpy(pad([example.tags for example in examples])).to(device)
+    assertions = torch.from_numpy(pad([example.assertions for example in examples], NO_TARGET))
+    untaught = torch.tensor([example.untaught for example in examples], device=device)
+    with network.mixed_precision():
+        outputs = network(batch)
+
+    # An unmarked token may hold a label that its annotator lacked, so such tags do not compete.
+    unknown = (tags == OUTSIDE)[:, :, None] & untaught[:, None, :]  # (passages, tokens, tags)
+    emissions = outputs.emissions.float().masked_fill(unknown, IMPOSSIBLE)
+    sequence_loss: Tensor = -network.crf(emissions, tags, mask, reduction="token_mean")
+    inside = (tags != OUTSIDE).long().masked_fill(~mask | unknown.any(-1), NO_TARGET)
+    return (
+        sequence_loss
+        + settings.discovery_weight * _token_loss(outputs.discovery, inside)
+        + settings.assertion_weight * _token_loss(outputs.assertions, assertions.to(device))
+    )
+
+
+def _token_loss(scores: Tensor, targets: Tensor) -> Tensor:
+    """Mean cross-entropy over the tokens that have a target; zero if none has."""
+    total = nn.functional.cross_entropy(
+        scores.float().flatten(0, 1), targets.flatten(), ignore_index=NO_TARGET, reduction="sum"
+    )
+    return total / (targets != NO_TARGET).sum().clamp(min=1)

@@ -1,0 +1,167 @@
+"""From notes and settings to a whole model folder."""
+
+import hashlib
+import math
+import shutil
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from importlib import metadata
+from pathlib import Path
+
+import msgspec
+import torch
+from msgspec.structs import replace
+
+from cner_model.description import Description, read_description
+from cner_model.documents import Document
+from cner_model.embedders import embedder_class
+from cner_model.errors import TrainingError
+from cner_model.network.network import Network
+from cner_model.network.storage import load_network, save_network
+from cner_model.runtime.eager import EagerEngine, torch_device
+from cner_model.runtime.spotter import Spotter
+from cner_model.scoring import score_notes
+from cner_model.settings import NetworkSettings, TrainingSettings
+from cner_model.training.corpus import Corpus
+from cner_model.training.events import EpochEnd, Progress, Stage, TrainingEvent
+from cner_model.training.loop import Trainer
+from cner_model.training.restyle import Style
+from cner_model.training.workspace import workspace
+
+# An epoch shorter than this is cheaper to run again than to save.
+_WORTH_SAVING_SECONDS = 20.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    corpus: Corpus
+    # A model folder to fine-tune, or the settings of a new network.
+    start: Path | NetworkSettings
+    settings: TrainingSettings
+    validation: Sequence[Document] = ()
+    # General notes, mixed in so that a small corpus does not wipe out what the model knows.
+    replayed: Sequence[Document] = ()
+    augment: Style | None = None
+    device: str = "auto"
+    name: str | None = None
+
+
+def train(
+    run: Run, out: Path, listen: Callable[[TrainingEvent], None] = lambda event: None
+) -> Description:
+    """Makes `out`, which must not exist, whole or not at all.
+
+    If a run is stopped, the same call goes on from its last saved epoch.
+    """
+    device = torch_device(run.device)
+    listen(Stage("Loading the model"))
+    torch.manual_seed(run.settings.seed)
+    network, description = _starting_point(run, run.name or out.name)
+    trainer = Trainer(
+        network.to(device),
+        run.settings,
+        run.corpus.documents,
+        replayed=run.replayed,
+        augment=run.augment,
+    )
+    scratch = workspace(out)
+    scratch.mkdir(mode=0o700, parents=True, exist_ok=True)
+    state = scratch / f"{_fingerprint(run, description)}.state"
+    if state.exists():
+        trainer.load_state(state)
+        listen(Stage(f"Going on from epoch {trainer.epochs_done}"))
+    else:
+        listen(Stage("Training"))
+    _run_epochs(run, trainer, description, state, listen)
+
+    listen(Stage("Saving the model"))
+    staged = scratch / "model"
+    shutil.rmtree(staged, ignore_errors=True)
+    staged.mkdir(mode=0o700)
+    description = save_network(network, description, staged)
+    staged.rename(out)
+    shutil.rmtree(scratch)
+    return description
+
+
+def _run_epochs(
+    run: Run,
+    trainer: Trainer,
+    description: Description,
+    state: Path,
+    listen: Callable[[TrainingEvent], None],
+) -> None:
+    epochs = run.settings.epochs
+    listen(EpochEnd(trainer.epochs_done, epochs, _validate(run, trainer.network, description)))
+    began = saved = time.monotonic()
+    done_before = trainer.epochs_done / epochs
+    while trainer.epochs_done < epochs:
+        for step in trainer.epoch():
+            if not math.isfinite(step.loss):
+                raise TrainingError("The loss is no longer a number. Lower the learning rate.")
+            pace = (time.monotonic() - began) / (step.done - done_before)
+            listen(Progress(step.done, step.loss, pace * (1 - step.done)))
+        if time.monotonic() - saved >= _WORTH_SAVING_SECONDS:
+            trainer.save_state(state)
+            saved = time.monotonic()
+        listen(EpochEnd(trainer.epochs_done, epochs, _validate(run, trainer.network, description)))
+
+
+def _validate(run: Run, network: Network, description: Description) -> float | None:
+    if not run.validation:
+        return None
+    found = Spotter(description, EagerEngine(network))([note.text for note in run.validation])
+    return score_notes(
+        (note.spans or (), note.judged(spans))
+        for note, spans in zip(run.validation, found, strict=True)
+    ).micro.f1
+
+
+def _starting_point(run: Run, name: str) -> tuple[Network, Description]:
+    corpus = run.corpus
+    record = {
+        "settings": msgspec.to_builtins(run.settings),
+        "data": corpus.counts(),
+        "libraries": {each: metadata.version(each) for each in ("torch", "transformers")},
+    }
+    if isinstance(run.start, Path):
+        parent = read_description(run.start)
+        network = load_network(run.start)
+        network.add_labels(corpus.labels)
+    else:
+        parent = None
+        vocabulary = Counter(
+            word for note in corpus.documents for word in run.start.segment(note.text)[0].words
+        )
+        embedders = [
+            embedder_class(kind).create(options, vocabulary)
+            for kind, options in run.start.embedders.items()
+        ]
+        network = Network(run.start, embedders, corpus.labels)
+    description = Description(
+        name=name,
+        labels=network.scheme.labels,
+        asserted_labels=corpus.asserted_labels,
+        network=network.settings,
+        training=record,
+    )
+    if parent is None:
+        return network, description
+    return network, replace(
+        description,
+        parent=parent.id,
+        asserted_labels=tuple(sorted({*parent.asserted_labels, *corpus.asserted_labels})),
+        calibration=parent.calibration,
+    )
+
+
+def _fingerprint(run: Run, description: Description) -> str:
+    """Saved state serves only the very same run."""
+    digest = hashlib.sha256(
+        msgspec.json.encode([description.parent, description.network, run.settings])
+    )
+    for note in run.corpus.documents:
+        digest.update(ascii((note.text, note.spans, sorted(note.known_labels or ()))).encode())
+    return digest.hexdigest()[:16]
