@@ -15,6 +15,8 @@ from cner_model.spans import ASSERTIONS, in_order, trim
 class ReadOptions:
     # Labels to rename, from the file's spelling to ours.
     label_map: Mapping[str, str] = field(default_factory=dict)
+    # Whether only the texts are wanted, so that a fault in the labels is none.
+    ignore_labels: bool = False
 
 
 # Takes the files that it recognises from the pool, and yields their notes through `checked`.
@@ -49,15 +51,15 @@ class Format:
     writer: OneFile | FilesPerNote | None = None
 
 
-def checked(document: Document, place: object, report: Report) -> Document:
+def checked(document: Document, place: object, options: ReadOptions, report: Report) -> Document:
     """The note less any span that does not fit it. Raises `FormatError` if the note is unusable."""
     text = document.text
     if len(text) > limits.NOTE_CHARACTERS:
         raise FormatError(limits.TOO_LONG)
     if trim(text, 0, len(text)) is None:
         raise FormatError("it is empty: there is no text.")
-    if document.spans is None:
-        return document
+    if document.spans is None or options.ignore_labels:
+        return replace(document, spans=None)
     kept: dict[tuple[int, int, str], Span] = {}
     for span in document.spans:
         with report.guard(f"{place}, span {span.start}-{span.end}"):

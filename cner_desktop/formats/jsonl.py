@@ -34,14 +34,14 @@ class _Note(msgspec.Struct, omit_defaults=True, kw_only=True):
 def _read(pool: Pool, options: ReadOptions, report: Report) -> Iterator[Document]:
     for source in pool.take(lambda source: source.suffix == ".jsonl"):
         with report.guard(source):
-            yield from _read_file(source, report)
+            yield from _read_file(source, options, report)
 
 
-def _read_file(source: Source, report: Report) -> Iterator[Document]:
+def _read_file(source: Source, options: ReadOptions, report: Report) -> Iterator[Document]:
     row = 0
     for row, (place, line) in enumerate(source.lines(), 1):
         with report.guard(place):
-            yield checked(_parse(line, f"{source.note_id}-{row}"), place, report)
+            yield checked(_parse(line, f"{source.note_id}-{row}"), place, options, report)
     if not row:
         raise FormatError("it is empty.")
 

@@ -10,6 +10,7 @@ from cner_desktop.formats.registry import FORMATS
 from cner_desktop.formats.report import Report
 from cner_desktop.formats.sources import Pool, Source, find_sources
 from cner_model import Document
+from cner_model.spans import relabelled
 
 
 def read_documents(
@@ -25,12 +26,29 @@ def read_documents(
         for document in format.read(pool, options, report) if format.read else ():
             anything_read = True
             entry = entries.get(document.id)
-            yield _relabelled(entry.applied(document) if entry else document, options)
+            yield with_labels_mapped(entry.applied(document) if entry else document, options)
     for source in pool.take(lambda source: True):
         if anything_read:
             report.notice("Files skipped, as they are in no format that CNER reads", source)
         else:
             report.refuse(source, "it is in no format that CNER reads.")
+
+
+def distinct(documents: Iterable[Document], report: Report) -> Iterator[Document]:
+    """One note an id, for a caller that has no project to settle it."""
+    seen: dict[str, tuple[int, int]] = {}
+    for document in documents:
+        identity = hash(document.text), hash(document.spans)
+        if document.id not in seen:
+            seen[document.id] = identity
+            yield document
+        elif seen[document.id] == identity:
+            report.notice("Repeated notes kept once", document.id)
+        else:
+            other = "labels" if seen[document.id][0] == identity[0] else "text"
+            report.refuse(
+                f"Note {document.id}", f"an earlier note has this id, with other {other}."
+            )
 
 
 def _with_partners(paths: Iterable[Path]) -> Iterator[Path]:
@@ -57,8 +75,7 @@ def _marker_entries(pool: Pool, sources: list[Source], report: Report) -> dict[s
     }
 
 
-def _relabelled(document: Document, options: ReadOptions) -> Document:
+def with_labels_mapped(document: Document, options: ReadOptions) -> Document:
     if not (options.label_map and document.spans):
         return document
-    spans = (replace(s, label=options.label_map.get(s.label, s.label)) for s in document.spans)
-    return replace(document, spans=tuple({span.key: span for span in spans}.values()))
+    return replace(document, spans=relabelled(document.spans, options.label_map))

@@ -25,7 +25,7 @@ def _read(pool: Pool, options: ReadOptions, report: Report) -> Iterator[Document
         with report.guard(source):
             text = source.text()
             document = Document(source.note_id, text, tokenised=_looks_tokenised(text))
-            yield checked(document, source, report)
+            yield checked(document, source, options, report)
 
 
 FORMAT = Format(name="text", title="Plain text", patterns=("*.txt", "*.text"), read=_read)

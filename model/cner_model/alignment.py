@@ -2,7 +2,8 @@
 
 import re
 from bisect import bisect_left
-from os.path import commonprefix
+from itertools import takewhile
+from operator import eq
 
 from cner_model.documents import Document
 from cner_model.errors import CnerError
@@ -17,7 +18,7 @@ def spans_in(text: str, document: Document) -> tuple[Span, ...]:
     target = [match.start() for match in _VISIBLE.finditer(text)]
     ours, theirs = "".join(_VISIBLE.findall(text)), "".join(_VISIBLE.findall(document.text))
     if ours != theirs:
-        same = len(commonprefix([ours, theirs]))
+        same = sum(1 for _ in takewhile(bool, map(eq, ours, theirs)))
         line = text.count("\n", 0, target[same] if same < len(target) else len(text)) + 1
         raise CnerError(
             f"The two texts of note {document.id} differ in more than spacing, from line {line}."

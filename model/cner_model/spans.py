@@ -1,7 +1,7 @@
 """A labelled stretch of a note's text."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 ASSERTIONS = (
@@ -47,6 +47,12 @@ def trim(text: str, start: int, end: int) -> tuple[int, int] | None:
 
 def in_order(spans: Iterable[Span]) -> tuple[Span, ...]:
     return tuple(sorted(spans, key=lambda span: span.key))
+
+
+def relabelled(spans: Iterable[Span], names: Mapping[str, str]) -> tuple[Span, ...]:
+    """With labels renamed. Spans that thereby become the same are kept once."""
+    renamed = (replace(span, label=names.get(span.label, span.label)) for span in spans)
+    return tuple({span.key: span for span in renamed}.values())
 
 
 def keep_longest(spans: Iterable[Span]) -> tuple[Span, ...]:

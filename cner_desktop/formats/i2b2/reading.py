@@ -31,7 +31,8 @@ def read(pool: Pool, options: ReadOptions, report: Report) -> Iterator[Document]
         report.notice("Relation files left out", relations)
     for text, sources in labels.items():
         with report.guard(text):
-            yield checked(_document(text, sources, report), text, report)
+            document = _document(text, [] if options.ignore_labels else sources, report)
+            yield checked(document, text, options, report)
 
 
 def _document(text_source: Source, label_sources: list[Source], report: Report) -> Document:
@@ -51,7 +52,7 @@ def _document(text_source: Source, label_sources: list[Source], report: Report) 
                     raise FormatError(f"no line of {concept_files[0].path.name} has this concept.")
                 if span.assertion or span.key not in spans:
                     spans[span.key] = span
-    if not concept_files:
+    if label_sources and not concept_files:
         report.notice("Notes with an .ast but no .con, so not finished", text_source)
     return Document(text_source.note_id, text, tuple(spans.values()), finished, tokenised=True)
 

@@ -78,6 +78,14 @@ class Network(nn.Module):
             self.tag_head(states), self.discovery_head(states), self.assertion_head(states)
         )
 
+    def rename_labels(self, names: Mapping[str, str]) -> None:
+        """Where two would come to share a name, the later keeps its own."""
+        labels = list(self.scheme.labels)
+        for index, label in enumerate(labels):
+            if names.get(label, label) not in labels:
+                labels[index] = names[label]
+        self.scheme = TagScheme(self.scheme.name, labels)
+
     def add_labels(self, labels: Sequence[str]) -> None:
         """Widens the tag head and the CRF, and keeps all that the old tags have learnt."""
         added = [label for label in labels if label not in self.scheme.labels]

@@ -19,7 +19,7 @@ def preset(name: str) -> Recipe:
     return PRESETS[name]
 
 
-def fine_tuning(words: int) -> TrainingSettings:
+def fine_tuning(words: int, *, replay: bool) -> TrainingSettings:
     """Gentle for a handful of notes, and fewer passes for thousands."""
     small, large = words < 10_000, words > 250_000
     return TrainingSettings(
@@ -28,5 +28,5 @@ def fine_tuning(words: int) -> TrainingSettings:
         learning_rate=2e-4 if small else 3e-4,
         encoder_learning_rate=3e-5 if small else 5e-5,
         word_dropout=0.03,
-        replay=0.3,
+        replay=0.3 if replay else 0.0,
     )

@@ -5,8 +5,8 @@ import math
 import shutil
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from importlib import metadata
 from pathlib import Path
 
@@ -43,6 +43,8 @@ class Run:
     validation: Sequence[Document] = ()
     # General notes, mixed in so that a small corpus does not wipe out what the model knows.
     replayed: Sequence[Document] = ()
+    # The corpus's names for labels that the starting model knows by others.
+    renamed: Mapping[str, str] = field(default_factory=dict)
     augment: Style | None = None
     device: str = "auto"
     name: str | None = None
@@ -129,6 +131,7 @@ def _starting_point(run: Run, name: str) -> tuple[Network, Description]:
     if isinstance(run.start, Path):
         parent = read_description(run.start)
         network = load_network(run.start)
+        network.rename_labels(run.renamed)
         network.add_labels(corpus.labels)
     else:
         parent = None
@@ -149,10 +152,12 @@ def _starting_point(run: Run, name: str) -> tuple[Network, Description]:
     )
     if parent is None:
         return network, description
+    inherited = dict(zip(parent.labels, network.scheme.labels, strict=False))
+    asserted = {*(inherited[label] for label in parent.asserted_labels), *corpus.asserted_labels}
     return network, replace(
         description,
         parent=parent.id,
-        asserted_labels=tuple(sorted({*parent.asserted_labels, *corpus.asserted_labels})),
+        asserted_labels=tuple(sorted(asserted)),
         calibration=parent.calibration,
     )
 

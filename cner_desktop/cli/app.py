@@ -1,0 +1,75 @@
+"""Names the commands, and turns failures into messages and exit statuses."""
+
+import io
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from cner_desktop.cli import evaluate, files, projects, train, window
+from cner_desktop.cli.console import say
+from cner_desktop.project.diagnostics import error_report, version
+from cner_model import CnerError
+
+COMMANDS = {
+    "open": window.open_window,
+    "demo": window.demo,
+    "import": projects.import_notes,
+    "suggest": projects.suggest,
+    "export": projects.export,
+    "train": train.train,
+    "tag": files.tag,
+    "convert": files.convert,
+    "evaluate": evaluate.evaluate,
+}
+
+app = typer.Typer(
+    name="cner",
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for _name, _command in COMMANDS.items():
+    app.command(_name)(_command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"CNER Desktop {version()}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Annotate clinical notes. `cner` alone, or `cner PROJECT`, opens the window."""
+
+
+def with_default_command(arguments: Sequence[str]) -> list[str]:
+    """A lone word that is no command is taken for a project if it could be one."""
+    if not arguments or (len(arguments) == 1 and window.could_be_project(arguments[0], COMMANDS)):
+        return ["open", *arguments]
+    return list(arguments)
+
+
+def run() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        # A console's encoding may lack characters that are in an id or a label.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        app(with_default_command(sys.argv[1:]), prog_name="cner")
+    except CnerError as error:
+        say(str(error))
+        sys.exit(1)
+    except OSError as error:
+        say(f"{error.filename or 'A file'}: {error.strerror or error}.")
+        sys.exit(1)
+    except Exception as error:
+        say(
+            f"CNER Desktop met an unexpected error. This report holds no note text:\n{error_report(error)}"
+        )
+        sys.exit(1)

@@ -1,0 +1,78 @@
+"""Messages and progress, which go to standard error. Results go to standard output."""
+
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TypeVar
+
+import typer
+
+from cner_desktop.formats import Report
+
+Item = TypeVar("Item")
+Update = Callable[[float, float | None], None]
+# An id or a label must not be able to steer the terminal.
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_MOST_FAULTS_SHOWN = 200
+
+
+def printable(text: str) -> str:
+    return _CONTROL.sub("\ufffd", text)
+
+
+def say(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def conclude(report: Report, summary: str | None = None) -> None:
+    """Says what happened, and exits with 1 if anything was refused or dropped."""
+    for fault in report.faults[:_MOST_FAULTS_SHOWN]:
+        say(fault)
+    if len(report.faults) > _MOST_FAULTS_SHOWN:
+        say(f"… and {len(report.faults) - _MOST_FAULTS_SHOWN:,} more.")
+    for line in report.notice_lines():
+        say(line)
+    if summary:
+        say(summary)
+    if report.faults:
+        raise typer.Exit(1)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """Plain columns, the first to the left and the rest to the right."""
+    lines = [[printable(cell) for cell in row] for row in (header, *rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join(
+        "  ".join([line[0].ljust(widths[0]), *map(str.rjust, line[1:], widths[1:])]).rstrip()
+        for line in lines
+    )
+
+
+@contextmanager
+def progress(title: str, *, unit: str = "") -> Iterator[Update]:
+    """A bar on a terminal, and nothing elsewhere. Call the result with what is done, of how much."""
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    amount = (
+        bars.TextColumn(f"{{task.completed:,.0f}} {unit}") if unit else bars.TaskProgressColumn()
+    )
+    columns = (bars.TextColumn(title), bars.BarColumn(), amount, bars.TimeRemainingColumn())
+    with bars.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(title, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def counted(title: str, notes: Iterable[Item]) -> Iterator[Item]:
+    with progress(title, unit="notes") as update:
+        for done, note in enumerate(notes, 1):
+            yield note
+            update(done, None)

@@ -1,0 +1,62 @@
+"""tag and convert, which need no project."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from cner_desktop.cli import options
+from cner_desktop.cli.console import conclude, counted, plural
+from cner_desktop.formats import DEFAULT_FORMAT, Report, writable_format, write_documents
+from cner_desktop.formats.reading import distinct
+from cner_desktop.jobs.inputs import Wanted, read_inputs
+from cner_model import Document
+from cner_resources import bundled_model
+
+
+def tag(
+    paths: options.Paths,
+    out: options.Out,
+    format: options.FormatName = DEFAULT_FORMAT,
+    model: options.Model = None,
+    device: options.Device = "auto",
+    force: options.Force = False,
+) -> None:
+    """Run a model over notes and write what it finds. Labels in the input are ignored."""
+    from cner_desktop.jobs.tagging import tag_documents
+    from cner_model import Tagger
+
+    report = Report()
+
+    def tagged() -> Iterator[Document]:
+        tagger = Tagger.load(model or bundled_model(), device=device)
+        notes = read_inputs(paths, report, Wanted.TEXT, options.read_options())
+        yield from tag_documents(tagger, distinct(notes, report))
+
+    _write(counted("Tagging", tagged()), paths, out, format, force, report)
+
+
+def convert(
+    paths: options.Paths,
+    out: options.Out,
+    format: options.FormatName,
+    map_label: options.MapLabel = None,
+    force: options.Force = False,
+) -> None:
+    """Write notes and their labels in another format."""
+    report = Report()
+    notes = read_inputs(paths, report, Wanted.FINISHED, options.read_options(map_label))
+    _write(counted("Converting", distinct(notes, report)), paths, out, format, force, report)
+
+
+def _write(
+    documents: Iterable[Document],
+    inputs: Sequence[Path],
+    out: Path,
+    format: str,
+    force: bool,
+    report: Report,
+) -> None:
+    written = write_documents(
+        documents, out, writable_format(format), report, force=force, inputs=inputs
+    )
+    nothing = "There were no notes, so nothing was written."
+    conclude(report, f"Wrote {plural(written, 'note')} to {out}." if written else nothing)

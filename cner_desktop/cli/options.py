@@ -1,0 +1,64 @@
+"""Arguments and options that several commands share."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cner_desktop.formats import WRITABLE, ReadOptions, writable_format
+from cner_model import CnerError
+from cner_model.runtime.devices import check_device
+
+
+def checked_by(check: Callable[[str], object]) -> Callable[[str | None], str | None]:
+    """Makes a bad value a wrong call, which exits with 2."""
+
+    def callback(value: str | None) -> str | None:
+        try:
+            if value is not None:
+                check(value)
+        except CnerError as error:
+            raise typer.BadParameter(str(error)) from error
+        return value
+
+    return callback
+
+
+def pairs(values: Sequence[str] | None, flag: str) -> dict[str, str]:
+    split = [value.partition("=") for value in values or ()]
+    if not all(name and value for name, _, value in split):
+        raise typer.BadParameter("Write it as NAME=VALUE.", param_hint=flag)
+    return {name: value for name, _, value in split}
+
+
+def read_options(map_label: Sequence[str] | None = None) -> ReadOptions:
+    return ReadOptions(label_map=pairs(map_label, "--map-label"))
+
+
+ProjectArgument = Annotated[Path, typer.Argument(metavar="PROJECT", help="A .cner file.")]
+Paths = Annotated[
+    list[Path], typer.Argument(metavar="PATH...", help="Files, folders or projects, in any format.")
+]
+Out = Annotated[Path, typer.Option(help="A file for a one-file format, else a folder.")]
+FormatName = Annotated[
+    str, typer.Option("--format", callback=checked_by(writable_format), help=", ".join(WRITABLE))
+]
+Force = Annotated[bool, typer.Option("--force", help="Write to a place that is not empty.")]
+Model = Annotated[Path | None, typer.Option(metavar="DIR", help="A model folder.")]
+Device = Annotated[
+    str, typer.Option(callback=checked_by(check_device), help="auto, cpu, cuda, cuda:N or mps.")
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, with scores as fractions.")]
+Whose = Annotated[
+    str | None,
+    typer.Option(
+        "--annotator", metavar="NAME", help="Use one person's work, not the gold version."
+    ),
+]
+MapLabel = Annotated[
+    list[str] | None, typer.Option(metavar="THEIRS=OURS", help="Rename a label. May be repeated.")
+]
+TakeOver = Annotated[
+    bool, typer.Option("--take-over", help="Take a lock left by a crash on another computer.")
+]

@@ -1,0 +1,116 @@
+"""train."""
+
+import shutil
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from msgspec.structs import replace
+
+from cner_desktop.cli import options
+from cner_desktop.cli.console import Update, conclude, progress, say, table
+from cner_desktop.formats import Report
+from cner_desktop.formats.writing import check_output
+from cner_model import CnerError
+from cner_model.description import DESCRIPTION_FILE
+from cner_model.training.events import EpochEnd, Progress, TrainingEvent
+from cner_model.training.presets import PRESETS, preset
+from cner_resources import bundled_model
+
+if TYPE_CHECKING:
+    from cner_desktop.jobs.comparison import Comparison
+
+
+def train(
+    source: Annotated[Path, typer.Argument(help="Labelled notes, or a project.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The model folder to make.")],
+    start_from: Annotated[
+        Path | None, typer.Option("--from", metavar="DIR", help="Fine-tune this model.")
+    ] = None,
+    preset_name: Annotated[
+        str | None,
+        typer.Option(
+            "--preset",
+            callback=options.checked_by(preset),
+            help=f"Train a new network: {', '.join(PRESETS)}.",
+        ),
+    ] = None,
+    seed: Annotated[int | None, typer.Option(min=0, max=2**32 - 1)] = None,
+    epochs: Annotated[int | None, typer.Option(min=1)] = None,
+    device: options.Device = "auto",
+    hold_out: Annotated[
+        float, typer.Option(min=0, max=0.9, help="The share of a file's notes to keep for testing.")
+    ] = 0.0,
+    annotator: options.Whose = None,
+    force: options.Force = False,
+) -> None:
+    """Train a model. With neither --from nor --preset, fine-tune the bundled one."""
+    from cner_desktop.jobs.training import TrainingRequest, cautions, fine_tuning_settings
+    from cner_desktop.jobs.training_notes import training_notes
+    from cner_model.training.corpus import Corpus
+
+    if start_from and preset_name:
+        raise typer.BadParameter("Give --from or --preset, not both.")
+    parent = None if preset_name else start_from or bundled_model()
+    _check_out(out, force, [source, *filter(None, [parent])])
+    report = Report()
+    split, renamed = training_notes(source, report, hold_out=hold_out, annotator=annotator)
+    if not split.training:
+        conclude(report)
+    corpus = Corpus.of(split.training)
+    if parent is None:
+        recipe = preset(preset_name or "")
+    settings = fine_tuning_settings(parent, corpus) if parent else recipe.training
+    given = {
+        name: value for name, value in {"seed": seed, "epochs": epochs}.items() if value is not None
+    }
+    request = TrainingRequest(
+        split=split,
+        # An old model stays until the new one is whole.
+        out=out.with_name(f".{out.name}.new") if out.exists() else out,
+        start=parent or recipe.network,
+        settings=replace(settings, **given),
+        rival=parent,
+        renamed=renamed,
+        device=device,
+        name=out.name,
+    )
+    say(f"Learning from {len(split.training):,} notes, with {len(split.held_out):,} held out.")
+    for caution in cautions(corpus):
+        say(caution)
+
+    from cner_desktop.jobs.training_work import run_training
+
+    shutil.rmtree(request.out, ignore_errors=True)
+    with progress("Training") as update:
+        result = run_training(request, lambda event: _show(event, update))
+    if result.folder != out:
+        shutil.rmtree(out)
+        result.folder.rename(out)
+    if result.comparison:
+        say(_described(result.comparison))
+    conclude(report, f"The model is in {out}.")
+
+
+def _check_out(out: Path, force: bool, inputs: list[Path]) -> None:
+    """--force replaces the whole folder, so it must hold a model and nothing that we need."""
+    check_output(out, is_folder=True, force=force, inputs=inputs)
+    if any(out.resolve() in path.resolve().parents for path in [*inputs, Path("here")]):
+        raise CnerError(f"{out} holds an input or the current folder. Choose another place.")
+    if out.exists() and any(out.iterdir()) and not (out / DESCRIPTION_FILE).exists():
+        raise CnerError(f"{out} holds files that are not a model's, so even --force leaves it.")
+
+
+def _show(event: TrainingEvent, update: Update) -> None:
+    if isinstance(event, Progress):
+        update(event.done, 1.0)
+    elif not isinstance(event, EpochEnd):
+        say(f"{event.message}.")
+    elif event.epoch:
+        score = "" if event.f1 is None else f": held-out F1 {100 * event.f1:.1f}"
+        say(f"Epoch {event.epoch} of {event.epochs} done{score}.")
+
+
+def _described(comparison: "Comparison") -> str:
+    header = ["Exact F1", "Concepts", "Old", "New", "Gain (95% interval)"]
+    return "\n".join([table(header, comparison.rows()), comparison.verdict(), comparison.caveat()])

@@ -1,0 +1,48 @@
+"""The commands that open the window."""
+
+import os
+import sys
+from collections.abc import Collection
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cner_desktop.project.folders import SUFFIX, project_path
+from cner_model import CnerError
+
+_DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+
+
+def could_be_project(word: str, commands: Collection[str]) -> bool:
+    if word in commands or word.startswith("-"):
+        return False
+    return word.endswith(SUFFIX) or project_path(Path(word)).exists()
+
+
+def open_window(
+    project: Annotated[Path | None, typer.Argument(help="A .cner file.")] = None,
+) -> None:
+    """Open the window. The word `open` may be left out."""
+    path = project and project_path(project)
+    if path and not path.is_file():
+        raise CnerError(f"There is no project {path}. `cner import` makes one, as does the window.")
+    _launch(path, demo=False)
+
+
+def demo() -> None:
+    """Open the window on a project of fictional notes."""
+    _launch(None, demo=True)
+
+
+def _launch(project: Path | None, *, demo: bool) -> None:
+    if sys.platform == "linux" and not any(map(os.environ.get, _DISPLAY_VARIABLES)):
+        raise CnerError(
+            "There is no display to open the window on. "
+            "The commands work without one: see `cner --help`."
+        )
+    try:
+        from cner_desktop.ui.application import run_window
+    except ImportError as error:
+        raise CnerError(f"Qt cannot start: {error}. `cner doctor` names the fix.") from error
+    raise typer.Exit(run_window(project, demo=demo))

@@ -1,0 +1,1 @@
+"""Long work: reading files, suggesting and training. The window runs each in a child process."""

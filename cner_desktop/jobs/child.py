@@ -1,0 +1,138 @@
+"""A function run in a child process, which may die without harm.
+
+Arguments and results travel through a pipe, so no note text is on a command line or on disk.
+"""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from queue import Empty, Full, Queue
+from typing import Any, Protocol
+
+import psutil
+
+from cner_desktop.project.diagnostics import error_report
+from cner_model import CnerError
+
+# A child that is further ahead than this waits, so that memory stays level.
+_MESSAGES_AHEAD = 16
+_STOP = object()
+
+
+class Link(Protocol):
+    """The child's end of the pipe."""
+
+    def send(self, obj: Any, /) -> None: ...
+
+    def recv(self) -> Any: ...
+
+
+@dataclass(frozen=True)
+class Done:
+    result: Any
+
+
+@dataclass(frozen=True)
+class Failed:
+    message: str
+    # Whether the same job might succeed if it were run again, on the CPU if need be.
+    may_retry: bool = False
+    # For a fault of ours: where it happened, with no note text.
+    report: str | None = None
+
+
+class Job:
+    """None of its methods waits for the child. The last message is a `Done` or a `Failed`."""
+
+    def __init__(self, work: str, *arguments: Any) -> None:
+        """`work` is "module:function", so that the caller need not import what it needs."""
+        context = multiprocessing.get_context("spawn")
+        self._link, theirs = context.Pipe()
+        self._process = context.Process(target=_serve, args=(work, theirs), daemon=True)
+        self._process.start()
+        theirs.close()
+        self._stopped = threading.Event()
+        self._incoming: Queue[Any] = Queue(_MESSAGES_AHEAD)
+        self._outgoing: Queue[Any] = Queue()
+        self._last_contact = time.monotonic()
+        self.send(arguments)
+        for pump in (self._pump_in, self._pump_out):
+            threading.Thread(target=pump, daemon=True).start()
+
+    @property
+    def pid(self) -> int | None:
+        return self._process.pid
+
+    @property
+    def seconds_silent(self) -> float:
+        return time.monotonic() - self._last_contact
+
+    def send(self, message: Any) -> None:
+        self._last_contact = time.monotonic()
+        self._outgoing.put(message)
+
+    def messages(self) -> Iterator[Any]:
+        """Those that have arrived."""
+        with suppress(Empty):
+            while not self._stopped.is_set():
+                message = self._incoming.get_nowait()
+                self._last_contact = time.monotonic()
+                yield message
+
+    def stop(self) -> None:
+        self._stopped.set()
+        self._outgoing.put(_STOP)
+        self._process.kill()
+        self._process.join()
+
+    def _pump_out(self) -> None:
+        with suppress(OSError):
+            while (message := self._outgoing.get()) is not _STOP:
+                self._link.send(message)
+
+    def _pump_in(self) -> None:
+        message = None
+        while not (isinstance(message, Done | Failed) or self._stopped.is_set()):
+            try:
+                message = self._link.recv()
+            except (EOFError, OSError):
+                message = Failed("It stopped unexpectedly, perhaps for lack of memory.", True)
+            while not self._stopped.is_set():
+                with suppress(Full):
+                    self._incoming.put(message, timeout=0.2)
+                    break
+
+
+def _serve(work: str, link: Link) -> None:
+    # The window decides when a job ends.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    with suppress(psutil.Error):
+        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 10)
+    outcome: Done | Failed
+    try:
+        arguments = link.recv()
+        outcome = Done(resolve_name(work)(link, *arguments))
+    except CnerError as error:
+        outcome = Failed(str(error))
+    except MemoryError:
+        outcome = Failed("The computer ran out of memory.", True)
+    except OSError as error:
+        outcome = Failed(f"{error.filename or 'A file'}: {error.strerror}.", True)
+    except Exception as error:
+        outcome = Failed(f"It failed with a {type(error).__name__}.", True, error_report(error))
+    with suppress(OSError):
+        link.send(outcome)
+
+
+def _exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

@@ -1,0 +1,42 @@
+"""Pairs predicted notes with gold ones, on the gold text's offsets."""
+
+from pathlib import Path
+
+from cner_desktop.formats import Report
+from cner_desktop.formats.reading import distinct
+from cner_desktop.jobs.inputs import Wanted, read_inputs
+from cner_desktop.project.folders import is_project
+from cner_model import CnerError, Span
+from cner_model.alignment import spans_in
+
+Spans = tuple[Span, ...]
+
+
+def paired_spans(gold: Path, predicted: Path, report: Report) -> dict[str, tuple[Spans, Spans]]:
+    """By note id. A note that one side lacks has no spans there, as in i2b2's scorer."""
+    truths = {n.id: n for n in distinct(read_inputs([gold], report, Wanted.FINISHED), report)}
+    faults = len(report.faults)
+    guesses = {
+        n.id: n for n in distinct(read_inputs([predicted], report, Wanted.SUGGESTIONS), report)
+    }
+    if len(report.faults) > faults and not guesses:
+        raise CnerError("\n".join(report.faults))
+    pairs: dict[str, tuple[Spans, Spans]] = {}
+    for note_id, truth in truths.items():
+        guess = guesses.pop(note_id, None)
+        if truth.spans is None:
+            report.notice("Notes not scored, as the gold side has no labels for them", note_id)
+        elif guess is None:
+            report.notice("Notes with no prediction, counted as missed", note_id)
+            pairs[note_id] = truth.spans, ()
+        else:
+            with report.guard(predicted):
+                pairs[note_id] = truth.spans, tuple(truth.judged(spans_in(truth.text, guess)))
+    for note_id, guess in guesses.items() if pairs else ():
+        # A project's unfinished notes have no answer yet, which is not an answer of "none".
+        if is_project(gold):
+            report.notice("Notes not scored, as they are not finished", note_id)
+        else:
+            report.notice("Predicted notes that the gold side lacks, counted as wrong", note_id)
+            pairs[note_id] = (), guess.spans or ()
+    return pairs

@@ -1,0 +1,21 @@
+"""Reads files for an import. The process that holds the project stores what arrives."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from cner_desktop.formats import ReadOptions, Report
+from cner_desktop.jobs.child import Link
+from cner_desktop.jobs.inputs import Wanted, read_inputs
+from cner_desktop.project.importing import in_batches
+
+WORK = f"{__name__}:work"
+# Small enough for the window to store between two key presses.
+_BATCH_SIZE = 100_000
+
+
+def work(link: Link, paths: Sequence[Path], options: ReadOptions) -> Report:
+    """Sends lists of documents."""
+    report = Report()
+    for batch in in_batches(read_inputs(paths, report, Wanted.EVERYTHING, options), _BATCH_SIZE):
+        link.send(batch)
+    return report

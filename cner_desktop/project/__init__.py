@@ -1,0 +1,1 @@
+"""A project: one SQLite file of notes, suggestions and people's work. No Qt, no torch."""

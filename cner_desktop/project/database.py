@@ -1,0 +1,107 @@
+"""The SQLite file: connections, transactions, and its failures in the user's words."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from urllib.parse import quote
+
+from sqlalchemy import Connection, QueuePool, create_engine
+from sqlalchemy.exc import DBAPIError
+
+from cner_desktop.project.errors import DamagedProjectError, ProjectError
+
+APPLICATION_ID = int.from_bytes(b"CNER")
+_BUSY_SECONDS = 15
+_CAUSES = {
+    sqlite3.SQLITE_FULL: "the disk is full",
+    sqlite3.SQLITE_READONLY: "the file or its folder is read-only, or has been moved",
+    sqlite3.SQLITE_CANTOPEN: "the file or its folder is missing, or closed to you",
+    sqlite3.SQLITE_BUSY: "another program is holding the file",
+    sqlite3.SQLITE_IOERR: "the disk or network share failed, or is full",
+}
+
+
+class Database:
+    """It keeps SQLite's rollback journal, as projects live on shares, where WAL is unsafe."""
+
+    def __init__(self, path: Path, *, read_only: bool = False) -> None:
+        self.path = path
+        self.read_only = read_only
+        # Parameters hold note text, which must stay out of error messages.
+        self._engine = create_engine(
+            "sqlite://", creator=self._connect, poolclass=QueuePool, hide_parameters=True
+        )
+
+    def _connect(self) -> sqlite3.Connection:
+        # "rw" never makes a missing file, and lets a reader roll back a crashed writer's journal.
+        # The host stays empty, which is how SQLite takes the path of a Windows share.
+        location = self.path.absolute().as_posix()
+        address = "file://" + quote(os.fsencode(location if location[0] == "/" else f"/{location}"))
+        connection = sqlite3.connect(
+            f"{address}?mode=rw",
+            uri=True,
+            timeout=_BUSY_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
+        )
+        for pragma in ("foreign_keys = ON", "secure_delete = ON", "temp_store = MEMORY"):
+            connection.execute(f"PRAGMA {pragma}")
+        connection.execute(f"PRAGMA query_only = {int(self.read_only)}")
+        return connection
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        """Keep it short: while it lasts, nobody can commit."""
+        with self._explained("could not be read"), self._engine.connect() as connection:
+            connection.exec_driver_sql("BEGIN")
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        if self.read_only:
+            raise ProjectError(f"{self.path.name} is open read-only, so nothing was changed.")
+        with self._explained("was not changed"), self._engine.begin() as connection:
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+
+    def copy_to(self, target: Path) -> None:
+        """A consistent copy through SQLite's backup interface, whole or absent."""
+        unfinished = target.with_name(f".{target.name}.part")
+        try:
+            unfinished.unlink(missing_ok=True)
+            unfinished.touch(mode=0o600)
+            with (
+                self._explained("could not be copied"),
+                closing(self._connect()) as source,
+                closing(sqlite3.connect(unfinished)) as copy,
+            ):
+                source.backup(copy)
+            unfinished.replace(target)
+        finally:
+            unfinished.unlink(missing_ok=True)
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    @contextmanager
+    def _explained(self, outcome: str) -> Iterator[None]:
+        try:
+            yield
+        except (DBAPIError, sqlite3.Error) as error:
+            code = getattr(getattr(error, "orig", error), "sqlite_errorcode", 0) & 0xFF
+            # Start afresh next time: the file may have been put back.
+            self._engine.dispose()
+            if code == sqlite3.SQLITE_NOTADB:
+                raise DamagedProjectError(not_a_project(self.path)) from error
+            if code == sqlite3.SQLITE_CORRUPT:
+                message = f"{self.path} is damaged or cut short. It has been left untouched."
+                raise DamagedProjectError(message) from error
+            if code in _CAUSES:
+                raise ProjectError(f"{self.path} {outcome}: {_CAUSES[code]}.") from error
+            raise
+
+
+def not_a_project(path: Path) -> str:
+    return f"{path} is not a CNER project, or its first page is damaged."

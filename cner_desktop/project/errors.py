@@ -1,0 +1,24 @@
+"""What can go wrong with a project, each with its own remedy in the window."""
+
+from cner_model import CnerError
+
+
+class ProjectError(CnerError):
+    """The project cannot be opened, read or written."""
+
+
+class DamagedProjectError(ProjectError):
+    """The file is left untouched. A backup may help."""
+
+
+class LockedProjectError(ProjectError):
+    """Another window or command is writing to the project."""
+
+    def __init__(self, message: str, *, may_be_stale: bool) -> None:
+        super().__init__(message)
+        # Whether the holder is on another computer, so that we cannot tell if it still runs.
+        self.may_be_stale = may_be_stale
+
+
+class EditRefusedError(CnerError):
+    """The edit makes no sense, and nothing was changed."""

@@ -1,0 +1,35 @@
+"""What derives from a project's notes lives beside it, in NAME.cner-files."""
+
+from pathlib import Path
+
+SUFFIX = ".cner"
+
+
+def is_project(path: Path) -> bool:
+    return path.suffix == SUFFIX and not path.is_dir()
+
+
+def project_path(path: Path) -> Path:
+    """The file that a user means by `path`, who may leave out the extension."""
+    if path.suffix == SUFFIX or path.is_file() or not path.name:
+        return path
+    return path.with_name(path.name + SUFFIX)
+
+
+def backups_folder(project: Path) -> Path:
+    return _files(project) / "backups"
+
+
+def models_folder(project: Path) -> Path:
+    return _files(project) / "models"
+
+
+def make_private(folder: Path) -> Path:
+    """Makes one of the two folders above, for its owner alone."""
+    for each in (folder.parent, folder):
+        each.mkdir(mode=0o700, exist_ok=True)
+    return folder
+
+
+def _files(project: Path) -> Path:
+    return project.with_name(f"{project.name.removesuffix(SUFFIX)}{SUFFIX}-files")

@@ -1,0 +1,115 @@
+"""Edits to the labels. None of them reopens a finished note."""
+
+import re
+
+from sqlalchemy import func, select
+
+from cner_desktop.project import tables
+from cner_desktop.project.edits import Edit
+from cner_desktop.project.errors import EditRefusedError
+from cner_desktop.project.label_set import KEYS, Label, LabelSet
+from cner_desktop.project.project import Project
+from cner_desktop.project.tables import Row
+
+_LONGEST_NAME = 60
+
+
+def add_label(project: Project, name: str, *, asserted: bool = False) -> Label:
+    with project.edit("Add a label") as edit:
+        labels = LabelSet.read(edit.connection)
+        return labels.add(edit, _new_name(labels, name), asserted=asserted)
+
+
+def rename_label(project: Project, label_id: str, name: str) -> None:
+    with project.edit("Rename a label") as edit:
+        labels = LabelSet.read(edit.connection)
+        label = labels[label_id]
+        if name != label.name:
+            name = _new_name(labels, name, label)
+            aliases = sorted({*label.aliases, label.name} - {name})
+            edit.put(tables.labels, label_id, name=name, aliases=aliases)
+
+
+def recolour_label(project: Project, label_id: str, colour: str) -> None:
+    if not re.fullmatch(r"#[0-9A-Fa-f]{6}", colour):
+        raise EditRefusedError("A colour is written as #RRGGBB.")
+    with project.edit("Recolour a label") as edit:
+        edit.put(tables.labels, label_id, colour=colour)
+
+
+def set_label_key(project: Project, label_id: str, key: str | None) -> None:
+    """A label that had this key gets the other's in exchange."""
+    if key is not None and key not in KEYS:
+        raise EditRefusedError("A label's key is a digit.")
+    with project.edit("Set a label's key") as edit:
+        labels = LabelSet.read(edit.connection)
+        for other in labels:
+            if key is not None and other.key == key:
+                edit.put(tables.labels, other.id, key=labels[label_id].key)
+        edit.put(tables.labels, label_id, key=key)
+
+
+def set_label_asserted(project: Project, label_id: str, asserted: bool) -> None:
+    with project.edit("Set whether a label takes assertions") as edit:
+        edit.put(tables.labels, label_id, asserted=asserted)
+
+
+def merge_labels(project: Project, source_id: str, target_id: str) -> None:
+    if source_id == target_id:
+        raise EditRefusedError("A label cannot be merged into itself.")
+    with project.edit("Merge two labels") as edit:
+        labels = LabelSet.read(edit.connection)
+        source, target = labels[source_id], labels[target_id]
+        taken = {_place(row) for row in _annotations(edit, target_id)}
+        edit.put_all(
+            tables.annotations,
+            (
+                {"id": row["id"], "label_id": target_id, "deleted": _place(row) in taken}
+                for row in _annotations(edit, source_id)
+            ),
+        )
+        edit.put(
+            tables.labels,
+            target_id,
+            aliases=sorted({*target.aliases, source.name, *source.aliases}),
+            asserted=source.asserted or target.asserted,
+        )
+        edit.delete_all(tables.labels, [source_id])
+
+
+def remove_label(project: Project, label_id: str) -> None:
+    """With everyone's spans of it. Ask first, with the count from `label_uses`."""
+    with project.edit("Remove a label") as edit:
+        edit.delete_all(tables.annotations, [row["id"] for row in _annotations(edit, label_id)])
+        edit.delete_all(tables.labels, [label_id])
+
+
+def label_uses(project: Project) -> dict[str, tuple[int, int]]:
+    """For each label in use: how many confirmed spans it has, everyone's, in how many notes."""
+    spans = tables.annotations.c
+    query = (
+        select(spans.label_id, func.count(), func.count(spans.note_id.distinct()))
+        .join(tables.notes)
+        .where(~spans.deleted, ~tables.notes.c.removed)
+        .group_by(spans.label_id)
+    )
+    with project.read() as connection:
+        return {label_id: (count, notes) for label_id, count, notes in connection.execute(query)}
+
+
+def _new_name(labels: LabelSet, typed: str, renamed: Label | None = None) -> str:
+    name = " ".join(typed.split())
+    if not 0 < len(name) <= _LONGEST_NAME:
+        raise EditRefusedError(f"A label's name has 1 to {_LONGEST_NAME} characters.")
+    if any(label.name.casefold() == name.casefold() for label in labels if label != renamed):
+        raise EditRefusedError(f"There is a label called {name} already.")
+    return name
+
+
+def _annotations(edit: Edit, label_id: str) -> list[Row]:
+    query = select(tables.annotations).filter_by(label_id=label_id, deleted=False)
+    return [dict(row) for row in edit.connection.execute(query).mappings()]
+
+
+def _place(row: Row) -> tuple[int, str, int, int]:
+    return row["note_id"], row["annotator"], row["start"], row["end"]

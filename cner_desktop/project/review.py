@@ -1,0 +1,208 @@
+"""One note as one annotator sees it: their spans, and the suggestions that are still open."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterable
+from enum import StrEnum
+from itertools import accumulate
+from operator import itemgetter
+from typing import Any, NamedTuple
+from uuid import NAMESPACE_URL, uuid5
+
+from sqlalchemy import Connection, select
+
+from cner_desktop.project import tables
+from cner_desktop.project.edits import Change
+from cner_desktop.project.errors import EditRefusedError
+from cner_desktop.project.label_set import LabelSet
+from cner_desktop.project.project import Project
+from cner_desktop.project.tables import Row
+
+
+class Status(StrEnum):
+    NEW = "new"
+    STARTED = "started"
+    FINISHED = "finished"
+
+
+class Origin(StrEnum):
+    """How an annotation came to be."""
+
+    MARKED = "marked"
+    ACCEPTED = "accepted"
+    BULK = "bulk"
+    PROPAGATED = "propagated"
+    IMPORTED = "imported"
+    AGREED = "agreed"
+
+
+class Mark(NamedTuple):
+    """A span on show: an annotation if it has an id, else an open suggestion."""
+
+    start: int
+    end: int
+    label_id: str
+    assertion: str | None = None
+    # The model's, which an accepted suggestion keeps.
+    score: float | None = None
+    id: str | None = None
+    model_id: str | None = None
+
+    @property
+    def is_confirmed(self) -> bool:
+        return self.id is not None
+
+    @property
+    def key(self) -> tuple[int, int, str]:
+        return self.start, self.end, self.label_id
+
+    def as_suggested(self) -> Row:
+        """What an annotation or a rejection keeps of the suggestion that it came from."""
+        return {name: value for name, value in self._asdict().items() if name != "id"}
+
+
+reading_order = itemgetter(0, 1, 2)
+
+
+def review_id(note_uuid: str, annotator: str) -> str:
+    """The same in every copy of the project."""
+    return uuid5(NAMESPACE_URL, f"cner:review:{note_uuid}:{annotator}").hex
+
+
+def overlap_test(marks: Iterable[Mark]) -> Callable[[Mark], bool]:
+    """A quick test of whether a mark shares a character with any of these."""
+    ordered = sorted(marks, key=reading_order)
+    starts = [mark.start for mark in ordered]
+    reach = [0, *accumulate((mark.end for mark in ordered), max)]
+    return lambda mark: reach[bisect_left(starts, mark.end)] > mark.start
+
+
+class Review:
+    """Read once, then kept in step by `apply`, so that an edit to a long note reads nothing."""
+
+    def __init__(self, project: Project, note_id: int, *, annotator: str | None = None) -> None:
+        self.project = project
+        self.note_id = note_id
+        self.annotator = annotator or project.annotator
+        self._marks: list[Mark] | None = None
+        self.reload()
+
+    def reload(self) -> None:
+        with self.project.read() as connection:
+            self._load(connection)
+
+    def _load(self, connection: Connection) -> None:
+        note = connection.execute(
+            select(tables.notes, tables.note_texts.c.text)
+            .join(tables.note_texts)
+            .where(tables.notes.c.id == self.note_id)
+        ).first()
+        if note is None:
+            raise EditRefusedError("That note has been removed.")
+        self.name: str = note.name
+        self.text: str = note.text
+        self.patient: str | None = note.patient
+        self.meta: dict[str, str] = note.meta
+        self.review_id = review_id(note.uuid, self.annotator)
+        self.labels = LabelSet.read(connection)
+        self.status, self.flagged, self.dealt_blind = Status.NEW, False, False
+        self._annotations: dict[str, Mark] = {}
+        self._rejections: dict[str, Mark] = {}
+        mine = {"note_id": self.note_id, "annotator": self.annotator, "deleted": False}
+        for table in (tables.annotations, tables.rejections, tables.reviews):
+            for row in connection.execute(select(table).filter_by(**mine)).mappings():
+                self._take(table.name, row)
+        self._load_suggestions(connection)
+
+    def _load_suggestions(self, connection: Connection) -> None:
+        columns = tables.suggestions.c
+        query = select(*columns["start", "end", "label_id", "assertion", "score", "model_id"])
+        rows = connection.execute(query.filter_by(note_id=self.note_id)).all()
+        shown = {each: self.labels.shown_as(each) for each in {row[2] for row in rows}}
+        self.suggestions = [
+            Mark(start, end, label.id, assertion if label.asserted else None, score, None, model)
+            for start, end, label_id, assertion, score, model in rows
+            if (label := shown[label_id])
+        ]
+        self._marks = None
+
+    def apply(self, change: Change) -> bool:
+        """Follows a committed change, and says whether it bears on this note."""
+        if change.touches(tables.labels):
+            self.reload()
+            return True
+        if self.note_id in change.suggested_notes:
+            with self.project.read() as connection:
+                self._load_suggestions(connection)
+            return True
+        mine = [
+            each
+            for each in change.rows
+            if (each.row.get("note_id"), each.row.get("annotator"))
+            == (self.note_id, self.annotator)
+        ]
+        for each in mine:
+            self._take(each.table.name, each.row)
+            self._marks = None
+        return bool(mine)
+
+    def _take(self, table: str, row: Any) -> None:
+        if table == "reviews":
+            live = not row["deleted"]
+            self.status = Status(row["status"]) if live else Status.NEW
+            self.flagged = live and row["flagged"]
+            self.dealt_blind = live and row["assigned"] and row["blind"]
+            return
+        marks = self._annotations if table == "annotations" else self._rejections
+        if row["deleted"]:
+            marks.pop(row["id"], None)
+            return
+        source = row["suggested"] or {}
+        marks[row["id"]] = Mark(
+            row["start"],
+            row["end"],
+            row["label_id"],
+            row.get("assertion"),
+            source.get("score"),
+            row["id"],
+            source.get("model_id"),
+        )
+
+    @property
+    def annotations(self) -> list[Mark]:
+        return sorted(self._annotations.values(), key=reading_order)
+
+    @property
+    def used_suggestions(self) -> bool:
+        decided = (*self._annotations.values(), *self._rejections.values())
+        return any(mark.model_id for mark in decided)
+
+    @property
+    def marks(self) -> list[Mark]:
+        """Annotations and open suggestions, in reading order."""
+        if self._marks is None:
+            confirmed = list(self._annotations.values())
+            self._marks = sorted([*confirmed, *self._open(confirmed)], key=reading_order)
+        return self._marks
+
+    @property
+    def open_suggestions(self) -> list[Mark]:
+        return [mark for mark in self.marks if mark.id is None]
+
+    def hidden_by(self, annotation: Mark) -> list[Mark]:
+        """The suggestions that would be open, were it not for this annotation."""
+        near = [
+            s for s in self.suggestions if s.start < annotation.end and annotation.start < s.end
+        ]
+        others = [mark for mark in self._annotations.values() if mark.id != annotation.id]
+        return self._undecided(near, others) if near else []
+
+    def _open(self, confirmed: list[Mark]) -> list[Mark]:
+        return (
+            [] if self.status is Status.FINISHED else self._undecided(self.suggestions, confirmed)
+        )
+
+    def _undecided(self, suggestions: list[Mark], confirmed: list[Mark]) -> list[Mark]:
+        """A person's span settles the suggestions that it touches. A rejection bars its range."""
+        rejected = {(mark.start, mark.end) for mark in self._rejections.values()}
+        is_settled = overlap_test(confirmed)
+        return [mark for mark in suggestions if not (is_settled(mark) or mark[:2] in rejected)]
