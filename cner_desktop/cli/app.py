@@ -2,17 +2,17 @@
 
 import io
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated
 
 import typer
 
-from cner_desktop.cli import evaluate, files, projects, train, window
+from cner_desktop.cli import evaluate, files, projects, research, team, train, window
 from cner_desktop.cli.console import say
 from cner_desktop.project.diagnostics import error_report, version
 from cner_model import CnerError
 
-COMMANDS = {
+COMMANDS: dict[str, Callable[..., None]] = {
     "open": window.open_window,
     "demo": window.demo,
     "import": projects.import_notes,
@@ -22,6 +22,8 @@ COMMANDS = {
     "tag": files.tag,
     "convert": files.convert,
     "evaluate": evaluate.evaluate,
+    **team.COMMANDS,
+    **research.COMMANDS,
 }
 
 app = typer.Typer(
@@ -69,7 +71,6 @@ def run() -> None:
         say(f"{error.filename or 'A file'}: {error.strerror or error}.")
         sys.exit(1)
     except Exception as error:
-        say(
-            f"CNER Desktop met an unexpected error. This report holds no note text:\n{error_report(error)}"
-        )
+        say("CNER Desktop met an unexpected error. This report holds no note text:")
+        say(error_report(error))
         sys.exit(1)

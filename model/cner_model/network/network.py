@@ -58,11 +58,13 @@ class Network(nn.Module):
         return self.tag_head.weight.device
 
     def mixed_precision(self) -> torch.autocast:
-        """bf16 on a GPU that has it. Emulated, it is many times slower than fp32."""
+        """bf16 where the hardware has it. Emulated, it is many times slower than fp32."""
         if self.device.type == "cuda":
             native = torch.cuda.is_bf16_supported(including_emulation=False)
             return torch.autocast("cuda", torch.bfloat16, enabled=native)
-        return torch.autocast("cpu", torch.bfloat16, enabled=False)
+        # A CPU tags in fp32, where a note's spans do not depend on the others in its batch.
+        native = self.device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16", False)
+        return torch.autocast("cpu", torch.bfloat16, enabled=native and self.training)
 
     def batch(self, passages: Sequence[Tokens]) -> dict[str, Tensor]:
         arrays = featurise((embedder.featuriser for embedder in self.embedders), passages)

@@ -1,0 +1,5 @@
+"""The commands of a team."""
+
+from collections.abc import Callable
+
+COMMANDS: dict[str, Callable[..., None]] = {}
