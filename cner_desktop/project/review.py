@@ -1,7 +1,7 @@
 """One note as one annotator sees it: their spans, and the suggestions that are still open."""
 
-from bisect import bisect_left
-from collections.abc import Callable, Iterable
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
 from enum import StrEnum
 from itertools import accumulate
 from operator import itemgetter
@@ -68,12 +68,23 @@ def review_id(note_uuid: str, annotator: str) -> str:
     return uuid5(NAMESPACE_URL, f"cner:review:{note_uuid}:{annotator}").hex
 
 
-def overlap_test(marks: Iterable[Mark]) -> Callable[[Mark], bool]:
-    """A quick test of whether a mark shares a character with any of these."""
-    ordered = sorted(marks, key=reading_order)
-    starts = [mark.start for mark in ordered]
-    reach = [0, *accumulate((mark.end for mark in ordered), max)]
-    return lambda mark: reach[bisect_left(starts, mark.end)] > mark.start
+class MarkIndex:
+    """Finds the marks at a place without looking at them all."""
+
+    def __init__(self, marks: Iterable[Mark]) -> None:
+        self.marks = sorted(marks, key=reading_order)
+        self._starts = [mark.start for mark in self.marks]
+        # How far the first so many marks reach.
+        self._reach = [0, *accumulate((mark.end for mark in self.marks), max)]
+
+    def touches(self, start: int, end: int) -> bool:
+        return self._reach[bisect_left(self._starts, end)] > start
+
+    def touching(self, start: int, end: int) -> list[Mark]:
+        """Those that share a character with the range, in reading order."""
+        first = max(0, bisect_right(self._reach, start) - 1)
+        near = self.marks[first : bisect_left(self._starts, end)]
+        return [mark for mark in near if mark.end > start]
 
 
 class Review:
@@ -172,6 +183,10 @@ class Review:
         return sorted(self._annotations.values(), key=reading_order)
 
     @property
+    def rejected_ranges(self) -> set[tuple[int, int]]:
+        return {(mark.start, mark.end) for mark in self._rejections.values()}
+
+    @property
     def used_suggestions(self) -> bool:
         decided = (*self._annotations.values(), *self._rejections.values())
         return any(mark.model_id for mark in decided)
@@ -203,6 +218,5 @@ class Review:
 
     def _undecided(self, suggestions: list[Mark], confirmed: list[Mark]) -> list[Mark]:
         """A person's span settles the suggestions that it touches. A rejection bars its range."""
-        rejected = {(mark.start, mark.end) for mark in self._rejections.values()}
-        is_settled = overlap_test(confirmed)
-        return [mark for mark in suggestions if not (is_settled(mark) or mark[:2] in rejected)]
+        rejected, is_settled = self.rejected_ranges, MarkIndex(confirmed).touches
+        return [s for s in suggestions if not (is_settled(s.start, s.end) or s[:2] in rejected)]
