@@ -94,6 +94,8 @@ class Review:
         self.project = project
         self.note_id = note_id
         self.annotator = annotator or project.annotator
+        # In a blind review, what is marked owes nothing to a suggestion that lies unseen beneath.
+        self.hides_suggestions = False
         self._marks: list[Mark] | None = None
         self.reload()
 
@@ -201,13 +203,12 @@ class Review:
 
     @property
     def open_suggestions(self) -> list[Mark]:
-        return [mark for mark in self.marks if mark.id is None]
+        return [] if self.hides_suggestions else [mark for mark in self.marks if mark.id is None]
 
     def hidden_by(self, annotation: Mark) -> list[Mark]:
         """The suggestions that would be open, were it not for this annotation."""
-        near = [
-            s for s in self.suggestions if s.start < annotation.end and annotation.start < s.end
-        ]
+        shown = [] if self.hides_suggestions else self.suggestions
+        near = [s for s in shown if s.start < annotation.end and annotation.start < s.end]
         others = [mark for mark in self._annotations.values() if mark.id != annotation.id]
         return self._undecided(near, others) if near else []
 

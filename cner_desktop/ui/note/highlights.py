@@ -1,0 +1,114 @@
+"""Draws spans: a box behind the words, and a tag beneath them that says what they are."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby, zip_longest
+from math import inf
+from typing import NamedTuple
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
+
+from cner_desktop.project.review import Mark
+from cner_desktop.ui.note.geometry import Geometry
+from cner_desktop.ui.note.words import Range
+from cner_desktop.ui.theme import current_colours, faded, legible
+
+_LANE_STEP = 2.5
+_LANES_SHOWN = 3
+_TAG_PADDING = 3.0
+_TAG_DROP = 2.0
+_DOUBT = "#F0C419"
+
+
+class Look(NamedTuple):
+    colour: str
+    # From fullest to shortest. The first that fits is used.
+    tags: tuple[str, ...]
+    confirmed: bool
+    doubtful: bool = False
+
+
+@dataclass
+class Highlight:
+    mark: Mark
+    look: Look
+    boxes: list[QRectF]
+    tag: str = ""
+    tag_box: QRectF = field(default_factory=QRectF)
+
+    def contains(self, point: QPointF) -> bool:
+        return any(box.contains(point) for box in self.boxes)
+
+
+def lay_out(
+    marks: Sequence[Mark],
+    look_of: Callable[[Mark], Look],
+    geometry: Geometry,
+    visible: Range,
+    tag_font: QFont,
+    right_margin: float,
+) -> list[Highlight]:
+    """Longest first, so that a span inside another is drawn on it, and smaller."""
+    highlights = []
+    reach: list[int] = []
+    for mark in sorted(marks, key=lambda mark: (mark.start, -mark.end)):
+        lane = next((n for n, end in enumerate(reach) if end <= mark.start), len(reach))
+        reach[lane : lane + 1] = [mark.end]
+        inset = min(lane, _LANES_SHOWN) * _LANE_STEP
+        boxes = geometry.boxes(max(mark.start, visible[0]), min(mark.end, visible[1]))
+        if boxes:
+            boxes = [box.adjusted(-1.5, inset - 1, 1.5, 1 - inset / 2) for box in boxes]
+            line_bottom = boxes[0].bottom() + inset / 2
+            tag_box = QRectF(boxes[0].left(), line_bottom + _TAG_DROP, 0, 0)
+            highlights.append(Highlight(mark, look_of(mark), boxes, tag_box=tag_box))
+    metrics = QFontMetricsF(tag_font)
+    for _, line in groupby(highlights, key=lambda each: round(each.tag_box.top())):
+        _fit_tags(list(line), metrics, right_margin)
+    return highlights
+
+
+def _fit_tags(line: list[Highlight], metrics: QFontMetricsF, right_margin: float) -> None:
+    """No tag covers another: each is shortened to its room, and failing that pushes the next."""
+    free_from = -inf
+    for each, following in zip_longest(line, line[1:]):
+        left = max(each.tag_box.left(), free_from)
+        limit = right_margin
+        if following is not None and following.mark.start >= each.mark.end:
+            limit = following.tag_box.left() - 2
+        for tag in each.look.tags:
+            width = metrics.horizontalAdvance(tag) + 2 * _TAG_PADDING
+            each.tag, each.tag_box = tag, QRectF(left, each.tag_box.top(), width, metrics.height())
+            if left + width <= limit:
+                break
+        free_from = each.tag_box.right() + 2
+
+
+def paint(
+    painter: QPainter, highlights: Sequence[Highlight], selected: Mark | None, tag_font: QFont
+) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setFont(tag_font)
+    for each in highlights:
+        _paint_one(painter, each, is_selected=each.mark == selected)
+
+
+def _paint_one(painter: QPainter, highlight: Highlight, *, is_selected: bool) -> None:
+    """Suggested or confirmed shows in the outline as well as the fill, and never by hue alone."""
+    look, ink = highlight.look, legible(highlight.look.colour)
+    outline = QPen(ink, 1.0, Qt.PenStyle.SolidLine if look.confirmed else Qt.PenStyle.DashLine)
+    fill = faded(look.colour, 0.3 if look.confirmed else 0.07)
+    painter.setPen(outline)
+    painter.setBrush(faded(_DOUBT, 0.33) if look.doubtful else fill)
+    for box in highlight.boxes:
+        painter.drawRoundedRect(box, 3, 3)
+    if is_selected:
+        painter.setPen(QPen(QColor(current_colours().text), 2.0))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for box in highlight.boxes:
+            painter.drawRoundedRect(box.adjusted(-1.5, -1.5, 1.5, 1.5), 4, 4)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(ink)
+        painter.drawRoundedRect(highlight.tag_box, 3, 3)
+    painter.setPen(QColor(current_colours().page) if is_selected else ink)
+    painter.drawText(highlight.tag_box, Qt.AlignmentFlag.AlignCenter, highlight.tag)

@@ -1,0 +1,28 @@
+"""What a span's tag says."""
+
+from cner_desktop.project.label_set import Label
+from cner_desktop.project.review import Mark
+from cner_desktop.ui.note.highlights import Look
+
+
+def assertion_title(assertion: str | None) -> str:
+    return "someone else" if assertion == "associated_with_someone_else" else assertion or ""
+
+
+def score_text(score: float | None) -> str:
+    """Rounded down: a model is never certain."""
+    return "" if score is None else f"{min(99, int(100 * score))}%"
+
+
+def look_of(mark: Mark, label: Label, *, doubtful: bool = False) -> Look:
+    """ "Present" goes without saying. Any other assertion is the last thing to be left off."""
+    assertion = "" if mark.assertion == "present" else assertion_title(mark.assertion)
+    doubt = f"{score_text(mark.score)}?" if doubtful else ""
+    forms = (
+        (label.name, assertion, doubt),
+        (label.name, assertion, doubt[-1:]),
+        (label.name[:4], assertion, doubt[-1:]),
+        (label.name[:2], assertion[:3], doubt[-1:]),
+    )
+    tags = tuple(" ".join(filter(None, form)) for form in forms)
+    return Look(label.colour, tags, mark.is_confirmed, doubtful)

@@ -1,0 +1,210 @@
+"""The text widget. It shows, selects and reports; whoever owns it makes the edits."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import (
+    QFont,
+    QFontMetricsF,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QTextBlockFormat,
+    QTextCursor,
+    QTextDocument,
+)
+from PySide6.QtWidgets import QTextEdit
+
+from cner_desktop.project.review import Mark, MarkIndex
+from cner_desktop.ui.note import highlights
+from cner_desktop.ui.note.geometry import Geometry
+from cner_desktop.ui.note.highlights import Highlight, Look
+from cner_desktop.ui.note.keyboard import Keyboard
+from cner_desktop.ui.note.mouse import Mouse
+from cner_desktop.ui.note.offsets import TextMap
+from cner_desktop.ui.note.words import Range, Words
+from cner_desktop.ui.theme import current_colours, faded
+
+_MARGIN = 22
+_TAG_SCALE = 0.64
+
+
+class NoteView(QTextEdit):
+    """Either a span is selected, or some text, or nothing. All offsets are the note's own."""
+
+    selection_changed = Signal()
+    # The mouse has just selected some text.
+    text_picked = Signal()
+    # With the span, and its new start and end.
+    edge_dragged = Signal(object, int, int)
+    double_clicked = Signal(object)
+    middle_clicked = Signal(object)
+
+    def __init__(self, points: int) -> None:
+        super().__init__(readOnly=True, undoRedoEnabled=False)
+        self.setAccessibleName("Note text")
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAcceptDrops(False)
+        self.setMouseTracking(True)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        # Were it to come and go, the text would wrap anew under the user's eyes.
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.setStyleSheet("NoteView { border: none; }")
+        self.selected: Mark | None = None
+        self.selected_text: Range | None = None
+        self._points = points
+        self._look_of: Callable[[Mark], Look] = lambda mark: Look("gray", (), False)
+        self._keyboard = Keyboard(self)
+        self._mouse = Mouse(self)
+        self.show_text("")
+
+    def show_text(self, text: str) -> None:
+        self.text = text
+        self.words = Words(text)
+        self.index = MarkIndex(())
+        self._map = TextMap(text)
+        self._lay_text_out()
+        self.select(None)
+
+    def show_marks(self, index: MarkIndex, look_of: Callable[[Mark], Look]) -> None:
+        """The selected span stays selected if it is still there, or else its words do."""
+        self.index, self._look_of = index, look_of
+        if self.selected is not None:
+            start, end, _ = key = self.selected.key
+            same = next((mark for mark in index.touching(start, end) if mark.key == key), None)
+            self._set_selection(same, None if same else (start, end))
+        self.viewport().update()
+
+    def set_points(self, points: int) -> None:
+        top = self.visible_range()[0]
+        self._points = points
+        self._lay_text_out()
+        self.scroll_to_top(top)
+
+    @property
+    def selection(self) -> Range | None:
+        return self.selected[:2] if self.selected else self.selected_text
+
+    def select(self, mark: Mark | None, *, scroll: bool = True) -> None:
+        self._set_selection(mark, None)
+        if mark is not None and scroll:
+            self.reveal(mark.start)
+
+    def select_text(self, edges: Range | None, *, scroll_to: int | None = None) -> None:
+        self._set_selection(None, edges)
+        if scroll_to is not None:
+            self.reveal(scroll_to)
+
+    def select_at(self, start: int, end: int) -> None:
+        """The span with these edges, or else the words."""
+        there = self.index.touching(start, end)
+        mark = next((each for each in there if each[:2] == (start, end)), None)
+        self._set_selection(mark, None if mark else (start, end))
+        self.reveal(start)
+
+    def visible_range(self) -> Range:
+        top = self.verticalScrollBar().value()
+        return self.places.lines_between(top, top + self.viewport().height())
+
+    def fully_visible_marks(self) -> list[Mark]:
+        return [
+            mark
+            for mark in self.index.touching(*self.visible_range())
+            if all(map(QRectF(self.viewport().rect()).contains, self.boxes(mark.start, mark.end)))
+        ]
+
+    def boxes(self, start: int, end: int) -> list[QRectF]:
+        """In the viewport."""
+        return [box.translated(-self.scrolled) for box in self.places.boxes(start, end)]
+
+    def reveal(self, offset: int) -> None:
+        """Scrolls only if it must, and then leaves what follows in view."""
+        top, height = self._line_top(offset) - self.scrolled.y(), self.viewport().height()
+        if not 0 <= top <= height - self.line_pitch:
+            self._scroll(top + self.scrolled.y() - height / 4)
+
+    def scroll_to_top(self, offset: int) -> None:
+        self._scroll(self._line_top(offset) - (_MARGIN if offset == 0 else 0))
+
+    @property
+    def scrolled(self) -> QPointF:
+        return QPointF(0, self.verticalScrollBar().value())
+
+    def highlights(self) -> list[Highlight]:
+        """Those in view, placed in the document."""
+        visible = self.visible_range()
+        marks = self.index.touching(*visible)
+        width = self.viewport().width()
+        return highlights.lay_out(marks, self._look_of, self.places, visible, self._tag_font, width)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self.viewport()) as painter:
+            painter.translate(-self.scrolled)
+            highlights.paint(painter, self.highlights(), self.selected, self._tag_font)
+            if edges := self._mouse.dragged_to or self.selected_text:
+                self._paint_text_selection(painter, edges)
+        super().paintEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not self._keyboard.handle(event):
+            super().keyPressEvent(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._mouse.press(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._mouse.move(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._mouse.release(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self._mouse.double_click(event)
+
+
+    def _paint_text_selection(self, painter: QPainter, edges: Range) -> None:
+        first, last = self.visible_range()
+        accent = current_colours().accent
+        painter.setPen(QPen(faded(accent, 1), 1.5))
+        painter.setBrush(faded(accent, 0.22))
+        for box in self.places.boxes(max(edges[0], first), min(edges[1], last)):
+            painter.drawRect(box.adjusted(-1, -2, 1, 2))
+
+    def _set_selection(self, mark: Mark | None, edges: Range | None) -> None:
+        self.selected, self.selected_text = mark, edges
+        self.viewport().update()
+        self.selection_changed.emit()
+
+    def _lay_text_out(self) -> None:
+        font = QFont(self.font())
+        font.setPointSizeF(self._points)
+        self._tag_font = QFont(font)
+        self._tag_font.setPointSizeF(self._points * _TAG_SCALE)
+        gap = QFontMetricsF(self._tag_font).height() + 8
+        self.line_pitch = QFontMetricsF(font).height() + gap
+        document = QTextDocument(self, undoRedoEnabled=False, defaultFont=font)
+        document.setDocumentMargin(_MARGIN)
+        spacing = QTextBlockFormat()
+        spacing.setLineHeight(gap, QTextBlockFormat.LineHeightTypes.LineDistanceHeight.value)
+        cursor = QTextCursor(document)
+        cursor.setBlockFormat(spacing)
+        cursor.insertText(self._map.shown)
+        self.places = Geometry(document, self._map)
+        previous = self.document()
+        is_ours = previous.parent() is self
+        self.setDocument(document)
+        if is_ours:
+            previous.deleteLater()
+
+    def _line_top(self, offset: int) -> float:
+        word = self.words.nearest(offset)
+        boxes = self.places.boxes(offset, offset + 1) or self.places.boxes(*word or (0, 0))
+        return boxes[0].top() if boxes else 0.0
+
+    def _scroll(self, y: float) -> None:
+        # Layout is lazy, and the scroll bar's range is a guess until it is complete.
+        self.document().size()
+        self.verticalScrollBar().setValue(round(y))
