@@ -6,11 +6,13 @@ from itertools import groupby
 from typing import Any, NamedTuple, TypeVar
 from uuid import uuid4
 
-from sqlalchemy import Connection, Table, delete, insert, select
+from sqlalchemy import Connection, Table, delete, insert, select, union
 from sqlalchemy.dialects.sqlite import insert as upsert
 
 from cner_desktop.project import tables
+from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.tables import Row
+from cner_desktop.project.team import lineage
 
 Item = TypeVar("Item")
 STAMP_COLUMNS = ("lineage", "changed_at", "changed_by")
@@ -72,6 +74,28 @@ def rows_by_id(connection: Connection, table: Table, ids: Sequence[Any]) -> dict
     }
 
 
+def rivals_of(connection: Connection, table: Table, ids: Sequence[Any]) -> dict[Any, list[Row]]:
+    """For each of these rows that has any, its records in `tables.rivals`."""
+    query = select(tables.rivals).filter_by(table_name=table.name).order_by(tables.rivals.c.id)
+    found: dict[Any, list[Row]] = {}
+    for some in chunks(ids):
+        for rival in connection.execute(query.where(tables.rivals.c.row_id.in_(some))).mappings():
+            found.setdefault(rival["row_id"], []).append(dict(rival))
+    return found
+
+
+def removal_id(note_uuid: str, annotator: str) -> str:
+    """The same in every copy of the project."""
+    return f"{note_uuid}:{annotator}"
+
+
+def people_on(connection: Connection, note_id: int) -> set[str]:
+    """Everyone who has ever had the note, worked on it or commented on it."""
+    reviewed = select(tables.reviews.c.annotator).filter_by(note_id=note_id)
+    commented = select(tables.comments.c.author).filter_by(note_id=note_id)
+    return set(connection.scalars(union(reviewed, commented)))
+
+
 def store(connection: Connection, table: Table, rows: Sequence[Row]) -> None:
     """Inserts whole rows, or replaces those with the same key."""
     if rows:
@@ -96,6 +120,8 @@ class Edit:
         self._id = new_id()
         self._at = tables.now()
         self._changes: list[RowChange] = []
+        # One connection's edits follow one another, so a count stands for all of them.
+        self._writer: str = connection.info.setdefault("writer", _new_writer())
 
     def put(self, table: Table, id: Any, **values: Any) -> None:
         self.put_all(table, [{"id": id, **values}])
@@ -105,21 +131,28 @@ class Edit:
         given = {row["id"]: row for row in rows}
         existing = rows_by_id(self.connection, table, list(given))
         blank = {column.name: getattr(column.default, "arg", None) for column in table.c}
-        changes = []
-        for id, values in given.items():
-            before = existing.get(id)
-            after = {**(before or blank), **values}
-            if after != before:
-                changes.append(RowChange(table, before, self._stamped(table, after)))
-        store(self.connection, table, [change.row for change in changes])
-        self._changes += changes
+        wanted = (
+            RowChange(table, existing.get(id), {**existing.get(id, blank), **values})
+            for id, values in given.items()
+        )
+        self._changes += self._write(table, [each for each in wanted if each.after != each.before])
+
+    def settle(self, table: Table, id: str, values: Mapping[str, Any]) -> None:
+        """Puts `values` in the place of a row and of all its rivals."""
+        before = rows_by_id(self.connection, table, [id])[id]
+        rivals = rivals_of(self.connection, table, [id]).get(id, [])
+        self.delete_all(tables.rivals, [rival["id"] for rival in rivals])
+        beaten = [rival["row"]["lineage"] for rival in rivals]
+        after = before | _unstamped(values) | self._stamp(self._writer, before["lineage"], *beaten)
+        store(self.connection, table, [after])
+        self._changes.append(RowChange(table, before, after))
 
     def delete_all(self, table: Table, ids: Sequence[Any]) -> None:
+        existing = rows_by_id(self.connection, table, ids)
         if table in tables.SHARED:
             erased = {"text": ""} if table is tables.comments else {}
-            self.put_all(table, ({"id": id, "deleted": True, **erased} for id in ids))
+            self.put_all(table, ({"id": id, "deleted": True, **erased} for id in existing))
             return
-        existing = rows_by_id(self.connection, table, ids)
         for some in chunks(ids):
             self.connection.execute(delete(table).where(table.c.id.in_(some)))
         self._changes += [RowChange(table, before, None) for before in existing.values()]
@@ -131,12 +164,16 @@ class Edit:
             if was_absent:
                 self.delete_all(table, [each.row["id"] for each in run])
             else:
-                self.put_all(table, (_unstamped(each.before or {}) for each in run))
+                self.put_all(table, [self._restored(table, each.before or {}) for each in run])
 
     def finish(self) -> Change:
         """Writes the history: an entry for each note that was touched."""
+        self._mark_reviews()
+        self._mark_removals()
         details: dict[int | None, list[Row]] = {}
         for change in self._changes:
+            if change.table is tables.rivals:
+                continue
             is_note = change.table in (tables.notes, tables.note_texts)
             entry = details.setdefault(change.row.get("id" if is_note else "note_id"), [])
             if columns := _LOGGED.get(change.table.name):
@@ -158,12 +195,80 @@ class Edit:
             self.connection.execute(insert(tables.history), entries)
         return Change(self.action, tuple(self._changes), self.place)
 
-    def _stamped(self, table: Table, row: Row) -> Row:
-        if table not in tables.SHARED:
-            return row
-        lineage = " ".join(dict.fromkeys([*(row["lineage"] or "").split(), self._id[:12]]))
-        return row | {"lineage": lineage, "changed_at": self._at, "changed_by": self._user}
+    def _restored(self, table: Table, row: Row) -> Row:
+        if table is tables.rivals:
+            # With a step of its own, or the next merge would take it for settled.
+            step = lineage.advanced(_new_writer(), row["row"]["lineage"])
+            return row | {"row": row["row"] | {"lineage": step}}
+        if table is tables.notes and not row["removed"]:
+            namesake = select(table.c.id).filter_by(name=row["name"], removed=False)
+            if self.connection.scalar(namesake) not in (None, row["id"]):
+                raise EditRefusedError(
+                    f"The note cannot come back while another has its id, {row['name']}."
+                )
+        return _unstamped(row)
+
+    def _write(self, table: Table, changes: list[RowChange]) -> list[RowChange]:
+        if table in tables.SHARED:
+            old = [each.row["id"] for each in changes if each.before]
+            rivals = rivals_of(self.connection, table, old)
+            changes = [self._stamped(each, rivals.get(each.row["id"], [])) for each in changes]
+        store(self.connection, table, [each.row for each in changes])
+        return changes
+
+    def _stamped(self, change: RowChange, rivals: list[Row]) -> RowChange:
+        """An edit builds on the rivals that said the same as the row, and on no others."""
+        before = change.before or {"lineage": ""}
+        twins = [each for each in rivals if not lineage.clash(change.table, before, each["row"])]
+        for twin in twins:
+            self.connection.execute(delete(tables.rivals).filter_by(id=twin["id"]))
+        # A rival may hold this writer's later counts, which the edit must not seem to build on.
+        writer = _new_writer() if rivals else self._writer
+        stamp = self._stamp(writer, before["lineage"], *(each["row"]["lineage"] for each in twins))
+        return change._replace(after=change.row | stamp)
+
+    def _stamp(self, writer: str, *lineages: str) -> Row:
+        step = lineage.advanced(writer, *lineages)
+        return {"lineage": step, "changed_at": self._at, "changed_by": self._user}
+
+    def _mark_reviews(self) -> None:
+        """Work on a note's spans counts as an edit to its review.
+
+        So a merge can tell when a note was finished in one copy and changed in another.
+        """
+        if self.place is None:
+            return
+        owners: dict[Table, set[tuple[int, str]]] = {
+            tables.annotations: set(),
+            tables.reviews: set(),
+        }
+        for change in self._changes:
+            if change.table in owners:
+                owners[change.table].add((change.row["note_id"], change.row["annotator"]))
+        for note_id, annotator in owners[tables.annotations] - owners[tables.reviews]:
+            query = select(tables.reviews).filter_by(note_id=note_id, annotator=annotator)
+            rows = [dict(row) for row in self.connection.execute(query).mappings()]
+            self._write(tables.reviews, [RowChange(tables.reviews, row, row) for row in rows])
+
+    def _mark_removals(self) -> None:
+        """Apart from undo, which comes through here too when it brings a note back."""
+        for table, before, note in self._changes:
+            if table is tables.notes and before and note and before["removed"] != note["removed"]:
+                id = removal_id(note["uuid"], self._user)
+                old = rows_by_id(self.connection, tables.removals, [id]).get(id)
+                row = {
+                    "id": id,
+                    "note_id": note["id"],
+                    "annotator": self._user,
+                    "seen": sorted(people_on(self.connection, note["id"])),
+                    "deleted": not note["removed"],
+                }
+                self._write(tables.removals, [RowChange(tables.removals, old, row)])
 
 
-def _unstamped(row: Row) -> Row:
+def _new_writer() -> str:
+    return new_id()[:12]
+
+
+def _unstamped(row: Mapping[str, Any]) -> Row:
     return {name: value for name, value in row.items() if name not in STAMP_COLUMNS}

@@ -35,7 +35,7 @@ def _required(name: str, kind: Any, *extras: Any, **options: Any) -> Column[Any]
 def _shared(name: str, *columns: Any) -> Table:
     """A table of people's work, which merges between copies of a project.
 
-    `lineage` lists the edits that made a row what it is, so a merge can tell a later version
+    `lineage` counts the edits that made a row what it is, so a merge can tell a later version
     from a rival one. A deleted row stays, so that its deletion merges too.
     """
     return Table(
@@ -174,6 +174,10 @@ reviews = _shared(
 
 comments = _shared("comments", _in_note(), _required("author", Text), _required("text", Text))
 
+# That someone removed a note. `seen` names the people whose work on it they had before them, so
+# that a merge can tell whether the removal would take anyone else's work with it.
+removals = _shared("removals", _in_note(), _required("annotator", Text), _required("seen", JSON))
+
 # Texts that a team shares. So far there is one, the guide.
 pages = _shared("pages", _required("text", Text))
 
@@ -199,4 +203,4 @@ history = Table(
     _required("details", JSON),
 )
 
-SHARED = (labels, annotations, rejections, reviews, comments, pages)
+SHARED = (labels, annotations, rejections, reviews, comments, removals, pages)

@@ -11,6 +11,7 @@ from cner_desktop.project.label_set import LabelSet
 from cner_desktop.project.people import GOLD
 from cner_desktop.project.project import Project
 from cner_desktop.project.review import Status
+from cner_desktop.project.team.rivals import contested
 from cner_model import Document, Span
 from cner_model.spans import in_order
 
@@ -34,6 +35,8 @@ class NoteVersions:
     # Unlabelled.
     document: Document
     finished: dict[str, Version] = field(default_factory=dict)
+    # Whose work on it a merge left in conflict. It counts as finished only once that is settled.
+    unsettled: set[str] = field(default_factory=set)
 
     @property
     def people(self) -> dict[str, Version]:
@@ -45,18 +48,36 @@ class NoteVersions:
         if GOLD in self.finished:
             return self.finished[GOLD]
         versions = list(self.finished.values())
-        if len({version.spans for version in versions}) != 1:
+        if not versions or self.unsettled:
+            return None
+        if len(versions) == 1:
+            return versions[0]
+        shared = common_spans(versions)
+        if any(len(version.spans) != len(shared) for version in versions):
             return None
         return Version(
-            versions[0].annotator if len(versions) == 1 else GOLD,
-            versions[0].spans,
+            GOLD,
+            shared,
             frozenset.union(*(version.known_labels for version in versions)),
             all(version.blind for version in versions),
         )
 
     @property
     def is_disputed(self) -> bool:
-        return bool(self.finished) and self.gold is None
+        return bool(self.finished or self.unsettled) and self.gold is None
+
+
+def common_spans(versions: Sequence[Version]) -> tuple[Span, ...]:
+    """The spans that all have. One with no assertion says nothing against one that has."""
+    found: dict[tuple[int, int, str], list[str | None]] = {}
+    for version in versions:
+        for span in version.spans:
+            found.setdefault(span.key, []).append(span.assertion)
+    return in_order(
+        Span(*key, assertion=min(stated, default=None))
+        for key, assertions in found.items()
+        if len(assertions) == len(versions) and len(stated := set(filter(None, assertions))) < 2
+    )
 
 
 def note_versions(project: Project, note_ids: Sequence[int]) -> Iterator[NoteVersions]:
@@ -95,8 +116,14 @@ def _read_page(connection: Connection, ids: Sequence[int]) -> dict[int, NoteVers
         label = labels.shown_as(label_id) or labels[label_id]
         span = Span(start, end, label.name, assertion)
         spans.setdefault((note_id, annotator), {})[span.key] = span
+    for table, rows in contested(connection, list(notes)):
+        if table in (tables.annotations, tables.reviews):
+            notes[rows[0]["note_id"]].unsettled.add(rows[0]["annotator"])
     reviews = select(tables.reviews).filter_by(status=Status.FINISHED, deleted=False)
+    reviews = reviews.order_by(tables.reviews.c.note_id, tables.reviews.c.annotator)
     for row in connection.execute(reviews.where(tables.reviews.c.note_id.in_(list(notes)))):
+        if row.annotator in notes[row.note_id].unsettled:
+            continue
         theirs = in_order(spans.get((row.note_id, row.annotator), {}).values())
         known = {label.name for label in labels if label.id in (row.known_labels or ())}
         known |= {span.label for span in theirs}

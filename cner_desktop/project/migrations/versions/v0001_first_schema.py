@@ -109,6 +109,9 @@ def upgrade() -> None:
     )
     op.create_index("ix_reviews_annotator", "reviews", ["annotator", "note_id"], unique=True)
     _create_shared("comments", _note(index=True), *_required(Text, "author", "text"))
+    _create_shared(
+        "removals", _note(index=True), *_required(Text, "annotator"), *_required(JSON, "seen")
+    )
     _create_shared("pages", *_required(Text, "text"))
     op.create_table(
         "rivals",

@@ -1,0 +1,1 @@
+"""Teamwork with files: hand out, take back, agreement, adjudication, audit and report."""
