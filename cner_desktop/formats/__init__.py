@@ -1,16 +1,27 @@
 """Files to notes and back, one module a format. No Qt, no SQL."""
 
 from cner_desktop.formats.base import Format, ReadOptions
+from cner_desktop.formats.columns import Columns
+from cner_desktop.formats.progress import Progress
 from cner_desktop.formats.reading import read_documents
-from cner_desktop.formats.registry import DEFAULT_FORMAT, FORMATS, WRITABLE, writable_format
+from cner_desktop.formats.registry import (
+    DEFAULT_FORMAT,
+    FORMATS,
+    READABLE_PATTERNS,
+    WRITABLE,
+    writable_format,
+)
 from cner_desktop.formats.report import Report
 from cner_desktop.formats.writing import write_documents
 
 __all__ = [
     "DEFAULT_FORMAT",
     "FORMATS",
+    "READABLE_PATTERNS",
     "WRITABLE",
+    "Columns",
     "Format",
+    "Progress",
     "ReadOptions",
     "Report",
     "read_documents",

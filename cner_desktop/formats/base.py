@@ -1,14 +1,30 @@
 """The one interface of every format, and the checks that all readers share."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from pathlib import Path
+from typing import Any
 
 from cner_desktop.formats import limits
+from cner_desktop.formats.columns import Columns
+from cner_desktop.formats.pool import Pool
 from cner_desktop.formats.report import FormatError, Report
-from cner_desktop.formats.sources import Pool
+from cner_desktop.formats.sources import Source
 from cner_model import Document, Span
 from cner_model.spans import ASSERTIONS, in_order, trim
+
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+_OTHER_SPELLINGS = {
+    "negated": "absent",
+    "negative": "absent",
+    "affirmed": "present",
+    "positive": "present",
+    "uncertain": "possible",
+    "someone_else": "associated_with_someone_else",
+    "family": "associated_with_someone_else",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,10 +33,29 @@ class ReadOptions:
     label_map: Mapping[str, str] = field(default_factory=dict)
     # Whether only the texts are wanted, so that a fault in the labels is none.
     ignore_labels: bool = False
+    columns: Columns = field(default_factory=Columns)
 
 
 # Takes the files that it recognises from the pool, and yields their notes through `checked`.
 Reader = Callable[[Pool, ReadOptions, Report], Iterator[Document]]
+
+
+@dataclass(frozen=True)
+class Record:
+    """One object of a JSON or JSON-lines file."""
+
+    fields: dict[str, Any]
+    place: str
+    # For a note that names no id of its own.
+    default_id: str
+
+
+@dataclass(frozen=True)
+class RecordReader:
+    """JSON formats share their extensions, so each record goes to the first that knows it."""
+
+    recognises: Callable[[Mapping[str, Any]], bool]
+    read: Callable[[Record, ReadOptions, Report], Iterable[Document]]
 
 
 @dataclass(frozen=True)
@@ -37,6 +72,23 @@ class FilesPerNote:
 
     suffixes: tuple[str, ...]
     render: Callable[[Document, Report], Mapping[str, str]]
+    # The files that the whole folder shares, by name, given the labels in it.
+    shared: Callable[[Collection[str]], Mapping[str, str]] = lambda labels: {}
+
+
+class Detail(StrEnum):
+    """What a note may have besides its text and the places and labels of its spans."""
+
+    ASSERTION = "assertion"
+    SCORE = "score"
+    ANNOTATOR = "annotator"
+    PATIENT = "patient"
+    METADATA = "metadata"
+
+    def is_in(self, document: Document) -> bool:
+        if self in (Detail.ASSERTION, Detail.SCORE):
+            return any(getattr(span, self) is not None for span in document.spans or ())
+        return bool(document.meta if self is Detail.METADATA else getattr(document, self))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,7 +100,26 @@ class Format:
     # For the window's file picker.
     patterns: tuple[str, ...] = ()
     read: Reader | None = None
+    records: RecordReader | None = None
+    # Where the files may lie that a named file cannot be read without.
+    partners: Callable[[Path], Iterable[Path]] = lambda path: ()
     writer: OneFile | FilesPerNote | None = None
+    # What its files have no place for. Writing counts the notes that lose something.
+    loses: tuple[Detail, ...] = ()
+
+
+def one_note_each(
+    wanted: Callable[[Source], bool], text_of: Callable[[Source, Report], str]
+) -> Reader:
+    """The reader of a format whose file is one unlabelled note."""
+
+    def read(pool: Pool, options: ReadOptions, report: Report) -> Iterator[Document]:
+        for source in pool.take(wanted):
+            with report.guard(source):
+                document = Document(source.note_id, text_of(source, report))
+                yield checked(document, source, options, report)
+
+    return read
 
 
 def checked(document: Document, place: object, options: ReadOptions, report: Report) -> Document:
@@ -58,6 +129,9 @@ def checked(document: Document, place: object, options: ReadOptions, report: Rep
         raise FormatError(limits.TOO_LONG)
     if trim(text, 0, len(text)) is None:
         raise FormatError("it is empty: there is no text.")
+    if not text.isascii() and _SURROGATE.search(text):
+        report.notice("Notes in which half a character was replaced by \ufffd", place)
+        document = replace(document, text=_SURROGATE.sub("\ufffd", text))
     if document.spans is None or options.ignore_labels:
         return replace(document, spans=None)
     kept: dict[tuple[int, int, str], Span] = {}
@@ -87,9 +161,37 @@ def _fitted(span: Span, text: str) -> Span:
     return Span(*edges, label, assertion_named(span.assertion), span.score)
 
 
+def known_assertion(spelling: str | None) -> str | None:
+    """One of the six, however it is cased or spaced, or None."""
+    name = "_".join((spelling or "").lower().replace("-", " ").split())
+    return name if name in ASSERTIONS else _OTHER_SPELLINGS.get(name)
+
+
 def assertion_named(spelling: str | None) -> str | None:
-    """One of the six, however it is cased or spaced."""
-    name = "_".join((spelling or "").lower().split())
-    if name and name not in ASSERTIONS:
+    """For a field that can hold nothing but an assertion."""
+    name = known_assertion(spelling)
+    if name is None and (spelling or "").strip():
         raise FormatError(f"{spelling!r} is not an assertion. Use one of: {', '.join(ASSERTIONS)}.")
-    return name or None
+    return name
+
+
+def assertion_among(attributes: Iterable[tuple[str, str]], report: Report) -> str | None:
+    """From the attributes that another tool's users defined. Any others are counted."""
+    assertion = None
+    for name, value in attributes:
+        found = None
+        if re.search("assert|status|certain|polarity|negat", name, re.IGNORECASE):
+            is_negated = "negat" in name.lower() and value.lower() in ("", "true", "yes")
+            # "Negation: positive" could mean either.
+            is_unclear = "negat" in name.lower() and value.lower() in ("positive", "negative")
+            found = "absent" if is_negated else None if is_unclear else known_assertion(value)
+        if found is None or assertion not in (None, found):
+            report.notice("Attributes left out", name)
+        assertion = assertion or found
+    return assertion
+
+
+def without_spaces(label: str, report: Report) -> str:
+    """For formats whose fields are parted by spaces. An import into the project undoes it."""
+    report.notice("Spans whose label has _ for its spaces", label, count=" " in label)
+    return label.replace(" ", "_")

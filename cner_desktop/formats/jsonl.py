@@ -1,102 +1,111 @@
-"""Our own format: one note a line, its text untouched."""
+"""Our own format: one note a line, its text untouched. Other JSON formats build on it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from cner_desktop.formats.base import Format, OneFile, ReadOptions, checked
+from cner_desktop.formats.base import Format, OneFile, ReadOptions, Record, RecordReader
+from cner_desktop.formats.columns import Columns, names_text, settled
+from cner_desktop.formats.json_files import as_metadata, as_text, shaped, write_lines
+from cner_desktop.formats.offsets import Claim, verified
 from cner_desktop.formats.report import FormatError, Report
-from cner_desktop.formats.sources import Pool, Source
 from cner_model import Document, Span
 
 
-class _Span(msgspec.Struct, omit_defaults=True):
+class _Span(msgspec.Struct):
     start: int
     end: int
     label: str
     assertion: str | None = None
     score: float | None = None
+    text: str | None = None
 
 
-class _Note(msgspec.Struct, omit_defaults=True, kw_only=True):
-    id: str | int | None = None
-    text: str
-    spans: list[_Span] | None = None
+class _Standing(msgspec.Struct):
     finished: bool | None = None
-    annotator: str | None = None
-    patient: str | int | None = None
+    annotator: str | int | None = None
     meta: dict[str, Any] | None = None
     tokenised: bool = False
 
 
-def _read(pool: Pool, options: ReadOptions, report: Report) -> Iterator[Document]:
-    for source in pool.take(lambda source: source.suffix == ".jsonl"):
-        with report.guard(source):
-            yield from _read_file(source, options, report)
+def has_text(fields: Mapping[str, Any]) -> bool:
+    return any(map(names_text, fields))
 
 
-def _read_file(source: Source, options: ReadOptions, report: Report) -> Iterator[Document]:
-    row = 0
-    for row, (place, line) in enumerate(source.lines(), 1):
-        with report.guard(place):
-            yield checked(_parse(line, f"{source.note_id}-{row}"), place, options, report)
-    if not row:
-        raise FormatError("it is empty.")
-
-
-def _parse(line: str, default_id: str) -> Document:
-    try:
-        note = msgspec.json.decode(line, type=_Note)
-    except msgspec.ValidationError as error:
-        raise FormatError(f"it is not a note: {error}.") from error
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise FormatError(f"it is not one whole JSON object: {error}.") from error
-    spans = (Span(*msgspec.structs.astuple(span)) for span in note.spans or ())
+def note_in(fields: Mapping[str, Any], default_id: str, options: ReadOptions) -> Document:
+    """The unlabelled note. Keys are found as a table's columns are, and the rest are metadata."""
+    standing = shaped(fields, _Standing, "a note")
+    rest = {key: value for key, value in fields.items() if key not in _Standing.__struct_fields__}
+    # A flag meant for the tables of the same import does not apply to a record without that key.
+    wishes = (options.columns.text, options.columns.id, options.columns.patient)
+    chosen = (
+        wish if wish in rest else key if key in rest else None
+        for wish, key in zip(wishes, ("text", "id", "patient"), strict=True)
+    )
+    keys = settled(list(rest), [], Columns(*chosen))
+    text, note_id, patient = (rest.get(key) if key else None for key in vars(keys).values())
+    if not isinstance(text, str):
+        raise FormatError(f'its "{keys.text}" is not a string.')
+    others = {key: value for key, value in rest.items() if key not in vars(keys).values()}
     return Document(
-        id=default_id if note.id in (None, "") else str(note.id),
-        text=note.text,
-        spans=None if note.spans is None else tuple(spans),
-        finished=note.finished,
-        annotator=note.annotator,
-        patient=None if note.patient is None else str(note.patient),
-        meta={
-            key: value if isinstance(value, str) else msgspec.json.encode(value).decode()
-            for key, value in (note.meta or {}).items()
-        },
-        tokenised=note.tokenised,
+        id=as_text(note_id) if as_text(note_id).strip() else default_id,
+        text=text,
+        finished=standing.finished,
+        annotator=as_text(standing.annotator) or None,
+        patient=as_text(patient) or None,
+        meta=as_metadata(others | (standing.meta or {})),
+        tokenised=standing.tokenised,
     )
 
 
+def read_record(record: Record, options: ReadOptions, report: Report) -> Iterator[Document]:
+    fields = dict(record.fields)
+    listed = fields.pop("spans", None)
+    note = note_in(fields, record.default_id, options)
+    if listed is None or options.ignore_labels:
+        yield note
+        return
+    claims = []
+    for number, item in enumerate(shaped(listed, list[Any], "a note with a list of spans"), 1):
+        with report.guard(place := f"{record.place}, span {number}"):
+            span = shaped(item, _Span, "a span")
+            pieces = [(span.start, span.end)]
+            claims.append(Claim(place, pieces, span.text, span.label, span.assertion, span.score))
+    yield replace(note, spans=verified(note.text, claims, report))
+
+
+def span_fields(span: Span) -> dict[str, Any]:
+    names = ("start", "end", "label", "assertion", "score")
+    return {name: value for name in names if (value := getattr(span, name)) is not None}
+
+
+def note_fields(document: Document, **labels: Any) -> dict[str, Any]:
+    """A note's record, with whatever keys a format gives its labels."""
+    fields = {
+        "id": document.id,
+        "text": document.text,
+        **(labels if document.spans is not None else {}),
+        "finished": document.finished,
+        "annotator": document.annotator,
+        "patient": document.patient,
+        "meta": dict(document.meta) or None,
+        "tokenised": document.tokenised or None,
+    }
+    return {key: value for key, value in fields.items() if value is not None}
+
+
 def _write(documents: Iterable[Document], path: Path, report: Report) -> None:
-    with path.open("wb") as file:
-        for document in documents:
-            spans = [
-                _Span(span.start, span.end, span.label, span.assertion, span.score)
-                for span in document.spans or ()
-            ]
-            note = _Note(
-                id=document.id,
-                text=document.text,
-                spans=None if document.spans is None else spans,
-                finished=document.finished,
-                annotator=document.annotator,
-                patient=document.patient,
-                meta=dict(document.meta) or None,
-                tokenised=document.tokenised,
-            )
-            line = msgspec.json.encode(note)
-            # Some readers take these for line ends.
-            for separator in "\x85\u2028\u2029":
-                line = line.replace(separator.encode(), b"\\u%04x" % ord(separator))
-            file.write(line + b"\n")
+    records = (note_fields(note, spans=[*map(span_fields, note.spans or ())]) for note in documents)
+    write_lines(records, path)
 
 
 FORMAT = Format(
     name="jsonl",
     title="CNER JSON lines",
-    patterns=("*.jsonl",),
-    read=_read,
+    patterns=("*.jsonl", "*.json"),
+    records=RecordReader(has_text, read_record),
     writer=OneFile(".jsonl", _write),
 )

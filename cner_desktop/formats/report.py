@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from cner_model.errors import CnerError
 
-_EXAMPLES_NAMED = 3
+_EXAMPLES_NAMED = 5
 
 
 class FormatError(CnerError):
@@ -25,13 +25,13 @@ class Report:
     def refuse(self, place: object, cause: str) -> None:
         self.faults.append(f"{place}: {cause}")
 
-    def notice(self, what: str, example: object = None, *, count: int = 1) -> None:
+    def notice(self, what: str, *examples: object, count: int = 1) -> None:
         """`what` is a plural phrase that a count can follow: "Relations left out"."""
         if count:
             self.notices[what] += count
-            examples = self._examples.setdefault(what, [])
-            if example is not None and len(examples) <= _EXAMPLES_NAMED:
-                examples[:] = dict.fromkeys([*examples, str(example)])
+            named = self._examples.setdefault(what, [])
+            if len(named) <= _EXAMPLES_NAMED:
+                named[:] = dict.fromkeys([*named, *map(str, examples)])
 
     @contextmanager
     def guard(self, place: object) -> Iterator[None]:

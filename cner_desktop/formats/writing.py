@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from cner_desktop.formats.base import FilesPerNote, Format
 from cner_desktop.formats.file_names import FileNames
 from cner_desktop.formats.marker import MARKER_FILE, Entry, Marker
+from cner_desktop.formats.reading import with_partners
 from cner_desktop.formats.report import Report
 from cner_model import CnerError, Document
 
@@ -53,6 +54,8 @@ def write_documents(
         nonlocal count
         for document in documents:
             count += 1
+            if lost := [detail for detail in format.loses if detail.is_in(document)]:
+                report.notice(f"Notes with details that {format.name} has no place for", *lost)
             yield document
 
     try:
@@ -79,10 +82,13 @@ def _write_folder(
     documents: Iterable[Document], folder: Path, writer: FilesPerNote, report: Report
 ) -> set[str]:
     folder.mkdir()
-    names, marker, stems = FileNames(), Marker({}), set()
+    names, marker = FileNames(), Marker({})
+    stems: set[str] = set()
+    labels: set[str] = set()
     for document in documents:
         stem = names.stem_for(document.id)
         stems.add(stem)
+        labels.update(span.label for span in document.spans or ())
         for suffix, content in writer.render(document, report).items():
             (folder / f"{stem}{suffix}").write_bytes(content.encode())
         entry = Entry(
@@ -93,6 +99,8 @@ def _write_folder(
             report.notice("Notes whose id was made safe as a file name", stem)
         if entry != Entry():
             marker.notes[stem] = entry
+    for name, content in writer.shared(labels).items():
+        (folder / name).write_bytes(content.encode())
     if marker.notes:
         (folder / MARKER_FILE).write_bytes(marker.encode())
     return stems
@@ -106,6 +114,7 @@ def _place_folder(
         return
     # Also a note's files that this export lacks: an old .ast would not fit the new .txt.
     replaced = [out / f"{stem}{suffix}" for stem in stems for suffix in writer.suffixes]
+    replaced += [out / name for name in writer.shared(())]
     _refuse_inputs(replaced, inputs)
     old, new = (_marker_in(folder).notes for folder in (out, staged))
     marker = Marker({stem: entry for stem, entry in old.items() if stem not in stems} | new)
@@ -127,10 +136,8 @@ def _marker_in(folder: Path) -> Marker:
 
 
 def _refuse_inputs(targets: Iterable[Path], inputs: Sequence[Path]) -> None:
-    roots = {path.resolve() for path in inputs}
-    # A named .con also reads the .txt beside it.
-    stems = {root.with_suffix("") for root in roots if root.suffix.lower() in (".con", ".ann")}
+    roots = {path.resolve() for path in with_partners(inputs)}
     for target in filter(Path.exists, targets):
         real = target.resolve()
-        if not roots.isdisjoint([real, *real.parents]) or real.with_suffix("") in stems:
+        if not roots.isdisjoint([real, *real.parents]):
             raise CnerError(f"{target} is an input, which is never overwritten.")

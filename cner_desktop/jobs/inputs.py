@@ -5,7 +5,7 @@ from dataclasses import replace
 from enum import Enum, auto
 from pathlib import Path
 
-from cner_desktop.formats import ReadOptions, Report, read_documents
+from cner_desktop.formats import Progress, ReadOptions, Report, read_documents
 from cner_desktop.formats.reading import with_labels_mapped
 from cner_desktop.project.folders import is_project
 from cner_desktop.project.preferences import Preferences
@@ -23,7 +23,11 @@ class Wanted(Enum):
 
 
 def read_inputs(
-    paths: Sequence[Path], report: Report, wanted: Wanted, options: ReadOptions | None = None
+    paths: Sequence[Path],
+    report: Report,
+    wanted: Wanted,
+    options: ReadOptions | None = None,
+    progress: Progress | None = None,
 ) -> Iterator[Document]:
     options = replace(options or ReadOptions(), ignore_labels=wanted is Wanted.TEXT)
     for path in filter(is_project, paths):
@@ -32,7 +36,8 @@ def read_inputs(
                 yield with_labels_mapped(document, options)
         except CnerError as error:
             report.faults.append(str(error))
-    yield from read_documents([path for path in paths if not is_project(path)], report, options)
+    files = [path for path in paths if not is_project(path)]
+    yield from read_documents(files, report, options, progress)
 
 
 def _from_project(path: Path, report: Report, wanted: Wanted) -> Iterator[Document]:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from cner_desktop.formats.base import ReadOptions, assertion_named, checked
 from cner_desktop.formats.i2b2.grid import Token, grid
+from cner_desktop.formats.pool import Pool
 from cner_desktop.formats.report import FormatError, Report
-from cner_desktop.formats.sources import Pool, Source
+from cner_desktop.formats.sources import Source
 from cner_model import Document, Span
 
 _QUOTE = '["“”]'
@@ -22,13 +23,12 @@ def read(pool: Pool, options: ReadOptions, report: Report) -> Iterator[Document]
     labels: dict[Source, list[Source]] = {}
     for source in pool.take(lambda source: source.suffix in (".con", ".ast")):
         with report.guard(source):
-            name = f"{source.path.stem}.txt"
-            text = pool.take_partner(source, name)
-            if text is None:
-                raise FormatError(f"its text, {name}, is not among the files given.")
+            text = pool.take_text_of(source, f"{source.path.stem}.txt")
             labels.setdefault(text, []).append(source)
     for relations in pool.take(lambda source: source.suffix == ".rel"):
-        report.notice("Relation files left out", relations)
+        with report.guard(relations):
+            count = 0 if options.ignore_labels else len(list(relations.lines()))
+            report.notice("Relations left out", relations, count=count)
     for text, sources in labels.items():
         with report.guard(text):
             document = _document(text, [] if options.ignore_labels else sources, report)

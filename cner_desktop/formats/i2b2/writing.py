@@ -1,19 +1,17 @@
 """Writes a note so that every i2b2 parser reads the same concepts."""
 
 from bisect import bisect_left, bisect_right
-from dataclasses import replace
 from itertools import groupby
 
 from cner_desktop.formats.i2b2.grid import grid
 from cner_desktop.formats.report import Report
-from cner_desktop.formats.tokenising import token_lines
+from cner_desktop.formats.tokenising import tokenised
 from cner_model import Document
-from cner_model.alignment import spans_in
 
 
 def render(document: Document, report: Report) -> dict[str, str]:
     if not document.tokenised:
-        document = _tokenised(document)
+        document = tokenised(document)
     if document.spans is None:
         return {".txt": document.text}
     records = _records(document, report)
@@ -21,15 +19,6 @@ def render(document: Document, report: Report) -> dict[str, str]:
     if asserted := [f'{record}||a="{value}"\n' for record, value in records.items() if value]:
         files[".ast"] = "".join(asserted)
     return files
-
-
-def _tokenised(document: Document) -> Document:
-    text = "".join(
-        " ".join(document.text[start:end] for start, end in line) + "\n"
-        for line in token_lines(document)
-    )
-    spans = None if document.spans is None else spans_in(text, document)
-    return replace(document, text=text, spans=spans)
 
 
 def _records(document: Document, report: Report) -> dict[str, str | None]:

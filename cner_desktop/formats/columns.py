@@ -1,0 +1,122 @@
+"""Which columns of a table, or keys of a JSON record, hold the text, the id and the patient."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from functools import lru_cache
+
+from cner_desktop.formats.report import FormatError
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Columns by name, in any case or spacing. None leaves it to CNER; "" says there is none."""
+
+    text: str | None = None
+    id: str | None = None
+    patient: str | None = None
+
+
+# For each role, the names that users' tables have. A surer rank wins; within a rank, we ask.
+_RANKS = {
+    "text": (
+        r"((clinical|progress|full|free|raw)?(notes?|report|document|doc)?(te?xt|body|contents?)?"
+        r"|narrative|transcription|dischargesummary)",
+        r"\w+(?<!con)(text|txt|note|report|narrative)",
+    ),
+    "id": (
+        r"(note|document|doc|report|text)(csn)?(id|identifier|number|num|no|key)",
+        r"(row)?id|uuid|identifier",
+        r"file(name)?",
+    ),
+    "patient": (
+        r"(patient|pat|pt|subject|person)(id|identifier|number|num|no|key)",
+        r"(patient|pat)?mrn(id)?|medicalrecord(number|no)|(nhs|hospital)(number|no)",
+        r"patient",
+    ),
+}
+# The first pattern above is all options, and would match these as well.
+_NO_NAME = ("", "clinical", "progress", "full", "free", "raw", "doc")
+_NAMES_LISTED = 30
+
+
+@lru_cache(maxsize=1000)
+def folded(name: str) -> str:
+    return re.sub(r"[\W_]+", "", name.casefold()) or name.strip()
+
+
+@lru_cache(maxsize=3000)
+def _rank(role: str, name: str) -> int | None:
+    name = folded(name)
+    ranks = (rank for rank, pattern in enumerate(_RANKS[role]) if re.fullmatch(pattern, name))
+    return None if name in _NO_NAME else next(ranks, None)
+
+
+def names_text(name: str) -> bool:
+    return _rank("text", name) is not None
+
+
+def familiarity(names: Sequence[str], chosen: Columns) -> int:
+    """How much a row reads like a header."""
+    wanted = {folded(name) for name in asdict(chosen).values() if name}
+    roles = sum(any(_rank(role, name) == 0 for name in names) for role in _RANKS)
+    roles += sum(any(_rank(role, name) is not None for name in names) for role in _RANKS)
+    return roles + 10 * len(wanted & {*map(folded, names)})
+
+
+def guessed(header: Sequence[str], rows: Sequence[Sequence[str]]) -> Columns:
+    """None for a column that the user must choose."""
+    options = {role: _candidates(role, header, rows) for role in _RANKS}
+    found = {role: names[0] if len(names) == 1 else None for role, names in options.items()}
+    return Columns(
+        found["text"], *(found[role] if options[role] else "" for role in ("id", "patient"))
+    )
+
+
+def settled(header: Sequence[str], rows: Sequence[Sequence[str]], chosen: Columns) -> Columns:
+    """Each column as the header spells it, or "". Raises `FormatError` where the user must say."""
+    found: dict[str, str] = {}
+    for role, wish in (
+        ("text", chosen.text or None),
+        ("id", chosen.id),
+        ("patient", chosen.patient),
+    ):
+        flag = f"--{role}-column"
+        if wish is None:
+            taken = {folded(name) for name in (chosen.text, chosen.id, chosen.patient) if name}
+            free = [name if folded(name) not in taken else "" for name in header]
+            names = _candidates(role, free, rows)
+        else:
+            names = [name for name in header if wish and name == wish]
+            names = names or [name for name in header if wish and folded(name) == folded(wish)]
+        if len(names) > 1:
+            raise FormatError(
+                f"the {role} could be in {_listed(names, 'or')}. Choose one with {flag}."
+            )
+        if wish and not names:
+            raise FormatError(f'it has no column "{wish}" for {flag}. It has {_listed(header)}.')
+        if role == "text" and not names:
+            raise FormatError(
+                f"no column is named as the text. Choose one with {flag}: {_listed(header, 'or')}."
+            )
+        found[role] = names[0] if names else ""
+    return Columns(**found)
+
+
+def _candidates(role: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
+    ranks = {name: rank for name in header if (rank := _rank(role, name)) is not None}
+    best = [name for name, rank in ranks.items() if rank == min(ranks.values())]
+    if role != "text" or len(best) < 2:
+        return best
+    # A column "Note" of numbers, or "Notes" of blanks, is no rival to one that holds words.
+    worded = {
+        name for row in rows for name, cell in zip(header, row, strict=False) if " " in cell.strip()
+    }
+    return [name for name in best if name in worded] or best
+
+
+def _listed(names: Sequence[str], last: str = "and") -> str:
+    # Cut short, as the first row of a table with no header is a note.
+    quoted = [f'"{name[:40]}"' for name in names[:_NAMES_LISTED]]
+    quoted += ["others"] * (len(names) > _NAMES_LISTED)
+    return f" {last} ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
