@@ -59,7 +59,9 @@ def show_beside(dialog: QDialog) -> None:
 
 
 def choose_files(parent: QWidget, title: str, start: Path, kinds: str) -> list[Path]:
-    return [Path(name) for name in QFileDialog.getOpenFileNames(parent, title, str(start), kinds)[0]]
+    return [
+        Path(name) for name in QFileDialog.getOpenFileNames(parent, title, str(start), kinds)[0]
+    ]
 
 
 def choose_file(parent: QWidget, title: str, start: Path, kinds: str) -> Path | None:

@@ -1,13 +1,18 @@
 """Every failure ends as words that the user can act on."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from PySide6.QtWidgets import QApplication, QWidget
 
+from cner_desktop.formats import Report
 from cner_desktop.project.diagnostics import error_report
+from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.ui import dialogs
 from cner_model import CnerError
+
+_LINES_SHOWN = 6
+_LONGEST_LINE = 400
 
 
 @contextmanager
@@ -17,6 +22,16 @@ def explained(parent: QWidget | None) -> Iterator[None]:
         yield
     except (CnerError, OSError) as error:
         show_failure(parent, error)
+
+
+@contextmanager
+def remarked(parent: QWidget, say: Callable[[str], object]) -> Iterator[None]:
+    """For quick keys and gestures, where a slip deserves a remark and not a dialog."""
+    with explained(parent):
+        try:
+            yield
+        except EditRefusedError as refusal:
+            say(str(refusal))
 
 
 def show_failure(parent: QWidget | None, error: BaseException) -> None:
@@ -35,5 +50,20 @@ def show_report(parent: QWidget | None, report: str) -> None:
         "The report holds no note text, so you can send it to whoever supports you."
     )
     question = "CNER Desktop met an unexpected error."
-    if dialogs.ask(parent, question, explanation, "Copy the report", cancel="Close", details=report):
+    if dialogs.ask(
+        parent, question, explanation, "Copy the report", cancel="Close", details=report
+    ):
         QApplication.clipboard().setText(report)
+
+
+def show_outcome(parent: QWidget, summary: str, report: Report, *answers: str) -> str | None:
+    """What an import or an export did, and all that it refused or left out."""
+    lines = [*report.faults, *report.notice_lines()]
+    shown = [line[:_LONGEST_LINE] for line in lines[:_LINES_SHOWN]]
+    details = "\n".join(lines) if shown != lines else ""
+    if len(lines) > _LINES_SHOWN:
+        shown.append(f"The details list {len(lines) - _LINES_SHOWN:,} more.")
+    way_out = "Close" if answers else "OK"
+    return dialogs.ask(
+        parent, summary, "\n\n".join(shown), *answers, cancel=way_out, details=details
+    )

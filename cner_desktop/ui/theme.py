@@ -23,10 +23,26 @@ class Colours:
 
 
 LIGHT = Colours(
-    "#F3F5F8", "#FFFFFF", "#1B2430", "#5A6676", "#D3D9E2", "#1F5FBF", "#FFFFFF", "#E1EBFA", "#FFF1C9"
+    "#F3F5F8",
+    "#FFFFFF",
+    "#1B2430",
+    "#5A6676",
+    "#D3D9E2",
+    "#1F5FBF",
+    "#FFFFFF",
+    "#E1EBFA",
+    "#FFF1C9",
 )
 DARK = Colours(
-    "#1B1F26", "#242932", "#E7EBF1", "#A0AABA", "#3B4350", "#7DB1FF", "#0E1726", "#2E3F5C", "#4D4019"
+    "#1B1F26",
+    "#242932",
+    "#E7EBF1",
+    "#A0AABA",
+    "#3B4350",
+    "#7DB1FF",
+    "#0E1726",
+    "#2E3F5C",
+    "#4D4019",
 )
 
 _STYLE = """
@@ -58,6 +74,7 @@ QTabBar::tab:selected {{ color: {text}; border-color: {accent}; }}
 QProgressBar {{ background: {line}; border: none; border-radius: 3px; max-height: 6px; }}
 QProgressBar::chunk {{ background: {accent}; border-radius: 3px; }}
 QLabel[role="muted"] {{ color: {muted}; }}
+QLabel[role="key"] {{ color: {accent}; }}
 QLabel[role="heading"] {{ font-size: 12pt; font-weight: 600; }}
 QLabel[role="title"] {{ font-size: 24pt; font-weight: 600; }}
 QFrame[role="notice"] {{ background: {tint}; }}

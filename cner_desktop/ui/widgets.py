@@ -1,9 +1,10 @@
 """Small widgets as this product wants them: text stays text, and everything has a name."""
 
 from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
+from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QBoxLayout,
@@ -13,9 +14,11 @@ from PySide6.QtWidgets import (
     QLayout,
     QLineEdit,
     QPushButton,
+    QSizePolicy,
     QTableView,
     QTableWidget,
     QTableWidgetItem,
+    QToolButton,
     QVBoxLayout,
     QWidget,
 )
@@ -154,3 +157,42 @@ def _filled(
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def local_time(moment: datetime | str) -> str:
+    """Of a moment, or one as the project stores it."""
+    parsed = datetime.fromisoformat(moment) if isinstance(moment, str) else moment
+    return parsed.astimezone().strftime("%Y-%m-%d %H:%M")
+
+
+def tool_button(action: QAction, title: str) -> QToolButton:
+    """Never takes the keyboard from the text."""
+    made = QToolButton(focusPolicy=Qt.FocusPolicy.NoFocus)
+    action.setIconText(title)
+    made.setDefaultAction(action)
+    return made
+
+
+def empty_state(heading: str, explanation: str, *buttons: QWidget) -> QWidget:
+    made = QWidget()
+    words = label(heading, "heading"), label(explanation, "muted", wrap=True)
+    for each in words:
+        each.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    column(None, *words, row(None, *buttons, None), None, on=made, margin=32).setSpacing(12)
+    return made
+
+
+class ElidedLabel(QLabel):
+    """For users' text of any length, which must not widen the window."""
+
+    def __init__(self, role: str = "") -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        shown = self.fontMetrics().elidedText(
+            self.text(), Qt.TextElideMode.ElideRight, self.width()
+        )
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment(), shown)

@@ -20,7 +20,9 @@ class Geometry:
         while block.isValid() and block.position() < last:
             layout, base, origin = block.layout(), block.position(), self._origin(block)
             opening = layout.lineForTextPosition(max(0, first - base))
-            for number in range(opening.lineNumber() if opening.isValid() else 0, layout.lineCount()):
+            for number in range(
+                opening.lineNumber() if opening.isValid() else 0, layout.lineCount()
+            ):
                 line = layout.lineAt(number)
                 left = max(first - base, line.textStart())
                 right = min(last - base, line.textStart() + line.textLength())

@@ -164,7 +164,6 @@ class NoteView(QTextEdit):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self._mouse.double_click(event)
 
-
     def _paint_text_selection(self, painter: QPainter, edges: Range) -> None:
         first, last = self.visible_range()
         accent = current_colours().accent

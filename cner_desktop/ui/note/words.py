@@ -42,6 +42,11 @@ class Words:
         first, last = self.after(start), self.before(end)
         return (first[0], last[1]) if first and last and first[0] < last[1] else None
 
+    def within(self, start: int, end: int) -> list[Range]:
+        tokens = self._tokens
+        numbers = range(bisect_right(tokens.ends, start), bisect_left(tokens.starts, end))
+        return [(tokens.starts[number], tokens.ends[number]) for number in numbers]
+
     def sentence(self, offset: int) -> Range:
         """Up to the start of the next, so that every offset has one."""
         starts = [0, *self._sentence_starts[1:], len(self._text)]

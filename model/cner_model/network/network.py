@@ -63,7 +63,9 @@ class Network(nn.Module):
             native = torch.cuda.is_bf16_supported(including_emulation=False)
             return torch.autocast("cuda", torch.bfloat16, enabled=native)
         # A CPU tags in fp32, where a note's spans do not depend on the others in its batch.
-        native = self.device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16", False)
+        native = self.device.type == "cpu" and torch.cpu.get_capabilities().get(
+            "avx512_bf16", False
+        )
         return torch.autocast("cpu", torch.bfloat16, enabled=native and self.training)
 
     def batch(self, passages: Sequence[Tokens]) -> dict[str, Tensor]:

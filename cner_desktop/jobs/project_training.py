@@ -1,0 +1,55 @@
+"""When a project is ready for training, and what a run on it should be."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from cner_desktop.formats import Report
+from cner_desktop.jobs.training import TrainingRequest, cautions, fine_tuning_settings
+from cner_desktop.project.errors import ProjectError
+from cner_desktop.project.models import current_model, next_model_name, training_folder
+from cner_desktop.project.notes import status_counts
+from cner_desktop.project.project import Project
+from cner_desktop.project.review import Status
+from cner_desktop.project.split import split_project
+from cner_model.training.corpus import Corpus
+from cner_resources import bundled_model
+
+_FEWEST_NEW_NOTES = 10
+_LEAST_GROWTH = 0.25
+
+
+@dataclass(frozen=True)
+class Plan:
+    request: TrainingRequest
+    # What the user should know about it.
+    remarks: list[str]
+
+
+def plan_training(project: Project, *, from_bundled: bool, device: str) -> Plan:
+    report, rival = Report(), current_model(project).folder
+    split = split_project(project, report)
+    corpus = Corpus.of(split.training)
+    start = bundled_model() if from_bundled else rival
+    request = TrainingRequest(
+        split=split,
+        out=training_folder(project),
+        start=start,
+        settings=fine_tuning_settings(start, corpus),
+        rival=rival,
+        renamed=project.labels().current_names(),
+        device=device,
+        name=next_model_name(project),
+    )
+    return Plan(request, [*cautions(corpus), *report.notice_lines()])
+
+
+def is_due(project: Project) -> bool:
+    """Whether enough notes have been finished since training was last run or put off."""
+    before: int = project.recall("finished_at_training", 0)
+    new = status_counts(project)[Status.FINISHED] - before
+    return new >= max(_FEWEST_NEW_NOTES, _LEAST_GROWTH * before)
+
+
+def note_attempt(project: Project) -> None:
+    with suppress(ProjectError):
+        project.remember("finished_at_training", status_counts(project)[Status.FINISHED])

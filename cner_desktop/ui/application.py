@@ -1,0 +1,61 @@
+"""Starts Qt and shows the window."""
+
+import signal
+import sys
+from pathlib import Path
+from types import TracebackType
+
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from cner_desktop.project.preferences import APP_NAME, Preferences
+from cner_desktop.ui import opening
+from cner_desktop.ui.dialogs import APP_TITLE
+from cner_desktop.ui.failures import explained, show_failure
+from cner_desktop.ui.theme import apply_theme
+from cner_desktop.ui.window import MainWindow
+from cner_resources import icon
+
+
+def run_window(project: Path | None, *, demo: bool = False) -> int:
+    application = QApplication([APP_NAME])
+    window = start(application, project, demo=demo)
+    sys.excepthook = _Hook(window)
+    # Every edit is saved already, so Ctrl+C may end the program at once.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    return application.exec()
+
+
+def start(application: QApplication, project: Path | None, *, demo: bool = False) -> MainWindow:
+    application.setApplicationName(APP_TITLE)
+    application.setDesktopFileName(APP_NAME)
+    application.setWindowIcon(QIcon(str(icon())))
+    preferences = Preferences.load()
+    apply_theme(application, preferences.theme)
+    window = MainWindow(preferences)
+    window.show()
+    with explained(window):
+        if demo:
+            opening.open_demo(window)
+        elif project is not None:
+            opening.open_project(window, project)
+    return window
+
+
+class _Hook:
+    """Shows an error that escaped, and prints nothing: its message may quote a note."""
+
+    def __init__(self, window: MainWindow) -> None:
+        self._window = window
+        self._showing = False
+
+    def __call__(
+        self, kind: type[BaseException], error: BaseException, trace: TracebackType | None
+    ) -> None:
+        # An error in painting would otherwise raise a dialog for every repaint.
+        if not self._showing:
+            self._showing = True
+            try:
+                show_failure(self._window, error)
+            finally:
+                self._showing = False

@@ -1,0 +1,1 @@
+"""Notes in, and work out."""

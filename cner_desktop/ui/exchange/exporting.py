@@ -1,0 +1,74 @@
+"""Asks what to export and where, and writes it."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from threading import Event
+from typing import TYPE_CHECKING
+
+from cner_desktop.formats import Format, Report, write_documents
+from cner_desktop.formats.base import OneFile
+from cner_desktop.formats.writing import OutputExistsError, check_output
+from cner_desktop.project.corpus import export_documents
+from cner_desktop.ui import dialogs
+from cner_desktop.ui.background import behind_dialog
+from cner_desktop.ui.exchange.export_dialog import ExportDialog
+from cner_desktop.ui.failures import show_outcome
+from cner_desktop.ui.widgets import plural
+from cner_model import CnerError, Document
+
+if TYPE_CHECKING:
+    from cner_desktop.ui.window import MainWindow
+
+
+def export(window: "MainWindow") -> None:
+    project, report, cancelled = window.session.project, Report(), Event()
+    dialog = ExportDialog(window, window.session)
+    if not dialogs.run_modal(dialog):
+        return
+    format, concepts = dialog.chosen_format, dialog.concept_filter()
+    documents = export_documents(
+        project,
+        report,
+        suggestions=dialog.everything.isChecked(),
+        annotator=dialog.whose.currentData(),
+    )
+    if (out := _target(window, format)) is None:
+        return
+    window.session.remember("export_format", format.name)
+
+    def write() -> int:
+        wanted = map(concepts.applied, _until(cancelled, documents))
+        return write_documents(wanted, out, format, report, force=True, inputs=[project.path])
+
+    def conclude(count: int) -> None:
+        nothing = "No note is finished, so nothing was written."
+        show_outcome(
+            window, f"Wrote {plural(count, 'note')} to {out}." if count else nothing, report
+        )
+
+    behind_dialog(window, "Exporting…", write, conclude, cancel=cancelled.set)
+
+
+def _target(window: "MainWindow", format: Format) -> Path | None:
+    project = window.session.project.path
+    suffix = format.writer.suffix if isinstance(format.writer, OneFile) else ""
+    name = f"{project.stem}{suffix}" if suffix else f"{project.stem}-{format.name}"
+    title = "Export to a file" if suffix else "Name a folder for the exported files"
+    out = dialogs.choose_target(window, title, project.with_name(name), f"*{suffix}")
+    if out is None:
+        return None
+    if suffix and not out.suffix:
+        out = out.with_name(out.name + suffix)
+    try:
+        check_output(out, is_folder=not suffix, force=False, inputs=[project])
+    except OutputExistsError:
+        loss = "It will be replaced." if suffix else "Files of the same name will be replaced."
+        return out if dialogs.ask(window, f"{out.name} exists already.", loss, "Replace") else None
+    return out
+
+
+def _until(cancelled: Event, documents: Iterable[Document]) -> Iterator[Document]:
+    for document in documents:
+        if cancelled.is_set():
+            raise CnerError("The export was cancelled, and nothing was written.")
+        yield document

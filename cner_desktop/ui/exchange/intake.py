@@ -1,0 +1,137 @@
+"""Imports files while the user works: a child process reads, and the window stores."""
+
+from collections import deque
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
+
+from cner_desktop.formats import Columns, ReadOptions, Report
+from cner_desktop.formats.tables import TablePreview, preview
+from cner_desktop.jobs import reading
+from cner_desktop.jobs.child import Failed
+from cner_desktop.project.errors import EditRefusedError, ProjectError
+from cner_desktop.project.importing import Importer, ImportOptions
+from cner_desktop.ui import dialogs
+from cner_desktop.ui.background import JobWatcher, behind_dialog
+from cner_desktop.ui.exchange.table_preview import TableDialog
+from cner_desktop.ui.failures import show_outcome, show_report
+from cner_desktop.ui.session import Session
+from cner_desktop.ui.status import Activity
+from cner_model import CnerError, Document
+
+KEEP_BOTH = "Import again, and keep both"
+_PATIENCE_SECONDS = 900
+
+
+class _Batch(NamedTuple):
+    paths: Sequence[Path]
+    columns: Columns
+    keep_both: bool = False
+
+
+class Intake(QObject):
+    def __init__(self, owner: QWidget, session: Session) -> None:
+        super().__init__(owner)
+        self._owner, self._session = owner, session
+        self._waiting: deque[_Batch] = deque()
+        self._running: tuple[_Batch, Importer] | None = None
+        self.activity = Activity("Importing", ("Stop", self._cancel))
+        self.watcher = JobWatcher(self, patience_seconds=_PATIENCE_SECONDS)
+        self.watcher.message.connect(self._store)
+        self.watcher.done.connect(self._conclude)
+        self.watcher.failed.connect(self._fail)
+
+    @property
+    def is_running(self) -> bool:
+        return self._running is not None
+
+    def add(self, paths: Sequence[Path]) -> None:
+        if self._session.project.read_only:
+            raise EditRefusedError("This project is open read-only.")
+        behind_dialog(self._owner, "Looking at the files…", partial(_previews, paths), self._queue)
+
+    def stop(self) -> None:
+        self._waiting.clear()
+        self._end()
+
+    def _queue(self, previews: dict[Path, TablePreview | None]) -> None:
+        """Tables with the same header are asked about once."""
+        groups: dict[tuple[str, ...], list[Path]] = {}
+        for path, table in previews.items():
+            groups.setdefault(tuple(table.header if table else ()), []).append(path)
+        for paths in groups.values():
+            if (table := previews[paths[0]]) is None:
+                self._waiting.append(_Batch(paths, Columns()))
+            elif dialogs.run_modal(dialog := TableDialog(self._owner, paths[0].name, table)):
+                self._waiting.append(_Batch(paths, dialog.columns()))
+        self._start_next()
+
+    def _start_next(self) -> None:
+        if self._waiting and not self.is_running:
+            batch = self._waiting.popleft()
+            options = ImportOptions(keep_both=batch.keep_both)
+            self._running = batch, Importer(self._session.project, Report(), options)
+            self.watcher.start(reading.WORK, batch.paths, ReadOptions(columns=batch.columns))
+            self.activity.report("Importing", None)
+
+    def _store(self, message: tuple[list[Document], float | None]) -> None:
+        if self._running is not None:
+            (documents, done), importer = message, self._running[1]
+            try:
+                importer.add(documents)
+            except ProjectError as error:
+                self._fail(Failed(str(error)))
+            else:
+                self.activity.report(f"Importing: {importer.added:,}", done)
+
+    def _end(self) -> tuple[_Batch, Importer] | None:
+        ended, self._running = self._running, None
+        self.watcher.stop()
+        self.activity.hide()
+        if ended is not None:
+            try:
+                ended[1].close()
+            except ProjectError as error:
+                ended[1].report.faults.append(str(error))
+        return ended
+
+    def _cancel(self) -> None:
+        self._waiting.clear()
+        if ended := self._end():
+            self._session.said.emit(f"The import was stopped. {ended[1].summary()}")
+
+    def _conclude(self, read: Report) -> None:
+        if (ended := self._end()) is None:
+            return
+        batch, importer = ended
+        read.absorb(importer.report)
+        self._session.said.emit(importer.summary())
+        if read.faults or read.notices:
+            answers = [KEEP_BOTH] * bool(importer.conflicts)
+            if show_outcome(self._owner, importer.summary(), read, *answers):
+                self._waiting.appendleft(batch._replace(keep_both=True))
+        self._start_next()
+
+    def _fail(self, failure: Failed) -> None:
+        self._waiting.clear()
+        if failure.report:
+            self._end()
+            show_report(self._owner, failure.report)
+        elif ended := self._end():
+            advice = "Importing the same files again adds only what is missing."
+            explanation = f"{failure.message}\n\n{ended[1].summary()} {advice}"
+            dialogs.tell(self._owner, "The import has stopped.", explanation)
+
+
+def _previews(paths: Sequence[Path]) -> dict[Path, TablePreview | None]:
+    found: dict[Path, TablePreview | None] = dict.fromkeys(paths)
+    for path in paths:
+        # The import itself reports a table that cannot be read.
+        with suppress(CnerError):
+            found[path] = preview(path)
+    return found

@@ -1,0 +1,50 @@
+"""Asks for the annotator's name, once."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from cner_desktop.project import tables
+from cner_desktop.project.edits import Change
+from cner_desktop.project.people import annotators, handed_to, known_spelling
+from cner_desktop.ui import dialogs
+from cner_desktop.ui.notices import Notices
+from cner_desktop.ui.session import Session
+
+_TOPIC = "name"
+
+
+def introduce(session: Session, notices: Notices) -> None:
+    """Only until the first edit: after that, another name would seem to lose the work."""
+    project = session.project
+    people = annotators(project)
+    if handed_to(project) or project.user in people or (session.preferences.name and not people):
+        return
+    message = f"Your work will be recorded under the name {project.user}."
+    if people:
+        message += f" This project holds work by {', '.join(people)}, which you will not see."
+    keep = partial(_use_name, session, project.user)
+    answers = {"That is me": keep, "Change the name…": partial(change_name, notices, session)}
+    notices.post(_TOPIC, message, answers)
+
+    def settle(change: Change) -> None:
+        if _TOPIC in notices.shown and any(row.table is tables.reviews for row in change.rows):
+            notices.withdraw(_TOPIC)
+            session.preferences.name = project.user
+            session.preferences.save()
+
+    session.changed.connect(settle)
+
+
+def change_name(parent: QWidget, session: Session) -> None:
+    prompt = "Each name has its own spans. Work done under another name stays with that name."
+    typed = dialogs.ask_text(parent, "Who is annotating?", prompt, session.project.user)
+    if typed is not None:
+        _use_name(session, known_spelling(session.project, typed))
+
+
+def _use_name(session: Session, name: str) -> None:
+    session.preferences.name = name
+    session.preferences.save()
+    if name != session.project.annotator:
+        session.work_as(name)

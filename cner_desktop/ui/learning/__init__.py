@@ -1,0 +1,1 @@
+"""Models at work: suggesting, training, and how they have done."""

@@ -1,0 +1,1 @@
+"""Correcting a note: the text, its toolbar, and the commands behind them."""

@@ -1,0 +1,68 @@
+"""A button for each label: in the toolbar, and afloat beside words that the mouse has picked."""
+
+from functools import partial
+
+from PySide6.QtCore import QPoint, QRectF, Qt, Signal
+from PySide6.QtWidgets import QFrame, QMenu, QToolButton, QWidget
+
+from cner_desktop.project.label_set import Label, LabelSet
+from cner_desktop.ui.widgets import literal, row, swatch
+
+_LONGEST_TITLE = 16
+
+
+class LabelBar(QFrame):
+    # With the label's id.
+    chosen = Signal(str)
+
+    def __init__(self, parent: QWidget | None = None, *, most: int) -> None:
+        """Labels past `most` are in a menu."""
+        super().__init__(parent, cursor=Qt.CursorShape.ArrowCursor)
+        self._most = most
+        self._layout = row(on=self, margin=4 if parent else 0)
+        self._layout.setSpacing(4)
+        self.buttons: list[QToolButton] = []
+
+    def show_labels(self, labels: LabelSet) -> None:
+        for old in self.buttons:
+            old.hide()
+            old.deleteLater()
+        everything = list(labels)
+        self.buttons = [self._button(label) for label in everything[: self._most]]
+        if rest := everything[self._most :]:
+            more = QToolButton(text="More…", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+            more.setMenu(QMenu(more))
+            self.add_to_menu(more.menu(), rest)
+            self.buttons.append(more)
+        for each in self.buttons:
+            each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            self._layout.addWidget(each)
+
+    def add_to_menu(self, menu: QMenu, labels: list[Label]) -> None:
+        for label in labels:
+            action = menu.addAction(
+                swatch(label.colour), f"{literal(label.name)}\t{label.key or ''}"
+            )
+            action.triggered.connect(partial(self._choose, label.id))
+
+    def float_beside(self, box: QRectF, room: QRectF) -> None:
+        self.adjustSize()
+        top = box.top() - self.height() - 4
+        left = min(box.left(), room.right() - self.width() - 4)
+        self.move(QPoint(round(max(left, 0)), round(top if top > 0 else box.bottom() + 4)))
+        self.show()
+
+    def _button(self, label: Label) -> QToolButton:
+        name = label.name[:_LONGEST_TITLE] + "…" * (len(label.name) > _LONGEST_TITLE)
+        made = QToolButton(
+            icon=swatch(label.colour),
+            text=f"{literal(name)}  {label.key or ''}".strip(),
+            toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon,
+            accessibleName=f"Mark as {label.name}",
+            toolTip="Mark the selected words, or relabel the selected span",
+        )
+        made.clicked.connect(partial(self._choose, label.id))
+        return made
+
+    def _choose(self, label_id: str, _checked: bool = False) -> None:
+        self.chosen.emit(label_id)

@@ -1,0 +1,152 @@
+"""One open project: its notes, the text, the tabs, and the jobs that run for it."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QSplitter, QTabWidget, QWidget
+
+from cner_desktop.project.backups import back_up_if_due
+from cner_desktop.project.errors import EditRefusedError, ProjectError
+from cner_desktop.ui import dialogs
+from cner_desktop.ui.background import in_background
+from cner_desktop.ui.exchange.intake import Intake
+from cner_desktop.ui.identity import introduce
+from cner_desktop.ui.learning.suggester import Suggester
+from cner_desktop.ui.learning.teacher import Teacher
+from cner_desktop.ui.notices import Notices
+from cner_desktop.ui.panels.checks import ChecksPanel
+from cner_desktop.ui.panels.comments import CommentsPanel
+from cner_desktop.ui.panels.search import SearchPanel
+from cner_desktop.ui.panels.spans import SpansPanel
+from cner_desktop.ui.review.editor import Editor
+from cner_desktop.ui.review.note_list import NoteList
+from cner_desktop.ui.session import Session
+from cner_desktop.ui.status import Status
+from cner_desktop.ui.widgets import column
+
+if TYPE_CHECKING:
+    from cner_desktop.ui.menus import Menus
+
+_BACKUP_LOOK_MILLISECONDS = 5 * 60 * 1000
+
+
+class Workspace(QWidget):
+    def __init__(self, session: Session, menus: "Menus") -> None:
+        super().__init__()
+        self.session = session
+        session.setParent(self)
+        self.notices = Notices()
+        self.notes = NoteList(session)
+        self.editor = Editor(session, menus)
+        self.reviewer = self.editor.reviewer
+        self.spans = SpansPanel(session, self.reviewer)
+        self.search = SearchPanel(session)
+        self.checks = ChecksPanel(session)
+        self.comments = CommentsPanel(session)
+        self.tabs = QTabWidget(accessibleName="Panels")
+        for panel in (self.spans, self.search, self.checks, self.comments):
+            self.tabs.addTab(panel, panel.windowTitle())
+            panel.windowTitleChanged.connect(self._retitle_tabs)
+        self.intake = Intake(self, session)
+        self.suggester = Suggester(self, session, self.notices)
+        self.teacher = Teacher(self, session, self.notices)
+        self.status = Status(
+            session, self.intake.activity, self.suggester.activity, self.teacher.activity
+        )
+        menus.give_note_keys(self.spans.table)
+        self.notes.chosen.connect(self.editor.view.setFocus)
+        self.suggester.caught_up.connect(self.notes.rank_again)
+        splitter = QSplitter(handleWidth=1, childrenCollapsible=False)
+        for part in (self.notes, self.editor, self.tabs):
+            splitter.addWidget(part)
+        splitter.setStretchFactor(1, 1)
+        splitter.setSizes([240, 760, 350])
+        layout = column(self.notices, on=self)
+        layout.setSpacing(0)
+        layout.addWidget(splitter, 1)
+        self._backups = QTimer(self, interval=_BACKUP_LOOK_MILLISECONDS)
+        self._backups.timeout.connect(self._back_up)
+
+    def begin(self) -> None:
+        self._return_to_place()
+        self.session.note_opened.connect(self._remember_place)
+        self.editor.view.setFocus()
+        if not self.session.project.read_only:
+            introduce(self.session, self.notices)
+            self.suggester.catch_up()
+            self._back_up()
+            self._backups.start()
+
+    def may_close(self) -> bool:
+        running = [
+            *["The notes imported so far are kept."] * self.intake.is_running,
+            *["The model in use stays as it is."] * self.teacher.is_running,
+        ]
+        job = "An import" if self.intake.is_running else "Training"
+        if running and not dialogs.ask(self, f"{job} is running.", " ".join(running), "Stop it"):
+            return False
+        self.intake.stop()
+        self.teacher.stop()
+        return True
+
+    def end(self) -> None:
+        for job in (self.intake, self.suggester, self.teacher):
+            job.stop()
+        self.comments.keep_draft()
+        for timer in self.findChildren(QTimer):
+            timer.stop()
+        self._remember_place()
+        self.session.project.listeners.clear()
+        self.session.project.close()
+
+    def show_panel(self, panel: QWidget) -> None:
+        self.tabs.show()
+        self.tabs.setCurrentWidget(panel)
+        panel.setFocus()
+
+    def focus_next_area(self) -> None:
+        areas = [self.editor, self.tabs.currentWidget(), self.notes]
+        shown = [area for area in areas if area.isVisible()]
+        focused = QApplication.focusWidget()
+        now = next(
+            (n for n, area in enumerate(shown) if focused and area.isAncestorOf(focused)), -1
+        )
+        shown[(now + 1) % len(shown)].setFocus()
+
+    def _retitle_tabs(self) -> None:
+        for number in range(self.tabs.count()):
+            if panel := self.tabs.widget(number):
+                self.tabs.setTabText(number, panel.windowTitle())
+
+    def _return_to_place(self) -> None:
+        note_id, top = self.session.project.recall("place", (None, 0))
+        try:
+            self.session.open_note(note_id)
+        except EditRefusedError:
+            top = 0
+        if self.session.review is None:
+            self.session.open_note(self.notes.next_unfinished() or self.notes.neighbour(1))
+        elif top:
+            # Once the text has its width.
+            QTimer.singleShot(0, self, lambda: self.editor.view.scroll_to_top(top))
+
+    def _remember_place(self) -> None:
+        if (review := self.session.review) and not self.session.project.read_only:
+            self.session.remember("place", [review.note_id, self.editor.view.visible_range()[0]])
+
+    def _back_up(self) -> None:
+        database = self.session.project.database
+
+        def attempt() -> str:
+            try:
+                back_up_if_due(database)
+            except ProjectError as error:
+                return str(error)
+            return ""
+
+        def report(failure: str) -> None:
+            self.notices.withdraw("backup")
+            if failure:
+                self.notices.post("backup", failure, warning=True)
+
+        in_background(self, attempt, report)
