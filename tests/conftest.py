@@ -103,7 +103,7 @@ def tiny_model(tmp_path_factory, sample_notes):
         lstm_dropout=0.0,
     )
     training = TrainingSettings(
-        epochs=8, batch_size=32, learning_rate=0.02, encoder_learning_rate=0.005
+        epochs=6, batch_size=8, learning_rate=0.01, encoder_learning_rate=0.005
     )
     run = Run(corpus=Corpus.of(sample_notes), start=network, settings=training, device="cpu")
     train(run, folder / "model")

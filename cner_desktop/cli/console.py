@@ -55,7 +55,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 @contextmanager
 def progress(title: str, *, unit: str = "") -> Iterator[Update]:
-    """A bar on a terminal, and nothing elsewhere. Call the result with what is done, of how much."""
+    """A bar, on a terminal only. Call the result with what is done, of how much."""
     if not sys.stderr.isatty():
         yield lambda done, total: None
         return

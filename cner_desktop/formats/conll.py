@@ -144,7 +144,7 @@ def _sentences(document: Document, scheme: str, report: Report) -> Iterator[str]
     lines = token_lines(replace(document, spans=spans))
     starts = [start for line in lines for start, _ in line]
     line_starts = {line[0][0] for line in lines}
-    first, inner, last, alone = _SCHEMES[scheme]
+    first, inner, last, alone = list(_SCHEMES[scheme])
     tags: dict[int, str] = {}
     for span in spans:
         index, label = bisect_left(starts, span.start), without_spaces(span.label, report)

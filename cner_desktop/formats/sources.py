@@ -47,7 +47,7 @@ class Source:
 
     @classmethod
     def on_disk(cls, path: Path, *, named: bool = False) -> Self:
-        return cls(path, partial(path.open, "rb", buffering=0), Meter(path.stat().st_size), named)
+        return cls(path, lambda: path.open("rb", buffering=0), Meter(path.stat().st_size), named)
 
     def __str__(self) -> str:
         return str(self.packed or self.path)

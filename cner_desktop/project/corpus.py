@@ -1,9 +1,10 @@
 """A project's notes as documents, for export, training and scoring."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import fields, replace
 
 from cner_desktop.formats import Report
+from cner_desktop.formats.concepts import Draft
 from cner_desktop.project.errors import ProjectError
 from cner_desktop.project.notes import note_ids
 from cner_desktop.project.people import GOLD, annotators
@@ -80,4 +81,10 @@ def _with_marks(document: Document, review: Review, marks: list[Mark]) -> Docume
         )
         for mark in marks
     )
-    return replace(document, spans=tuple({s.key: s for s in spans}.values()), finished=False)
+    draft = Draft(**{each.name: getattr(document, each.name) for each in fields(Document)})
+    return replace(
+        draft,
+        spans=tuple({span.key: span for span in spans}.values()),
+        finished=False,
+        confirmed=frozenset((mark.start, mark.end) for mark in marks if mark.is_confirmed),
+    )

@@ -11,7 +11,7 @@ from cner_resources import fictional_notes, is_validation_note
 
 
 def demo_project(user: str) -> Path:
-    """Made once, then kept. The bundled model never learnt from these notes, so it errs a little."""
+    """Made once, then kept. The bundled model never learnt from them, so it errs a little."""
     path = data_folder() / "Demo.cner"
     if not path.exists():
         notes = [

@@ -11,7 +11,7 @@ def version() -> str:
 
 
 def error_report(error: BaseException) -> str:
-    """Kinds of error and places in the code. An error's message may quote a note, so none is given."""
+    """Kinds of error and places in the code. No messages: they may quote a note."""
     lines = [f"CNER Desktop {version()}, Python {platform.python_version()}, {platform.platform()}"]
     seen: list[BaseException] = []
     link: BaseException | None = error

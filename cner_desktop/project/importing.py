@@ -120,7 +120,8 @@ class Importer:
 
         look_up([document.id for document in documents])
         last_id = connection.scalar(select(func.max(tables.notes.c.id))) or 0
-        placed, rows = [], []
+        placed = []
+        rows: list[Row] = []
         for document in documents:
             for attempt in count(1):
                 name = document.id if attempt == 1 else f"{document.id} ({attempt})"

@@ -41,7 +41,7 @@ class Comment(NamedTuple):
     text: str
 
 
-def _with_review(project: Project, *columns: Any) -> Select[Any]:
+def _with_review(project: Project, *columns: Any) -> Select[*tuple[Any, ...]]:
     mine = and_(
         _reviews.note_id == _notes.id, _reviews.annotator == project.annotator, ~_reviews.deleted
     )
@@ -128,7 +128,7 @@ def status_counts(project: Project) -> dict[Status, int]:
     )
     with project.read() as connection:
         total = connection.scalar(select(func.count()).where(~_notes.removed)) or 0
-        found = {status: count for status, count in connection.execute(begun)}
+        found = dict(connection.execute(begun).all())
     counts = {status: found.get(status, 0) for status in Status}
     return counts | {Status.NEW: total - counts[Status.STARTED] - counts[Status.FINISHED]}
 

@@ -60,7 +60,7 @@ def choose_held_out(
 def split_project(project: Project, report: Report, *, annotator: str | None = None) -> Split:
     check_annotator(project, annotator)
     with project.read() as connection:
-        settled = {note_id: side for note_id, side in connection.execute(select(tables.splits))}
+        settled: dict[int, bool] = dict(connection.execute(select(tables.splits)).all())
     finished, blind = {}, set()
     # A reopened note is not used, but still binds its patient's other notes to its side.
     everything = {}

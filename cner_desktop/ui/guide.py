@@ -2,12 +2,12 @@
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QTextDocument
-from PySide6.QtWidgets import QDialog, QPlainTextEdit, QTextBrowser, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QTextBrowser, QWidget
 
 from cner_desktop.project.guide import read_guide, write_guide
 from cner_desktop.ui import dialogs
 from cner_desktop.ui.session import Session
-from cner_desktop.ui.widgets import button, column, label, row
+from cner_desktop.ui.widgets import Dialog, button, column, label, named, row
 
 _MARKDOWN = QTextDocument.MarkdownFeature
 
@@ -18,13 +18,13 @@ class _Page(QTextBrowser):
         return b""
 
 
-class GuideDialog(QDialog):
+class GuideDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent, windowTitle="Labelling guide")
+        super().__init__(parent, "Labelling guide")
         self._project = session.project
-        self.page = _Page(openLinks=False, accessibleName="Labelling guide")
+        self.page = named(_Page(openLinks=False), "Labelling guide")
         self.page.document().setDocumentMargin(18)
-        self.source = QPlainTextEdit(accessibleName="The guide, in Markdown")
+        self.source = named(QPlainTextEdit(), "The guide, in Markdown")
         self._hint = label("In Markdown. Leave it empty to bring back the standard guide.", "muted")
         self._edit = button("Edit", self._start_editing)
         self._edit.setEnabled(not self._project.read_only)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QDialog, QGridLayout, QScrollArea, QWidget
+from PySide6.QtWidgets import QGridLayout, QScrollArea, QWidget
 
 from cner_desktop.project.diagnostics import version
 from cner_desktop.ui import dialogs
@@ -12,7 +12,7 @@ from cner_desktop.ui.actions import Action, Needs
 from cner_desktop.ui.guide import GuideDialog
 from cner_desktop.ui.note.keyboard import KEYS
 from cner_desktop.ui.note.mouse import GESTURES
-from cner_desktop.ui.widgets import button, column, label, row
+from cner_desktop.ui.widgets import Dialog, button, column, label, named, row
 
 if TYPE_CHECKING:
     from cner_desktop.ui.window import MainWindow
@@ -58,9 +58,9 @@ def _show_shortcuts(window: "MainWindow") -> None:
         grid.setRowStretch(grid.rowCount(), 1)
     sheet = QWidget()
     row(*grids, on=sheet, margin=14).setSpacing(22)
-    scroller = QScrollArea(widgetResizable=True, accessibleName="Shortcuts")
+    scroller = named(QScrollArea(widgetResizable=True), "Shortcuts")
     scroller.setWidget(sheet)
-    dialog = QDialog(window, windowTitle="Shortcuts")
+    dialog = Dialog(window, "Shortcuts")
     column(scroller, row(None, button("Close", dialog.accept, primary=True)), on=dialog, margin=12)
     dialog.resize(min(sheet.sizeHint().width() + 50, window.width()), window.height() - 60)
     dialogs.show_beside(dialog)

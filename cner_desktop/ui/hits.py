@@ -24,7 +24,9 @@ _Elide = Qt.TextElideMode
 class HitList(QListWidget):
     def __init__(self, name: str, session: Session | None) -> None:
         """With no session, it leads nowhere."""
-        super().__init__(accessibleName=name, uniformItemSizes=True)
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setUniformItemSizes(True)
         self.hits: Sequence[Hit] = ()
         self._session = session
         self.setItemDelegate(_HitPainter(self))

@@ -7,6 +7,8 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from cner_desktop.ui.widgets import button, column, label, row
 
+Answers = Mapping[str, Callable[[], object]]
+
 
 class Notices(QWidget):
     def __init__(self) -> None:
@@ -19,7 +21,7 @@ class Notices(QWidget):
         self,
         topic: str,
         message: str,
-        answers: Mapping[str, Callable[[], object]] | None = None,
+        answers: Answers | None = None,
         *,
         warning: bool = False,
     ) -> None:

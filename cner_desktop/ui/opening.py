@@ -3,8 +3,6 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QDialog
-
 from cner_desktop.project.backups import Backup, list_backups, restore
 from cner_desktop.project.demo import demo_project
 from cner_desktop.project.errors import DamagedProjectError, LockedProjectError, ProjectError
@@ -12,7 +10,7 @@ from cner_desktop.project.folders import SUFFIX
 from cner_desktop.project.project import Project
 from cner_desktop.ui import dialogs
 from cner_desktop.ui.actions import Action, Needs
-from cner_desktop.ui.widgets import button, column, label, local_time, row, table
+from cner_desktop.ui.widgets import Dialog, button, column, label, local_time, row, table
 
 if TYPE_CHECKING:
     from cner_desktop.ui.window import MainWindow
@@ -96,7 +94,7 @@ def restore_backup(window: "MainWindow", project: Path) -> None:
 
 
 def _chosen_backup(window: "MainWindow", backups: list[Backup]) -> Backup | None:
-    dialog = QDialog(window, windowTitle="Restore a backup")
+    dialog = Dialog(window, "Restore a backup")
     rows = [[local_time(each.made), each.reason.replace("-", " ")] for each in backups]
     listed = table("Backups", ["Made", "Why"], rows)
     listed.selectRow(0)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from cner_desktop.ui.session import Session
-from cner_desktop.ui.widgets import button, label, row
+from cner_desktop.ui.widgets import button, label, named, row
 
 _STEPS = 1000
 
@@ -14,7 +14,7 @@ class Activity(QWidget):
     def __init__(self, name: str, answer: tuple[str, Callable[[], object]] | None = None) -> None:
         super().__init__()
         self._words = label(role="muted")
-        self._bar = QProgressBar(textVisible=False, accessibleName=name)
+        self._bar = named(QProgressBar(textVisible=False), name)
         self._bar.setFixedWidth(90)
         layout = row(self._words, self._bar, on=self)
         if answer is not None:

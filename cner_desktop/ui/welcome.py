@@ -38,7 +38,8 @@ class Welcome(QWidget):
         self.recent.itemClicked.connect(self._open)
         self.recent.itemActivated.connect(self._open)
         promise = "Or drop notes or a project here. Your notes never leave this computer."
-        card = QFrame(minimumWidth=640)
+        card = QFrame()
+        card.setMinimumWidth(640)
         card.setProperty("role", "card")
         heading = row(picture, names, None)
         heading.setSpacing(18)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
+from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPaintEvent, QPixmap
@@ -9,10 +10,12 @@ from PySide6.QtWidgets import (
     QAbstractItemView,
     QBoxLayout,
     QComboBox,
+    QDialog,
     QHBoxLayout,
     QLabel,
     QLayout,
     QLineEdit,
+    QMenu,
     QPushButton,
     QSizePolicy,
     QTableView,
@@ -27,6 +30,19 @@ from cner_desktop.ui.failures import explained
 
 # None is empty space that takes up the slack.
 Part = QWidget | QLayout | None
+Widget = TypeVar("Widget", bound=QWidget)
+
+
+class Dialog(QDialog):
+    def __init__(self, parent: QWidget, title: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+
+
+def named(widget: Widget, name: str) -> Widget:
+    """With the name that a screen reader gives it."""
+    widget.setAccessibleName(name)
+    return widget
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
@@ -167,9 +183,19 @@ def local_time(moment: datetime | str) -> str:
 
 def tool_button(action: QAction, title: str) -> QToolButton:
     """Never takes the keyboard from the text."""
-    made = QToolButton(focusPolicy=Qt.FocusPolicy.NoFocus)
+    made = QToolButton()
+    made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     action.setIconText(title)
     made.setDefaultAction(action)
+    return made
+
+
+def drop_down(title: str) -> QToolButton:
+    """With an empty menu."""
+    made = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+    made.setText(f"{title} ▾")
+    made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    made.setMenu(QMenu(made))
     return made
 
 

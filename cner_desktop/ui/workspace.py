@@ -22,7 +22,7 @@ from cner_desktop.ui.review.editor import Editor
 from cner_desktop.ui.review.note_list import NoteList
 from cner_desktop.ui.session import Session
 from cner_desktop.ui.status import Status
-from cner_desktop.ui.widgets import column
+from cner_desktop.ui.widgets import column, named
 
 if TYPE_CHECKING:
     from cner_desktop.ui.menus import Menus
@@ -43,7 +43,7 @@ class Workspace(QWidget):
         self.search = SearchPanel(session)
         self.checks = ChecksPanel(session)
         self.comments = CommentsPanel(session)
-        self.tabs = QTabWidget(accessibleName="Panels")
+        self.tabs = named(QTabWidget(), "Panels")
         for panel in (self.spans, self.search, self.checks, self.comments):
             self.tabs.addTab(panel, panel.windowTitle())
             panel.windowTitleChanged.connect(self._retitle_tabs)

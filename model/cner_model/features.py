@@ -102,7 +102,8 @@ class WordPieces(Featuriser):
         shapes: list[list[int]] = []
         word_rows, firsts, lasts = [], [], []
         for passage in passages:
-            word_row, first, last = [], [], []
+            word_row, last = [], []
+            first: list[int] = []
             for word, gap in zip(passage.words, passage.gaps, strict=True):
                 pieces, casing = self._split(word)
                 if not first or len(rows[-1]) + len(pieces) > self._WINDOW:

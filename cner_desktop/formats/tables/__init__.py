@@ -70,7 +70,7 @@ def _is_header(line: str) -> bool:
 
 
 def _tables(source: Source, chosen: Columns) -> Iterator[Table]:
-    return (workbook if source.suffix in _WORKBOOKS else delimited).tables(source, chosen)
+    return (workbook.tables if source.suffix in _WORKBOOKS else delimited.tables)(source, chosen)
 
 
 def _read(pool: Pool, options: ReadOptions, report: Report) -> Iterator[Document]:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QApplication, QDialog, QPlainTextEdit
+from PySide6.QtWidgets import QApplication, QPlainTextEdit
 
 from cner_desktop.formats import READABLE_PATTERNS, Report
 from cner_desktop.formats.text import pasted
@@ -13,7 +13,7 @@ from cner_desktop.ui.actions import Action, Needs
 from cner_desktop.ui.exchange.exporting import export
 from cner_desktop.ui.failures import show_outcome
 from cner_desktop.ui.opening import last_folder
-from cner_desktop.ui.widgets import button, column, line_edit, row
+from cner_desktop.ui.widgets import Dialog, button, column, line_edit, named, row
 
 if TYPE_CHECKING:
     from cner_desktop.ui.window import MainWindow
@@ -31,9 +31,9 @@ def _import_folder(window: "MainWindow") -> None:
 
 
 def _paste(window: "MainWindow") -> None:
-    session, dialog = window.session, QDialog(window, windowTitle="Paste a note")
+    session, dialog = window.session, Dialog(window, "Paste a note")
     name = line_edit("The note's id", "An id for the note (optional)")
-    text = QPlainTextEdit(QApplication.clipboard().text(), accessibleName="The note's text")
+    text = named(QPlainTextEdit(QApplication.clipboard().text()), "The note's text")
     text.setTabChangesFocus(True)
 
     def add() -> None:

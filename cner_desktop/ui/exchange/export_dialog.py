@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 from PySide6.QtWidgets import (
     QCheckBox,
-    QDialog,
     QFormLayout,
     QGridLayout,
     QLayout,
@@ -20,16 +19,16 @@ from cner_desktop.project.people import annotators, is_team
 from cner_desktop.project.review import Status
 from cner_desktop.ui.note.looks import assertion_title
 from cner_desktop.ui.session import Session
-from cner_desktop.ui.widgets import button, choice, column, label, literal, row
+from cner_desktop.ui.widgets import Dialog, button, choice, column, label, literal, row
 from cner_model.spans import ASSERTIONS
 
 _FILTERED = (concept_table.CSV, concept_table.XLSX)
 _TICKS_A_LINE = 3
 
 
-class ExportDialog(QDialog):
+class ExportDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent, windowTitle="Export")
+        super().__init__(parent, "Export")
         project, counts = session.project, status_counts(session.project)
         self.format = choice("Format", ((each.title, name) for name, each in WRITABLE.items()))
         last = project.recall("export_format", DEFAULT_FORMAT)
@@ -97,11 +96,14 @@ class ExportDialog(QDialog):
 
 
 def _tick(title: str) -> QCheckBox:
-    return QCheckBox(literal(title), checked=True)
+    box = QCheckBox(literal(title))
+    box.setChecked(True)
+    return box
 
 
 def _grid(boxes: Iterable[QCheckBox]) -> QGridLayout:
-    grid = QGridLayout(verticalSpacing=4)
+    grid = QGridLayout()
+    grid.setVerticalSpacing(4)
     for number, box in enumerate(boxes):
         grid.addWidget(box, *divmod(number, _TICKS_A_LINE))
     return grid

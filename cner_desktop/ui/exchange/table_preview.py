@@ -1,18 +1,18 @@
 """Shows the top of a table, and lets the user say which columns mean what."""
 
-from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QFormLayout, QWidget
 
 from cner_desktop.formats import Columns
 from cner_desktop.formats.tables import TablePreview
-from cner_desktop.ui.widgets import button, choice, column, label, row, table
+from cner_desktop.ui.widgets import Dialog, button, choice, column, label, row, table
 
 _ROWS_SHOWN = 20
 _LONGEST_CELL = 200
 
 
-class TableDialog(QDialog):
+class TableDialog(Dialog):
     def __init__(self, parent: QWidget, name: str, preview: TablePreview) -> None:
-        super().__init__(parent, windowTitle="Import a table")
+        super().__init__(parent, "Import a table")
         guess, header = preview.columns, preview.header
         self.text = _picker("Note text", header, guess.text, None)
         self.id = _picker("Note id", header, guess.id, "None: number the rows")

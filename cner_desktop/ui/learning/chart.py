@@ -22,7 +22,8 @@ class Bar(NamedTuple):
 
 class _Chart(QFrame):
     def __init__(self, title: str, when_empty: str, number_format: str) -> None:
-        super().__init__(accessibleName=title)
+        super().__init__()
+        self.setAccessibleName(title)
         self.setProperty("role", "card")
         self.setMinimumSize(260, 160)
         self._title, self._when_empty, self._format = title, when_empty, number_format

@@ -3,7 +3,7 @@
 from datetime import date
 from functools import partial
 
-from PySide6.QtWidgets import QDialog, QGridLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from cner_desktop.project.insight import ERRORS, Fate, Insight, gather_insight
 from cner_desktop.project.models import list_models
@@ -12,14 +12,14 @@ from cner_desktop.ui.hits import HitList
 from cner_desktop.ui.learning.chart import Bar, BarChart, LineChart
 from cner_desktop.ui.learning.models_dialog import comparison_of
 from cner_desktop.ui.session import Session
-from cner_desktop.ui.widgets import button, choice, column, label, row, set_choices
+from cner_desktop.ui.widgets import Dialog, button, choice, column, label, row, set_choices
 
 _MOST_BARS = 8
 
 
-class Dashboard(QDialog):
+class Dashboard(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent, windowTitle="Dashboard")
+        super().__init__(parent, "Dashboard")
         self._session = session
         self._insight = Insight()
         self.progress = LineChart("Notes finished", "No note is finished yet.", ",.0f")

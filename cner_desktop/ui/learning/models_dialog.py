@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 import msgspec
-from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from cner_desktop.formats.file_names import FileNames
 from cner_desktop.jobs.comparison import Comparison
@@ -13,7 +13,17 @@ from cner_desktop.project.models import BUNDLED, EXPORT_WARNING, ProjectModel
 from cner_desktop.ui import dialogs
 from cner_desktop.ui.background import behind_dialog
 from cner_desktop.ui.session import Session
-from cner_desktop.ui.widgets import button, column, label, local_time, row, set_rows, table
+from cner_desktop.ui.widgets import (
+    Dialog,
+    button,
+    column,
+    label,
+    local_time,
+    named,
+    row,
+    set_rows,
+    table,
+)
 from cner_model.description import Description
 
 _HEADER = ["Model", "In use", "Made", "Parent", "Notes learnt from", "Held-out F1"]
@@ -23,13 +33,13 @@ def comparison_of(model: ProjectModel) -> Comparison | None:
     return msgspec.convert(model.comparison, Comparison) if model.comparison else None
 
 
-class ModelsDialog(QDialog):
+class ModelsDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent, windowTitle="Models")
+        super().__init__(parent, "Models")
         self._project = session.project
         self._models: list[ProjectModel] = []
         self.table = table("Models", _HEADER)
-        self.details = QPlainTextEdit(readOnly=True, accessibleName="About the selected model")
+        self.details = named(QPlainTextEdit(readOnly=True), "About the selected model")
         self._use = button("Use this model", self._use_selected, primary=True)
         self._delete = button("Delete…", self._delete_selected)
         bring = button("Import…", self._import)

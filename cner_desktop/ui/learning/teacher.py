@@ -17,7 +17,7 @@ from cner_desktop.project.models import ProjectModel, adopt_model, use_model
 from cner_desktop.ui.background import JobWatcher, in_background
 from cner_desktop.ui.failures import explained, show_report
 from cner_desktop.ui.learning.training_dialog import TrainingDialog
-from cner_desktop.ui.notices import Notices
+from cner_desktop.ui.notices import Answers, Notices
 from cner_desktop.ui.session import Session
 from cner_desktop.ui.status import Activity
 from cner_model import CnerError
@@ -159,6 +159,9 @@ class Teacher(QObject):
         if self._project.recall("train_unasked"):
             self.start()
         elif _TOPIC not in self._notices.shown:
-            answers = {"Fine-tune…": self.set_up, "Later": partial(note_attempt, self._project)}
+            answers: Answers = {
+                "Fine-tune…": self.set_up,
+                "Later": partial(note_attempt, self._project),
+            }
             message = "You have finished enough new notes for the model to learn from them."
             self._notices.post(_TOPIC, message, answers)

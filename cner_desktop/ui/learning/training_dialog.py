@@ -3,7 +3,7 @@
 from math import ceil
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QDialog, QLayout, QProgressBar, QRadioButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QLayout, QProgressBar, QRadioButton, QWidget
 
 from cner_desktop.jobs.comparison import NOTHING_HELD_OUT, Comparison
 from cner_desktop.jobs.project_training import Plan
@@ -11,7 +11,18 @@ from cner_desktop.project.models import BUNDLED, current_model
 from cner_desktop.ui.learning.chart import LineChart
 from cner_desktop.ui.session import Session
 from cner_desktop.ui.status import set_progress
-from cner_desktop.ui.widgets import button, column, label, literal, plural, row, set_rows, table
+from cner_desktop.ui.widgets import (
+    Dialog,
+    button,
+    column,
+    label,
+    literal,
+    named,
+    plural,
+    row,
+    set_rows,
+    table,
+)
 from cner_model.training.events import EpochEnd, Progress, TrainingEvent
 
 _EXPLANATION = (
@@ -22,7 +33,7 @@ _LOSS_POINTS = 200
 _SMOOTHING = 0.9
 
 
-class TrainingDialog(QDialog):
+class TrainingDialog(Dialog):
     """Closing it only hides it."""
 
     # With whether to start from the bundled model.
@@ -31,16 +42,17 @@ class TrainingDialog(QDialog):
     use_wanted = Signal()
 
     def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent, windowTitle="Fine-tune the model")
+        super().__init__(parent, "Fine-tune the model")
         self._session = session
         self.heading = label(role="heading")
         self.message = label(wrap=True)
         self.remarks = label(role="muted", wrap=True)
-        self._current = QRadioButton(checked=True)
+        self._current = QRadioButton()
+        self._current.setChecked(True)
         self._bundled = QRadioButton("Start again from the bundled model")
         self._unasked = QCheckBox("From now on, fine-tune whenever enough new notes are finished")
         self._unasked.clicked.connect(lambda on: session.remember("train_unasked", on))
-        self._bar = QProgressBar(textVisible=False, accessibleName="Training")
+        self._bar = named(QProgressBar(textVisible=False), "Training")
         self.loss = LineChart("Loss (lower is better)", "Not started yet", ".2f")
         self.f1 = LineChart("F1 on held-out notes (higher is better)", "Nothing yet", ".1f")
         self._curves = QWidget()

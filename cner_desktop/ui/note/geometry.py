@@ -35,7 +35,7 @@ class Geometry:
         return found
 
     def offset_at(self, point: QPointF, *, on_character: bool = False) -> int:
-        """The gap under a line, where its tags sit, belongs to that line; Qt gives it to the next."""
+        """The gap under a line, where its tags sit, is that line's; Qt gives it to the next."""
         block, line = self._line_at(point.y())
         how = QTextLine.CursorPosition
         mode = how.CursorOnCharacter if on_character else how.CursorBetweenCharacters

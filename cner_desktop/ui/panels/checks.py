@@ -19,7 +19,8 @@ _CONSISTENT = (
 
 class ChecksPanel(QWidget):
     def __init__(self, session: Session) -> None:
-        super().__init__(windowTitle="Consistency")
+        super().__init__()
+        self.setWindowTitle("Consistency")
         self._project = session.project
         self._found: list[Inconsistency] = []
         self.summary = label(role="muted", wrap=True)

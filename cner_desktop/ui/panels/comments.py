@@ -8,18 +8,21 @@ from cner_desktop.project.edits import Change
 from cner_desktop.project.notes import Comment, add_comment, comments_on, delete_comment
 from cner_desktop.ui.failures import explained
 from cner_desktop.ui.session import Session
-from cner_desktop.ui.widgets import button, column, line_edit, local_time, row
+from cner_desktop.ui.widgets import button, column, line_edit, local_time, named, row
 
 
 class CommentsPanel(QWidget):
     def __init__(self, session: Session) -> None:
-        super().__init__(windowTitle="Comments")
+        super().__init__()
+        self.setWindowTitle("Comments")
         self._session = session
         self._comments: list[Comment] = []
         self._drafted_for: int | None = None
         self.draft = line_edit("New comment", "Write a comment, and press Enter")
         self.setFocusProxy(self.draft)
-        self.listed = QListWidget(accessibleName="Comments", wordWrap=True, spacing=4)
+        self.listed = named(QListWidget(), "Comments")
+        self.listed.setWordWrap(True)
+        self.listed.setSpacing(4)
         self.listed.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._delete = button("Delete", self._delete_selected)
         column(self.draft, self.listed, row(None, self._delete), on=self, margin=10)

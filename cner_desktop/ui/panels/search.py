@@ -19,7 +19,8 @@ _INVITATION = "Type a word or a phrase, in any case."
 
 class SearchPanel(QWidget):
     def __init__(self, session: Session) -> None:
-        super().__init__(windowTitle="Search")
+        super().__init__()
+        self.setWindowTitle("Search")
         self._project = session.project
         self.words = line_edit("Search the notes", "Search all notes")
         self.setFocusProxy(self.words)

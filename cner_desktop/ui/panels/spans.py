@@ -71,7 +71,8 @@ class SpanRows(QAbstractTableModel):
 
 class SpansPanel(QWidget):
     def __init__(self, session: Session, reviewer: Reviewer) -> None:
-        super().__init__(windowTitle="Spans")
+        super().__init__()
+        self.setWindowTitle("Spans")
         self._session, self._view = session, reviewer.view
         self._kinds: dict[str, Callable[[Mark], bool] | None] = {
             "All": None,

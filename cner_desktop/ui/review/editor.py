@@ -24,6 +24,7 @@ from cner_desktop.ui.widgets import (
     ElidedLabel,
     button,
     column,
+    drop_down,
     empty_state,
     label,
     row,
@@ -88,9 +89,7 @@ class Editor(QStackedWidget):
         return page
 
     def _drop_down(self, title: str, action_ids: list[str]) -> QToolButton:
-        made = QToolButton(text=f"{title} ▾", focusPolicy=Qt.FocusPolicy.NoFocus)
-        made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        made.setMenu(QMenu(made))
+        made = drop_down(title)
         made.menu().addActions([self._menus[each] for each in action_ids])
         return made
 

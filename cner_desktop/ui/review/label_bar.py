@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint, QRectF, Qt, Signal
 from PySide6.QtWidgets import QFrame, QMenu, QToolButton, QWidget
 
 from cner_desktop.project.label_set import Label, LabelSet
-from cner_desktop.ui.widgets import literal, row, swatch
+from cner_desktop.ui.widgets import drop_down, literal, row, swatch
 
 _LONGEST_TITLE = 16
 
@@ -17,7 +17,7 @@ class LabelBar(QFrame):
 
     def __init__(self, parent: QWidget | None = None, *, most: int) -> None:
         """Labels past `most` are in a menu."""
-        super().__init__(parent, cursor=Qt.CursorShape.ArrowCursor)
+        super().__init__(parent)
         self._most = most
         self._layout = row(on=self, margin=4 if parent else 0)
         self._layout.setSpacing(4)
@@ -30,8 +30,7 @@ class LabelBar(QFrame):
         everything = list(labels)
         self.buttons = [self._button(label) for label in everything[: self._most]]
         if rest := everything[self._most :]:
-            more = QToolButton(text="More…", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
-            more.setMenu(QMenu(more))
+            more = drop_down("More")
             self.add_to_menu(more.menu(), rest)
             self.buttons.append(more)
         for each in self.buttons:
@@ -54,13 +53,11 @@ class LabelBar(QFrame):
 
     def _button(self, label: Label) -> QToolButton:
         name = label.name[:_LONGEST_TITLE] + "…" * (len(label.name) > _LONGEST_TITLE)
-        made = QToolButton(
-            icon=swatch(label.colour),
-            text=f"{literal(name)}  {label.key or ''}".strip(),
-            toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon,
-            accessibleName=f"Mark as {label.name}",
-            toolTip="Mark the selected words, or relabel the selected span",
-        )
+        made = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        made.setIcon(swatch(label.colour))
+        made.setText(f"{literal(name)}  {label.key or ''}".strip())
+        made.setAccessibleName(f"Mark as {label.name}")
+        made.setToolTip("Mark the selected words, or relabel the selected span")
         made.clicked.connect(partial(self._choose, label.id))
         return made
 

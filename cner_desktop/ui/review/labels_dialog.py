@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QCheckBox, QColorDialog, QDialog, QWidget
+from PySide6.QtWidgets import QCheckBox, QColorDialog, QWidget
 
 from cner_desktop.project import labels
 from cner_desktop.project.errors import EditRefusedError
@@ -12,6 +12,7 @@ from cner_desktop.ui import dialogs
 from cner_desktop.ui.failures import explained
 from cner_desktop.ui.session import Session
 from cner_desktop.ui.widgets import (
+    Dialog,
     button,
     choice,
     column,
@@ -32,9 +33,9 @@ def edit_labels(window: "MainWindow") -> None:
     dialogs.run_modal(LabelsDialog(window, window.session))
 
 
-class LabelsDialog(QDialog):
+class LabelsDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent, windowTitle="Labels")
+        super().__init__(parent, "Labels")
         self._session, self._project = session, session.project
         self._earlier_edits = len(self._project.undoable)
         self.table = table("Labels", ["Label", "Key", "Assertions", "Confirmed spans"])
@@ -129,7 +130,7 @@ class LabelsDialog(QDialog):
         if not others:
             raise EditRefusedError("There is no other label to merge it into.")
         target = choice("The label to keep", others)
-        dialog = QDialog(self, windowTitle="Merge two labels")
+        dialog = Dialog(self, "Merge two labels")
         words = f"The spans of {source.name} ({self._use(source)}) take the label:"
         answers = button("Cancel", dialog.reject), button("Merge", dialog.accept, primary=True)
         column(label(words), target, row(None, *answers), on=dialog, margin=16)

@@ -2,14 +2,14 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QDialog, QSpinBox
+from PySide6.QtWidgets import QSpinBox
 
 from cner_desktop.project import corrections
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.notes import NoteFilter, note_ids, note_texts, remove_note
 from cner_desktop.project.review import Mark, Status
 from cner_desktop.ui import dialogs
-from cner_desktop.ui.widgets import button, column, label, plural, row
+from cner_desktop.ui.widgets import Dialog, button, column, label, named, plural, row
 
 if TYPE_CHECKING:
     from cner_desktop.ui.window import MainWindow
@@ -79,7 +79,7 @@ def accept_above_score(window: "MainWindow") -> None:
     suggestions = window.session.open_suggestions
     if not suggestions:
         raise EditRefusedError("This note has no open suggestions.")
-    least = QSpinBox(minimum=0, maximum=99, suffix="%", accessibleName="Least score")
+    least = named(QSpinBox(minimum=0, maximum=99, suffix="%"), "Least score")
     count = label(role="muted")
 
     def above() -> list[Mark]:
@@ -88,7 +88,7 @@ def accept_above_score(window: "MainWindow") -> None:
     least.valueChanged.connect(lambda: count.setText(f"{len(above()):,} of {len(suggestions):,}"))
     least.setValue(window.session.project.recall("least_score") or 90)
     least.selectAll()
-    dialog = QDialog(window, windowTitle="Accept above a score")
+    dialog = Dialog(window, "Accept above a score")
     answers = button("Cancel", dialog.reject), button("Accept them", dialog.accept, primary=True)
     question = row(label("Accept this note's suggestions scored at least"), least, count)
     column(question, row(None, *answers), on=dialog, margin=16)

@@ -18,7 +18,16 @@ from cner_desktop.ui.failures import explained
 from cner_desktop.ui.review.note_rows import NotePainter, NoteRows
 from cner_desktop.ui.session import Session
 from cner_desktop.ui.status import set_progress
-from cner_desktop.ui.widgets import as_list, choice, column, label, line_edit, row, set_choices
+from cner_desktop.ui.widgets import (
+    as_list,
+    choice,
+    column,
+    label,
+    line_edit,
+    named,
+    row,
+    set_choices,
+)
 
 _SHOWN = {
     "All notes": NoteFilter(),
@@ -53,7 +62,7 @@ class NoteList(QWidget):
         self.label = choice("Label")
         self.order = choice("Order", _ORDERS.items())
         self.progress = label(role="muted")
-        self._bar = QProgressBar(textVisible=False, accessibleName="Notes finished")
+        self._bar = named(QProgressBar(textVisible=False), "Notes finished")
         filters = self.words, row(self.shown, self.label), self.order
         column(*filters, self.table, self.progress, self._bar, on=self, margin=10)
         # For typing and for imports, each of which changes the list many times a second.

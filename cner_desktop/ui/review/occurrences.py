@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QDialog, QFrame, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.occurrences import Occurrence, other_occurrences, take_occurrences
@@ -14,7 +14,7 @@ from cner_desktop.ui.background import in_background
 from cner_desktop.ui.hits import HitList
 from cner_desktop.ui.review.reviewer import Reviewer
 from cner_desktop.ui.session import Session
-from cner_desktop.ui.widgets import ElidedLabel, button, column, label, plural, row
+from cner_desktop.ui.widgets import Dialog, ElidedLabel, button, column, label, plural, row
 
 # An edge is often moved several times running, and only where it ends up matters.
 _PAUSE_MILLISECONDS = 350
@@ -95,9 +95,9 @@ class OccurrenceOffer(QFrame):
             self._session.said.emit(f"Marked {len(dialog.chosen()):,} more.")
 
 
-class _Chooser(QDialog):
+class _Chooser(Dialog):
     def __init__(self, parent: QWidget, label_name: str, found: Sequence[Occurrence]) -> None:
-        super().__init__(parent, windowTitle="Other occurrences")
+        super().__init__(parent, "Other occurrences")
         self._found = found
         self.hits = HitList("Occurrences", None)
         self.hits.show_hits([each.hit for each in found], [each.is_safe for each in found])

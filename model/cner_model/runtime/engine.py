@@ -1,6 +1,6 @@
 """What tagging asks of a runtime, and how passages are fed to one."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -17,7 +17,7 @@ _OVERLAP = 32
 class Engine(Protocol):
     # How many tokens, padding included, suit one call.
     batch_tokens: int
-    crf_weights: Mapping[str, Floats]
+    crf_weights: dict[str, Floats]
 
     def __call__(self, passages: Sequence[Tokens]) -> tuple[Floats, Floats]:
         """Tag and assertion scores, each (passages, tokens, classes)."""

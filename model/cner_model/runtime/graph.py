@@ -28,7 +28,7 @@ class GraphEngine:
             self._session = onnxruntime.InferenceSession(
                 folder / GRAPH_FILE, options, providers=["CPUExecutionProvider"]
             )
-            stored = {}
+            stored: dict[str, Floats] = {}
             for path in description.weight_files(folder):
                 with safe_open(path, "numpy") as shard:
                     names = [name for name in shard.keys() if name.startswith("crf.")]  # noqa: SIM118

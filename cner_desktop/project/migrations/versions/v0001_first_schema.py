@@ -31,7 +31,8 @@ def _text_id() -> Column[Any]:
 
 
 def _note(name: str = "note_id", **options: Any) -> Column[Any]:
-    return Column(name, Integer, ForeignKey("notes.id"), **({"nullable": False} | options))
+    options.setdefault("nullable", False)
+    return Column(name, Integer, ForeignKey("notes.id"), **options)
 
 
 def _create_shared(name: str, *columns: Column[Any]) -> None:

@@ -1,0 +1,31 @@
+import pytest
+
+from cner_desktop.formats import Report
+from cner_desktop.project.importing import Importer
+from cner_desktop.project.preferences import Preferences
+from cner_desktop.project.project import Project
+from cner_desktop.ui.window import MainWindow
+from tests.ui.driver import Driver
+
+
+@pytest.fixture
+def user(qapp):
+    """Works a real window, which has no project yet."""
+    window = MainWindow(Preferences(name="ana"))
+    driver = Driver(window)
+    yield driver
+    driver.leave()
+
+
+@pytest.fixture
+def reviewing(user, tmp_path):
+    """Opens a project of these documents, whose scored spans arrive as suggestions."""
+
+    def begin(*documents):
+        project = Project.create(tmp_path / "study.cner", "ana")
+        Importer(project, Report()).run(documents)
+        user.window.show_project(project)
+        user.focus_text()
+        return user
+
+    return begin

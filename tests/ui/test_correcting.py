@@ -1,0 +1,258 @@
+import pytest
+from PySide6.QtCore import QPoint
+from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtWidgets import QApplication, QSpinBox
+from sqlalchemy import select
+
+from cner_desktop.project import tables
+from cner_desktop.project.project import Project
+from cner_desktop.project.review import Review, Status
+from cner_model import Document, Span
+from tests.ui.driver import MIDDLE, RIGHT, SHIFT, click_button, note
+
+NOTE = note(
+    "n1", "Has severe chest [pain|problem] and [cold|problem]. Gave [aspirin|test] after ECG today."
+)
+
+
+def origins(user):
+    with user.session.project.read() as connection:
+        query = select(tables.annotations.c.origin).order_by(tables.annotations.c.start)
+        return list(connection.scalars(query))
+
+
+def test_a_note_is_corrected_by_keyboard_alone(reviewing):
+    user = reviewing(NOTE, note("n2", "No [fever|problem]."))
+    user.press("Tab", "Q", "Q", "W", "N", "Tab", "X", "3", "Right", "Right", "2")
+    assert user.spans(confirmed=True) == [
+        ("chest pain", "problem"),
+        ("aspirin", "treatment"),
+        ("ECG", "test"),
+    ]
+    assert [mark.assertion for mark in user.view.index.marks] == ["absent", None, None]
+    first = user.session.note.note_id
+    user.press("Ctrl+Return")
+    assert user.session.note.name == "n2"
+    assert Review(user.session.project, first).status is Status.FINISHED
+
+
+def test_a_note_is_corrected_by_mouse_alone(reviewing):
+    user = reviewing(NOTE)
+    user.drag(user.point(*user.edges("pain"), "left"), user.point(*user.edges("chest")))
+    user.click(user.edges("cold"), MIDDLE)
+    user.click(user.edges("aspirin"))
+    click_button(user.workspace.editor.labels, "treatment")
+    user.drag(user.point(*user.edges("EC")), user.point(*user.edges("G"), "right") + QPoint(900, 0))
+    assert user.selected == "ECG today."
+    user.drag_over(user.edges("ECG"))
+    click_button(user.workspace.editor.picker, "test")
+    assert user.spans(confirmed=True) == user.spans()
+    assert user.spans() == [("chest pain", "problem"), ("aspirin", "treatment"), ("ECG", "test")]
+
+
+def test_space_accepts_only_what_is_selected_and_goes_on(reviewing):
+    user = reviewing(NOTE)
+    user.press("Space")
+    assert (user.selected, user.spans(confirmed=True)) == ("pain", [])
+    user.press("Space", "A", "Shift+Tab")
+    assert user.selected == "cold"
+    assert user.spans(confirmed=False) == [("aspirin", "test")]
+
+
+@pytest.mark.parametrize(
+    ("keys", "expected"),
+    [
+        (["Q"], "chest pain"),
+        (["R"], "pain and"),
+        (["R", "E"], "pain"),
+        (["Shift+W"], "ain"),
+        (["Shift+E"], "pai"),
+        (["Shift+Q"], "t pain"),
+        (["Shift+Q", "Shift+W"], "pain"),
+        (["Shift+R"], "pain a"),
+        (["M"], "pain and cold"),
+    ],
+)
+def test_edges_move_by_word_and_by_character(reviewing, keys, expected):
+    user = reviewing(NOTE)
+    user.press("Tab", *keys)
+    assert user.spans(confirmed=True) == [(expected, "problem")]
+
+
+def test_a_span_cannot_shrink_to_nothing(reviewing):
+    user = reviewing(NOTE)
+    user.press("Tab", "W")
+    assert user.remark == "A span needs some text in it."
+    assert user.selected == "pain"
+
+
+@pytest.mark.parametrize(
+    ("text", "keys", "halves"),
+    [
+        ("[nausea, and vomiting|problem]", ["Tab"], ["nausea", "vomiting"]),
+        ("[fever chills|problem]", ["Tab"], ["fever", "chills"]),
+        ("[dry cough sore throat|problem]", ["Right"] * 3, ["dry cough", "sore throat"]),
+    ],
+)
+def test_split(reviewing, text, keys, halves):
+    user = reviewing(note("n", text))
+    user.press(*keys, "B")
+    assert user.spans(confirmed=True) == [(half, "problem") for half in halves]
+
+
+def test_shift_drags_by_characters(reviewing):
+    user = reviewing(note("n", "On antihypertensives [today|test]"))
+    user.drag_over(user.edges("hypertens"), SHIFT)
+    user.press("1")
+    assert user.spans(confirmed=True) == [("hypertens", "problem")]
+
+
+def test_the_context_menu_acts_on_the_span_under_the_pointer(reviewing):
+    user = reviewing(NOTE)
+    point = user.point(*user.edges("cold"))
+    user.click(user.edges("cold"), RIGHT)
+    event = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point, point)
+    QApplication.sendEvent(user.view.viewport(), event)
+    menu = QApplication.activePopupWidget()
+    next(action for action in menu.actions() if action.text() == "Possible").trigger()
+    menu.close()
+    assert [(m.assertion, m.start) for m in user.session.note.annotations] == [("possible", 26)]
+
+
+def test_bulk_accepts_are_recorded_as_such_and_undone_as_one(reviewing):
+    user = reviewing(NOTE)
+    user.press("Tab", "S")
+    assert (origins(user), user.selected) == (["bulk", "bulk"], "aspirin")
+    user.press("Ctrl+Z")
+    assert user.spans(confirmed=True) == []
+    user.double_click(user.edges("pain"))
+    user.press("V")
+    assert user.spans(confirmed=False) == []
+
+
+def test_accepting_above_a_score(reviewing):
+    spans = Span(0, 5, "problem", None, 0.95), Span(6, 11, "problem", None, 0.6)
+    user = reviewing(Document("n", "fever cough", spans))
+    user.press("D")
+    assert user.selected == "cough"
+
+    def above_eighty(dialog):
+        dialog.findChild(QSpinBox).setValue(80)
+        click_button(dialog, "Accept")
+
+    user.will_answer(above_eighty)
+    user.press("Shift+A")
+    assert user.spans(confirmed=True) == [("fever", "problem")]
+
+
+def test_finishing_counts_open_suggestions_and_can_go_back(reviewing):
+    user = reviewing(NOTE)
+    user.will_answer("Go back", "Accept all")
+    user.press("Ctrl+Return")
+    assert "3 suggestions in this note are still open" in user.heard[0]
+    assert (user.session.note.status, user.selected) == (Status.NEW, "pain")
+    user.press("Ctrl+Return")
+    assert (user.session.note.status, origins(user)) == (Status.FINISHED, ["bulk"] * 3)
+
+
+def test_undo_and_redo_survive_a_change_of_note_and_show_the_place(reviewing):
+    user = reviewing(NOTE, note("n2", "No [fever|problem]."))
+    user.press("Tab", "Tab", "X", "Ctrl+PgDown")
+    assert user.session.note.name == "n2"
+    user.press("Ctrl+Z")
+    assert (user.session.note.name, user.selected) == ("n1", "cold")
+    assert ("cold", "problem") in user.spans()
+    user.press("Ctrl+PgDown", "Ctrl+Shift+Z")
+    assert (user.session.note.name, user.selected) == ("n1", "cold")
+    assert ("cold", "problem") not in user.spans()
+
+
+def test_other_occurrences_are_offered_and_some_are_taken(reviewing):
+    user = reviewing(
+        note("n1", "ECG done. [Rash|problem]. Repeat ecg."),
+        note("n2", "The ECG shows [ischaemia|problem]."),
+        note("done", "ECG normal.", score=None),
+    )
+    offer = user.workspace.editor.offer
+    user.press("Right", "2")
+    user.wait_for(offer.button.isVisible)
+    assert "2 other places" in offer.words.text()
+
+    def all_but_the_first(dialog):
+        dialog.hits.item(0).setCheckState(dialog.hits.item(0).checkState().Unchecked)
+        click_button(dialog, "Mark the ticked")
+
+    user.will_answer(all_but_the_first)
+    user.press("O")
+    user.wait_for_dialogs()
+    assert user.spans(confirmed=True) == [("ECG", "test")]
+    user.press("Ctrl+PgDown")
+    assert user.spans(confirmed=True) == [("ECG", "test")]
+
+
+def test_blind_mode_hides_suggestions_and_is_recorded(reviewing):
+    user = reviewing(NOTE)
+    user.press("Ctrl+B")
+    assert (user.spans(), user.workspace.spans.rows.marks) == ([], [])
+    user.drag_over(user.edges("cold"))
+    user.press("1", "Ctrl+Return")
+    with user.session.project.read() as connection:
+        assert connection.scalar(select(tables.reviews.c.blind)) is True
+
+
+def test_an_emoji_shifts_no_offset(reviewing):
+    """Peers' case 2."""
+    user = reviewing(note("n", "😀 has chest pain", score=None))
+    user.drag_over((6, 16))
+    user.press("1")
+    assert [mark[:2] for mark in user.session.note.annotations] == [(6, 16)]
+
+
+def test_white_space_is_trimmed_and_alone_marks_nothing(reviewing):
+    """Peers' case 4."""
+    user = reviewing(note("n", "Has fever  today", score=None))
+    user.drag_over((9, 11), SHIFT)
+    user.press("1")
+    assert user.spans() == []
+    user.drag_over((3, 10), SHIFT)
+    user.press("1")
+    assert [mark[:2] for mark in user.session.note.annotations] == [(4, 9)]
+
+
+def test_a_resize_is_in_the_file_at_once(reviewing):
+    """Peers' case 10."""
+    user = reviewing(NOTE)
+    user.press("Tab", "Q")
+    with Project.open(user.session.project.path, "ana", read_only=True) as other:
+        assert [mark[:2] for mark in Review(other, 1).annotations] == [user.edges("chest pain")]
+
+
+def test_a_long_note_shows_each_edit_in_place_and_refuses_duplicates(reviewing):
+    """Peers' case 12."""
+    user = reviewing(note("n", "[Aspirin|treatment] for [chest pain|problem] .\n" * 2000))
+    line = 1500 * len("Aspirin for chest pain .\n")
+    user.view.scroll_to_top(line - 100)
+    scrolled, before = user.view.scrolled, user.view.viewport().grab().toImage()
+    user.double_click((line, line + 7))
+    assert user.view.viewport().grab().toImage() != before
+    user.view.select_text((line, line + 7))
+    user.press("3")
+    assert (user.spans(confirmed=True), len(user.spans())) == ([("Aspirin", "treatment")], 4000)
+    assert user.view.scrolled == scrolled
+
+
+def test_overlaps_can_each_be_picked_and_shift_nothing(reviewing):
+    """Peers' case 13."""
+    text = "left knee pain and rash"
+    user = reviewing(Document("n", text, (Span(0, 14, "problem"), Span(5, 14, "problem"))))
+    picked = []
+    for _ in range(2):
+        user.click(user.edges("knee"))
+        picked.append(user.selected)
+    assert picked == ["knee pain", "left knee pain"]
+    outer, inner = user.view.highlights()
+    assert not outer.tag_box.intersects(inner.tag_box)
+    user.drag_over((19, 23))
+    user.press("1")
+    assert user.view.toPlainText() == text
+    assert user.session.note.annotations[-1][:2] == (19, 23)

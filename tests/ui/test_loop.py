@@ -1,0 +1,291 @@
+import csv
+import json
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from cner_desktop.formats import Report, read_documents
+from cner_desktop.project import corrections
+from cner_desktop.project.models import current_model, import_model, list_models, use_model
+from cner_desktop.project.notes import note_ids
+from cner_desktop.project.review import Review
+from cner_desktop.ui.learning.dashboard import Dashboard
+from cner_model import Document, Span
+from tests.ui.driver import click_button, note, words_in
+
+ALLERGENS = ("latex", "peanuts", "shellfish", "pollen", "eggs", "wheat", "nickel", "soy")
+
+
+def notice(user, topic):
+    user.wait_for(lambda: topic in user.workspace.notices.shown)
+    return user.workspace.notices.shown[topic]
+
+
+def fine_tune(user):
+    user.choose("fine-tune")
+    dialog = user.workspace.teacher.dialog
+    click_button(dialog, "Start")
+    user.wait_for_jobs()
+    return dialog
+
+
+def use(user, folder):
+    use_model(user.session.project, import_model(user.session.project, folder))
+
+
+def test_the_whole_loop_with_a_new_label(user, tmp_path):
+    """Also peers' cases 8 and 9: a new model undoes no correction, and no rejection spreads."""
+    folder = tmp_path / "notes"
+    folder.mkdir()
+    for number, allergen in enumerate(ALLERGENS):
+        lines = [f"Avoids {each} at home." for each in (allergen, *ALLERGENS[:number:2])] * 8
+        text = "Denies chest pain. Started heparin.\n\n" + "\n\n".join(lines)
+        (folder / f"n{number}.txt").write_text(text)
+    user.will_answer(tmp_path / "study")
+    user.drop(folder)
+    user.wait_for(lambda: user.window.has_project and user.session.review)
+    user.wait_for_jobs()
+    project, first_model = user.session.project, user.session.note.suggestions[0].model_id
+    assert user.spans()[:2] == [("chest pain", "problem"), ("heparin", "treatment")]
+    assert user.view.index.marks[0].assertion == "absent"
+
+    def add_label(dialog):
+        dialog.new_name.setText("allergen")
+        click_button(dialog, "Add")
+        dialog.accept()
+
+    user.will_answer(add_label)
+    user.press("Ctrl+L")
+    for _ in ALLERGENS[:-1]:
+        text = user.view.text
+        for start in [n + len("Avoids ") for n in range(len(text)) if text.startswith("Avoids", n)]:
+            user.view.select_text((start, text.index(" ", start)))
+            user.press("4")
+        user.will_answer("Accept all")
+        user.press("Ctrl+Return")
+    user.click(user.edges("heparin"))
+    user.press("2", "Shift+Tab", "X")
+
+    dialog = fine_tune(user)
+    assert "too few notes to tell" in dialog.message.text()
+    assert (len(dialog.f1.points) > 1, len(dialog.loss.points) > 1) == (True, True)
+    assert current_model(project).name == "Bundled model"
+    click_button(dialog, "Use the new model")
+    user.wait_for_jobs()
+    assert user.session.note.suggestions[0].model_id != first_model
+    assert user.spans()[:2] == [("heparin", "test"), ("soy", "allergen")]
+
+    user.will_answer("Export", tmp_path / "out", "OK")
+    user.press("Ctrl+E")
+    user.wait_for_dialogs()
+    assert "Wrote 7 notes" in user.heard[-1]
+    concepts = (tmp_path / "out" / "n0.con").read_text().splitlines()
+    assert concepts[0] == 'c="chest pain" 1:1 1:2||t="problem"'
+    assert concepts[2] == 'c="latex" 3:1 3:1||t="allergen"'
+
+
+@pytest.mark.parametrize(
+    ("documents", "message"),
+    [
+        ([note("open", "[Rash|problem]")], "no finished notes"),
+        ([note("bare", "All is well.", score=None)], "hold no concepts"),
+    ],
+)
+def test_training_with_nothing_to_learn_says_so(reviewing, documents, message):
+    assert message in fine_tune(reviewing(*documents)).message.text()
+
+
+def test_one_note_is_cautioned_and_a_cancelled_run_leaves_no_model(reviewing):
+    user = reviewing(note("n", "[Rash|problem]", score=None))
+    user.choose("fine-tune")
+    teacher = user.workspace.teacher
+    click_button(teacher.dialog, "Start")
+    user.wait_for(lambda: teacher.watcher.job)
+    worker = teacher.watcher.job.pid
+    assert "only one note" in teacher.dialog.remarks.text()
+    click_button(teacher.dialog, "Cancel")
+    assert not psutil.pid_exists(worker)
+    assert len(list_models(user.session.project)) == 1
+
+
+def test_training_is_offered_and_can_run_by_itself(reviewing, sample_notes, tiny_model):
+    user = reviewing(note("a", "[Rash|problem]"), note("b", "[Gout|problem]"), *sample_notes[:9])
+    use(user, tiny_model)
+    user.wait_for_jobs()
+    project = user.session.project
+    corrections.finish(user.session.note)
+    assert "enough new notes" in words_in(notice(user, "training"))
+    project.remember("train_unasked", True)
+    corrections.finish(Review(project, 2))
+    assert user.workspace.teacher.is_running
+    user.wait_for_jobs()
+    assert "Model 2 is ready" in words_in(notice(user, "training"))
+    assert current_model(project).name == "model"
+
+
+def test_models_are_imported_used_exported_and_deleted(reviewing, tiny_model, tmp_path):
+    user = reviewing(note("n", "[Rash|problem]", score=None))
+    project, seen = user.session.project, []
+
+    def manage(dialog):
+        click_button(dialog, "Import")
+        user.wait_for(lambda: dialog.table.currentRow() == 1)
+        click_button(dialog, "Use this")
+        seen.append((current_model(project).name, dialog.details.toPlainText()))
+        click_button(dialog, "Export")
+        user.wait_for(lambda: len(user.heard) == 5)
+        dialog.table.selectRow(0)
+        click_button(dialog, "Use this")
+        dialog.table.selectRow(1)
+        click_button(dialog, "Delete")
+        dialog.accept()
+
+    user.will_answer(manage, tiny_model, "Export it", tmp_path / "copy", "OK", "Delete it")
+    user.choose("models")
+    assert seen[0][0] == "model"
+    assert "notes 12" in seen[0][1]
+    assert "trained on patient text" in user.heard[2]
+    assert (tmp_path / "copy/model.json").read_bytes() == (tiny_model / "model.json").read_bytes()
+    assert len(list_models(project)) == 1
+
+
+def test_the_dashboard_counts_fates_and_leads_to_errors(reviewing):
+    user = reviewing(note("n", "Chest [pain|problem], [cold|problem], [ASA|test], [CT|test], MRI"))
+    user.press("Tab", "Q", "Tab", "X", "3", "Tab", "Space", "End", "2", "Ctrl+Return")
+    user.choose("dashboard")
+    dashboard = user.window.findChild(Dashboard)
+    user.wait_for(lambda: dashboard.fates.bars)
+    assert [bar.value for bar in dashboard.fates.bars] == [1, 0, 1, 1, 1, 1]
+    assert dashboard.progress.points[-1][1] == 1
+    found = []
+    for kind in range(4):
+        dashboard.kind.setCurrentIndex(kind)
+        dashboard.errors.setCurrentRow(0)
+        found.append(user.selected)
+    assert found == ["Chest pain", "ASA", "cold", "MRI"]
+
+
+def test_a_spreadsheet_goes_in_and_current_problems_come_out(reviewing, tmp_path):
+    user = reviewing()
+    table = tmp_path / "notes.csv"
+    table.write_text("MRN;Report;Narrative\n007;a b;Has asthma. Denies fever. Takes aspirin.\n")
+
+    def pick_column(dialog):
+        assert dialog.columns().text is None
+        dialog.text.setCurrentText("Narrative")
+        click_button(dialog, "Import")
+
+    def present_problems(dialog):
+        dialog.format.setCurrentIndex(dialog.format.findData("csv"))
+        for boxes, kept in ((dialog.labels, "problem"), (dialog.assertions, "present")):
+            for name, box in boxes.items():
+                box.setChecked(name == kept)
+        click_button(dialog, "Export")
+
+    user.will_answer(table, pick_column)
+    user.choose("import")
+    user.wait_for_jobs()
+    user.will_answer(present_problems, tmp_path / "out.csv", "OK")
+    user.choose("export")
+    user.wait_for_dialogs()
+    with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
+        (found,) = csv.DictReader(file)
+    assert {"asthma", "suggested"} <= set(found.values())
+    assert "007" in found["patient"]
+
+
+def test_good_files_arrive_beside_bad_ones_and_both_texts_can_be_kept(reviewing, tmp_path):
+    user = reviewing(note("a", "[Rash|problem]"))
+    files = {"a.txt": b"Other text", "b.txt": b"Fine", "empty.txt": b""}
+    for name, data in files.items():
+        (tmp_path / name).write_bytes(data)
+    user.will_answer("Import again", "OK")
+    user.drop(*(tmp_path / name for name in files))
+    user.wait_for_jobs()
+    assert "empty.txt: it is empty" in user.heard[0]
+    names = [Review(user.session.project, each).name for each in note_ids(user.session.project)]
+    assert names == ["a", "b", "a (2)"]
+
+
+def test_a_pasted_note_keeps_its_text(reviewing, qapp):
+    user = reviewing()
+    qapp.clipboard().setText("Has\u00a0gout.\n<b>Well</b>")
+    user.will_answer("Add the note")
+    user.choose("paste")
+    assert user.view.text == "Has\u00a0gout.\n<b>Well</b>"
+
+
+def test_an_export_over_files_is_asked_about(reviewing, tmp_path):
+    """Also peers' case 14."""
+    user = reviewing(
+        note("a", "[Rash|problem]", score=None),
+        note("b", "Well", score=None),
+        note("c", "[CT|test]"),
+    )
+    out = tmp_path / "out.jsonl"
+    out.write_text("precious")
+
+    def as_jsonl(dialog):
+        dialog.format.setCurrentIndex(dialog.format.findData("jsonl"))
+        dialog.accept()
+
+    user.will_answer(as_jsonl, out, "Cancel")
+    user.choose("export")
+    assert out.read_text() == "precious"
+    user.will_answer(as_jsonl, out, "Replace", "OK")
+    user.choose("export")
+    user.wait_for_dialogs()
+    assert "Wrote 2 notes" in user.heard[-1]
+    assert "Unfinished notes left out: 1" in user.heard[-1]
+    assert [len(each.spans) for each in read_documents([out], Report())] == [1, 0]
+
+
+def test_every_edit_made_during_an_import_and_a_suggestion_run_persists(reviewing, tmp_path):
+    """Peers' case 11."""
+    spans = tuple(Span(5 * n, 5 * n + 4, "problem", None, 0.9) for n in range(100))
+    user = reviewing(Document("open", "rash " * 100, spans))
+    lines = (json.dumps({"id": f"n{n}", "text": f"Fever on day {n}. " * 20}) for n in range(20_000))
+    (tmp_path / "many.jsonl").write_text("\n".join(lines))
+    user.drop(tmp_path / "many.jsonl")
+    user.wait_for(lambda: user.workspace.intake.is_running and user.workspace.suggester.watcher.job)
+    user.press(*["Space"] * 101)
+    user.wait_for(lambda: not user.workspace.intake.is_running)
+    project = user.session.project
+    assert (len(Review(project, 1).annotations), len(note_ids(project))) == (100, 20_001)
+
+
+def test_the_window_outlives_a_worker_and_can_retry(reviewing):
+    user = reviewing(Document("n", "Denies chest pain."))
+    psutil.Process(user.workspace.suggester.watcher.job.pid).kill()
+    strip = notice(user, "suggestions")
+    assert "stopped unexpectedly" in words_in(strip)
+    click_button(strip, "Try again")
+    user.wait_for_jobs()
+    assert user.spans() == [("chest pain", "problem")]
+
+
+def test_a_worker_that_hangs_is_given_up(reviewing):
+    user = reviewing(Document("n", "Denies chest pain."))
+    watcher = user.workspace.suggester.watcher
+    psutil.Process(worker := watcher.job.pid).suspend()
+    watcher.patience_seconds = 0.2
+    assert "stopped responding" in words_in(notice(user, "suggestions"))
+    assert not psutil.pid_exists(worker)
+
+
+def test_the_demo_opens_and_suggests_without_torch_in_the_window():
+    script = """
+import sys
+from PySide6.QtWidgets import QApplication
+from cner_desktop.ui.application import start
+application = QApplication([])
+window = start(application, None, demo=True)
+while not window.session.index.marks:
+    application.processEvents()
+window.close()
+print([name for name in ("torch", "onnxruntime", "transformers") if name in sys.modules])
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.stdout, done.returncode) == ("[]\n", 0), done.stderr
