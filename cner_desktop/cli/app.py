@@ -7,7 +7,17 @@ from typing import Annotated
 
 import typer
 
-from cner_desktop.cli import evaluate, files, projects, research, team, train, window
+from cner_desktop.cli import (
+    doctor,
+    evaluate,
+    files,
+    projects,
+    research,
+    team,
+    train,
+    upkeep,
+    window,
+)
 from cner_desktop.cli.console import say
 from cner_desktop.project.diagnostics import error_report, version
 from cner_model import CnerError
@@ -22,6 +32,9 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "tag": files.tag,
     "convert": files.convert,
     "evaluate": evaluate.evaluate,
+    "check": upkeep.check,
+    "restore": upkeep.restore,
+    "doctor": doctor.doctor,
     **team.COMMANDS,
     **research.COMMANDS,
 }

@@ -5,7 +5,14 @@ from pathlib import Path
 
 from cner_desktop.cli import options
 from cner_desktop.cli.console import conclude, counted, plural
-from cner_desktop.formats import DEFAULT_FORMAT, Report, writable_format, write_documents
+from cner_desktop.formats import (
+    DEFAULT_FORMAT,
+    Columns,
+    Progress,
+    Report,
+    writable_format,
+    write_documents,
+)
 from cner_desktop.formats.reading import distinct
 from cner_desktop.jobs.inputs import Wanted, read_inputs
 from cner_model import Document
@@ -18,20 +25,24 @@ def tag(
     format: options.FormatName = DEFAULT_FORMAT,
     model: options.Model = None,
     device: options.Device = "auto",
+    text_column: options.TextColumn = None,
+    id_column: options.IdColumn = None,
+    patient_column: options.PatientColumn = None,
     force: options.Force = False,
 ) -> None:
     """Run a model over notes and write what it finds. Labels in the input are ignored."""
     from cner_desktop.jobs.tagging import tag_documents
     from cner_model import Tagger
 
-    report = Report()
+    report, progress = Report(), Progress()
+    reading = options.read_options(Columns(text_column, id_column, patient_column))
 
     def tagged() -> Iterator[Document]:
         tagger = Tagger.load(model or bundled_model(), device=device)
-        notes = read_inputs(paths, report, Wanted.TEXT, options.read_options())
+        notes = read_inputs(paths, report, Wanted.TEXT, reading, progress)
         yield from tag_documents(tagger, distinct(notes, report))
 
-    _write(counted("Tagging", tagged()), paths, out, format, force, report)
+    _write(counted("Tagging", tagged(), progress), paths, out, format, force, report)
 
 
 def convert(
@@ -39,12 +50,16 @@ def convert(
     out: options.Out,
     format: options.FormatName,
     map_label: options.MapLabel = None,
+    text_column: options.TextColumn = None,
+    id_column: options.IdColumn = None,
+    patient_column: options.PatientColumn = None,
     force: options.Force = False,
 ) -> None:
     """Write notes and their labels in another format."""
-    report = Report()
-    notes = read_inputs(paths, report, Wanted.FINISHED, options.read_options(map_label))
-    _write(counted("Converting", distinct(notes, report)), paths, out, format, force, report)
+    report, progress = Report(), Progress()
+    reading = options.read_options(Columns(text_column, id_column, patient_column), map_label)
+    notes = distinct(read_inputs(paths, report, Wanted.FINISHED, reading, progress), report)
+    _write(counted("Converting", notes, progress), paths, out, format, force, report)
 
 
 def _write(

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from cner_desktop.formats import WRITABLE, ReadOptions, writable_format
+from cner_desktop.formats import WRITABLE, Columns, ReadOptions, writable_format
 from cner_model import CnerError
 from cner_model.runtime.devices import check_device
 
@@ -32,8 +32,8 @@ def pairs(values: Sequence[str] | None, flag: str) -> dict[str, str]:
     return {name: value for name, _, value in split}
 
 
-def read_options(map_label: Sequence[str] | None = None) -> ReadOptions:
-    return ReadOptions(label_map=pairs(map_label, "--map-label"))
+def read_options(columns: Columns, map_label: Sequence[str] | None = None) -> ReadOptions:
+    return ReadOptions(label_map=pairs(map_label, "--map-label"), columns=columns)
 
 
 ProjectArgument = Annotated[Path, typer.Argument(metavar="PROJECT", help="A .cner file.")]
@@ -58,6 +58,11 @@ Whose = Annotated[
 ]
 MapLabel = Annotated[
     list[str] | None, typer.Option(metavar="THEIRS=OURS", help="Rename a label. May be repeated.")
+]
+TextColumn = Annotated[str | None, typer.Option(metavar="NAME", help="A table's note text.")]
+IdColumn = Annotated[str | None, typer.Option(metavar="NAME", help='Its note ids; "" for none.')]
+PatientColumn = Annotated[
+    str | None, typer.Option(metavar="NAME", help='Its patients; "" for none.')
 ]
 TakeOver = Annotated[
     bool, typer.Option("--take-over", help="Take a lock left by a crash on another computer.")

@@ -3,20 +3,37 @@
 from enum import StrEnum
 from itertools import chain, islice
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from cner_desktop.cli import options
 from cner_desktop.cli.console import conclude, counted, plural, progress, say
-from cner_desktop.formats import DEFAULT_FORMAT, Report, writable_format, write_documents
+from cner_desktop.formats import (
+    DEFAULT_FORMAT,
+    Columns,
+    Progress,
+    Report,
+    writable_format,
+    write_documents,
+)
 from cner_desktop.project.folders import project_path
 from cner_desktop.project.preferences import Preferences
+
+if TYPE_CHECKING:
+    from cner_desktop.project.project import Project
 
 
 class ArriveAs(StrEnum):
     FINISHED = "finished"
     SUGGESTIONS = "suggestions"
+
+
+def opened(project: Path, *, writing: bool = False, take_over: bool = False) -> "Project":
+    from cner_desktop.project.project import Project
+
+    path, user = project_path(project), Preferences.load().user
+    return Project.open(path, user, read_only=not writing, take_over=take_over)
 
 
 def import_notes(
@@ -32,6 +49,9 @@ def import_notes(
         bool, typer.Option("--keep-both", help="Add a note whose id another text has, as 'ID (2)'.")
     ] = False,
     map_label: options.MapLabel = None,
+    text_column: options.TextColumn = None,
+    id_column: options.IdColumn = None,
+    patient_column: options.PatientColumn = None,
     take_over: options.TakeOver = False,
 ) -> None:
     """Add notes to a project, which is made if it is missing."""
@@ -43,7 +63,9 @@ def import_notes(
 
     options.checked_by(checked_name)(annotator)
     path, user, report = project_path(project), Preferences.load().user, Report()
-    documents = read_inputs(paths, report, Wanted.EVERYTHING, options.read_options(map_label))
+    reading = options.read_options(Columns(text_column, id_column, patient_column), map_label)
+    read = Progress()
+    documents = read_inputs(paths, report, Wanted.EVERYTHING, reading, read)
     existed = path.exists()
     if not existed:
         first = list(islice(documents, 1))
@@ -56,11 +78,11 @@ def import_notes(
     )
     with (
         Project.open(path, user, take_over=take_over) if existed else Project.create(path, user)
-    ) as opened:
+    ) as target:
         if existed:
-            back_up_if_due(opened.database)
-        importer = Importer(opened, report, chosen)
-        importer.run(counted("Importing", documents))
+            back_up_if_due(target.database)
+        importer = Importer(target, report, chosen)
+        importer.run(counted("Importing", documents, read))
     conclude(report, importer.summary())
 
 
@@ -73,15 +95,12 @@ def suggest(
     """Run the project's current model, or another, over the notes that it has not seen."""
     from cner_desktop.jobs.suggesting import suggest_all
     from cner_desktop.project.models import current_model
-    from cner_desktop.project.project import Project
     from cner_model import Tagger
 
-    with Project.open(
-        project_path(project), Preferences.load().user, take_over=take_over
-    ) as opened:
-        tagger = Tagger.load(model or current_model(opened).folder, device=device)
+    with opened(project, writing=True, take_over=take_over) as target:
+        tagger = Tagger.load(model or current_model(target).folder, device=device)
         with progress("Suggesting", unit="notes") as update:
-            done = suggest_all(opened, tagger, update)
+            done = suggest_all(target, tagger, update)
     if done:
         say(f"Made suggestions for {plural(done, 'note')}.")
     else:
@@ -100,11 +119,10 @@ def export(
 ) -> None:
     """Write a project's finished notes."""
     from cner_desktop.project.corpus import export_documents
-    from cner_desktop.project.project import Project
 
     path, report = project_path(project), Report()
-    with Project.open(path, Preferences.load().user, read_only=True) as opened:
-        documents = export_documents(opened, report, suggestions=suggestions, annotator=annotator)
+    with opened(path) as source:
+        documents = export_documents(source, report, suggestions=suggestions, annotator=annotator)
         written = write_documents(
             counted("Exporting", documents),
             out,

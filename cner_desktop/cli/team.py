@@ -1,5 +1,155 @@
 """The commands of a team."""
 
+import json
 from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Literal
 
-COMMANDS: dict[str, Callable[..., None]] = {}
+import typer
+
+from cner_desktop.cli import options
+from cner_desktop.cli.console import conclude, plural, printable, progress, say, table
+from cner_desktop.cli.projects import opened
+from cner_desktop.formats import Report
+from cner_desktop.formats.csv_files import write_csv
+from cner_desktop.formats.writing import whole_file
+from cner_model import CnerError
+
+Out = Annotated[Path | None, typer.Option(help="Write it to this file.")]
+
+
+def deal(
+    project: options.ProjectArgument,
+    people: Annotated[list[str], typer.Argument(metavar="NAME...")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for their files.")],
+    twice: Annotated[float, typer.Option(min=0, max=1, help="The share to be done twice.")] = 0.0,
+    blind: Annotated[bool, typer.Option("--blind", help="Hide suggestions from them.")] = False,
+    most: Annotated[int | None, typer.Option(min=1, help="Deal at most this many notes.")] = None,
+    pool: Annotated[
+        Literal["new", "unfinished", "finished-once"], typer.Option(help="Which notes to deal.")
+    ] = "new",
+    seed: int = 0,
+    take_over: options.TakeOver = False,
+) -> None:
+    """Deal notes to people, and write each a project file that holds only theirs."""
+    from cner_desktop.project.team import dealing
+    from cner_desktop.project.team.handing_out import hand_out
+
+    with opened(project, writing=True, take_over=take_over) as lead:
+        names, wanted = dealing.checked_people(lead, people), dealing.Pool(pool)
+        hands = dealing.deal(dealing.pools(lead)[wanted], names, twice=twice, most=most, seed=seed)
+        if not hands:
+            raise CnerError(f"There are no {dealing.POOL_TITLES[wanted]}. --pool picks others.")
+        with progress("Handing out", unit="notes") as update:
+            handouts = hand_out(lead, hands, out, blind=blind, progress=update)
+    for handout in handouts:
+        say(handout.summary())
+    say(f"{plural(dealing.done_twice(hands), 'note')} will be done twice.")
+
+
+def merge(
+    project: options.ProjectArgument,
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Or their folder.")],
+    take_over: options.TakeOver = False,
+) -> None:
+    """Take returned files back into the project that they were dealt from."""
+    from cner_desktop.project.team.conflicts import conflicts
+    from cner_desktop.project.team.merging import take_back
+
+    report = Report()
+    with opened(project, writing=True, take_over=take_over) as lead:
+        with progress("Merging", unit="notes") as update:
+            merged = take_back(lead, files, report, update)
+        report.notice("Conflicts to settle, with `cner conflicts`", count=len(conflicts(lead)))
+    conclude(report, "\n".join(each.summary() for each in merged))
+
+
+def list_conflicts(
+    project: options.ProjectArgument,
+    choose: Annotated[
+        list[str] | None, typer.Option(metavar="N=M", help="Settle conflict N by its choice M.")
+    ] = None,
+) -> None:
+    """List what merges could not settle, or settle it."""
+    from cner_desktop.project.team.conflicts import conflicts
+
+    wishes = options.pairs(choose, "--choose")
+    with opened(project, writing=bool(wishes)) as lead:
+        offered = {
+            (str(number), str(choice)): settle
+            for number, conflict in enumerate(conflicts(lead), 1)
+            for choice, settle in enumerate(conflict.choices.values(), 1)
+        }
+        if unknown := [f"{n}={m}" for n, m in wishes.items() if (n, m) not in offered]:
+            raise typer.BadParameter(f"There is no choice {unknown[0]}.", param_hint="--choose")
+        for wish in wishes.items():
+            offered[wish]()
+        left = conflicts(lead)
+    for number, conflict in enumerate(left, 1):
+        choices = (f"   {number}={n}  {words}" for n, words in enumerate(conflict.choices, 1))
+        print(printable("\n".join([conflict.question, *choices])))
+    say(f"{plural(len(left), 'conflict')} to settle.")
+
+
+def agreement(
+    project: options.ProjectArgument,
+    as_json: options.AsJson = False,
+    by_note: Annotated[bool, typer.Option("--by-note", help="List each note too.")] = False,
+) -> None:
+    """Measure how far annotators agree, on the notes that both of a pair finished."""
+    from cner_desktop.project.team.agreement import COLUMNS, measure_agreement
+
+    with opened(project) as lead:
+        measured = measure_agreement(lead)
+    if as_json:
+        print(json.dumps(measured.as_dict(), indent=2))
+    elif measured.pairs:
+        kinds = ["pair", "label", *["note"] * by_note]
+        print(
+            "\n\n".join(table([by.title(), "Notes", *COLUMNS], measured.rows(by)) for by in kinds)
+        )
+    if not measured.pairs:
+        say("No note has been finished by two people, so there is nothing to compare.")
+
+
+def audit(
+    project: options.ProjectArgument,
+    note: Annotated[str | None, typer.Option(metavar="ID", help="For this note alone.")] = None,
+    out: Annotated[Path | None, typer.Option(help="Write it to this CSV file.")] = None,
+    force: options.Force = False,
+) -> None:
+    """Show who did what and when, newest first."""
+    from cner_desktop.project.notes import note_named
+    from cner_desktop.project.team.audit import HEADER, audit_trail
+
+    with opened(project) as lead:
+        entries = audit_trail(lead, None if note is None else note_named(lead, note))
+        if out is None:
+            for entry in entries:
+                print(printable("  ".join(filter(None, entry))))
+        else:
+            with whole_file(out, force=force) as staged:
+                write_csv(HEADER, entries, staged)
+
+
+def report(project: options.ProjectArgument, out: Out = None, force: options.Force = False) -> None:
+    """Give the corpus's counts and agreement, in Markdown, for a paper's methods section."""
+    from cner_desktop.project.team.corpus_report import corpus_report
+
+    with opened(project) as lead:
+        text = corpus_report(lead)
+    if out is None:
+        print(printable(text), end="")
+    else:
+        with whole_file(out, force=force) as staged:
+            staged.write_text(text, "utf-8")
+
+
+COMMANDS: dict[str, Callable[..., None]] = {
+    "deal": deal,
+    "merge": merge,
+    "conflicts": list_conflicts,
+    "agreement": agreement,
+    "audit": audit,
+    "report": report,
+}

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from cner_desktop.cli.qt_libraries import missing_qt_libraries
 from cner_desktop.project.folders import SUFFIX, project_path
 from cner_model import CnerError
 
@@ -41,6 +42,8 @@ def _launch(project: Path | None, *, demo: bool) -> None:
             "There is no display to open the window on. "
             "The commands work without one: see `cner --help`."
         )
+    if advice := missing_qt_libraries():
+        raise CnerError(advice)
     try:
         from cner_desktop.ui.application import run_window
     except ImportError as error:

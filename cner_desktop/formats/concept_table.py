@@ -1,6 +1,5 @@
 """A concept a row, for a spreadsheet or a statistics package."""
 
-import csv
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
@@ -12,10 +11,10 @@ import msgspec
 
 from cner_desktop.formats.base import Format, OneFile
 from cner_desktop.formats.concepts import is_confirmed
+from cner_desktop.formats.csv_files import Cell, write_csv
 from cner_desktop.formats.report import Report
 from cner_model import Document, Span
 
-Cell = str | int | float | None
 # With each column's width in a workbook.
 _COLUMNS = {
     "patient_id": 14,
@@ -31,8 +30,6 @@ _COLUMNS = {
     "score": 8,
 }
 _CONTEXT_CHARACTERS = 60
-_LIKE_A_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
-_NUMBER = re.compile(r"-\d+(\.\d+)?")
 _SHEET_ROWS = 1_048_575
 _CELL_CHARACTERS = 32_767
 
@@ -83,18 +80,11 @@ def _context(text: str, span: Span) -> str:
 
 
 def _write_csv(documents: Iterable[Document], path: Path, report: Report) -> None:
-    def inert(cell: Cell) -> Cell:
-        if not isinstance(cell, str) or not _LIKE_A_FORMULA.match(cell) or _NUMBER.fullmatch(cell):
-            return cell
-        report.notice("Cells given a leading ' so that no spreadsheet takes them for a formula")
-        return f"'{cell}"
-
-    # Without the mark, Excel takes UTF-8 for Windows-1252.
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
-        rows = _rows(documents, path.parent, report)
-        # Quoted, so that a spreadsheet set to split at semicolons finds no new cell inside one.
-        writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-        writer.writerows([inert(cell) for cell in row] for row in rows)
+    rows = _rows(documents, path.parent, report)
+    guarded = write_csv(next(rows), rows, path)
+    report.notice(
+        "Cells given a leading ' so that no spreadsheet takes them for a formula", count=guarded
+    )
 
 
 def _write_xlsx(documents: Iterable[Document], path: Path, report: Report) -> None:

@@ -1,15 +1,45 @@
 """Every format. To add one, write its module and name it here."""
 
-from cner_desktop.formats import archives, concept_table, conll, i2b2, jsonl, page, tables, text
+from cner_desktop.formats import (
+    archives,
+    brat,
+    concept_table,
+    conll,
+    doccano,
+    docx,
+    fhir,
+    i2b2,
+    jsonl,
+    knowtator,
+    label_studio,
+    page,
+    pdf,
+    prodigy,
+    rtf,
+    tables,
+    text,
+    xmi,
+)
 from cner_desktop.formats.base import Format
 from cner_model import CnerError
 
 # Readers take files in this order: those that pair a text with labels first, plain text last.
+# Likewise a JSON record is offered to the other tools' formats before our own.
 FORMATS: tuple[Format, ...] = (
     i2b2.FORMAT,
+    brat.FORMAT,
+    knowtator.FORMAT,
+    xmi.FORMAT,
+    fhir.FORMAT,
+    label_studio.FORMAT,
+    doccano.FORMAT,
+    prodigy.FORMAT,
     jsonl.FORMAT,
     *conll.FORMATS,
     tables.FORMAT,
+    docx.FORMAT,
+    rtf.FORMAT,
+    pdf.FORMAT,
     text.FORMAT,
     concept_table.CSV,
     concept_table.XLSX,

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -31,6 +32,27 @@ def check_output(out: Path, *, is_folder: bool, force: bool, inputs: Sequence[Pa
         raise OutputExistsError(f"{out} is not empty. Choose another place, or add --force.")
 
 
+@contextmanager
+def whole_file(out: Path, *, force: bool) -> Iterator[Path]:
+    """A path to write to, which becomes `out` once the block has ended well."""
+    check_output(out, is_folder=False, force=force)
+    with _staging(out) as staged:
+        yield staged
+        staged.replace(out)
+
+
+@contextmanager
+def _staging(out: Path) -> Iterator[Path]:
+    """On the same disk, so that the rename is atomic and patient text goes nowhere else."""
+    try:
+        beside = out if out.is_dir() else out.parent
+        beside.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix=".cner-unfinished-", dir=beside) as scratch:
+            yield Path(scratch) / f"export{out.suffix}"
+    except OSError as error:
+        raise CnerError(f"{out} cannot be written: {error.strerror or error}.") from error
+
+
 def write_documents(
     documents: Iterable[Document],
     out: Path,
@@ -58,23 +80,16 @@ def write_documents(
                 report.notice(f"Notes with details that {format.name} has no place for", *lost)
             yield document
 
-    try:
-        # On the same disk, so that the rename is atomic and patient text goes nowhere else.
-        beside = out if out.is_dir() else out.parent
-        beside.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".cner-unfinished-", dir=beside) as scratch:
-            staged = Path(scratch) / f"export{out.suffix}"
-            if isinstance(writer, FilesPerNote):
-                stems = _write_folder(counted(), staged, writer, report)
-                if count:
-                    _place_folder(staged, out, stems, writer, inputs)
-            else:
-                writer.write(counted(), staged, report)
-                if count:
-                    _refuse_inputs([out], inputs)
-                    staged.replace(out)
-    except OSError as error:
-        raise CnerError(f"{out} cannot be written: {error.strerror or error}.") from error
+    with _staging(out) as staged:
+        if isinstance(writer, FilesPerNote):
+            stems = _write_folder(counted(), staged, writer, report)
+            if count:
+                _place_folder(staged, out, stems, writer, inputs)
+        else:
+            writer.write(counted(), staged, report)
+            if count:
+                _refuse_inputs([out], inputs)
+                staged.replace(out)
     return count
 
 

@@ -18,10 +18,11 @@ from cner_desktop.project.suggestions import IMPORTED, replace_suggestions
 from cner_desktop.project.tables import Row
 from cner_model import CnerError, Document, Span
 from cner_model.alignment import spans_in
+from cner_model.spans import relabelled
 
 Arrival = Literal["finished", "suggestions"]
 _NOTES_NAMED = (
-    select(tables.notes.c.id, tables.notes.c.uuid, tables.notes.c.name, tables.note_texts.c.text)
+    select(*tables.notes.c["id", "uuid", "name", "tokenised"], tables.note_texts.c.text)
     .join(tables.note_texts)
     .where(~tables.notes.c.removed, tables.notes.c.name.in_(bindparam("names", expanding=True)))
 )
@@ -41,6 +42,7 @@ class _Note:
     id: int
     uuid: str
     text: str
+    tokenised: bool
 
 
 def in_batches(documents: Iterable[Document], size: int = 1_000_000) -> Iterator[list[Document]]:
@@ -116,7 +118,7 @@ class Importer:
         def look_up(names: Sequence[str]) -> None:
             for some in chunks(names):
                 for row in connection.execute(_NOTES_NAMED, {"names": some}):
-                    known[row.name] = _Note(row.id, row.uuid, row.text)
+                    known[row.name] = _Note(row.id, row.uuid, row.text, row.tokenised)
 
         look_up([document.id for document in documents])
         last_id = connection.scalar(select(func.max(tables.notes.c.id))) or 0
@@ -128,7 +130,9 @@ class Importer:
                 if attempt > 1:
                     look_up([name])
                 if name not in known:
-                    known[name] = _Note(last_id + len(rows) + 1, new_id(), document.text)
+                    known[name] = _Note(
+                        last_id + len(rows) + 1, new_id(), document.text, document.tokenised
+                    )
                     rows.append(_note_row(known[name], name, document))
                     placed.append((known[name], document, True))
                 elif (same := _as_copy_of(known[name], document)) is not None:
@@ -158,7 +162,11 @@ class Importer:
         if document.spans is None and not (as_finished and document.finished):
             self.report.notice("Notes that were in the project already", count=not is_new)
             return
-        spans = document.spans or ()
+        # brat and CoNLL write a label's spaces as underscores.
+        spaced = {label.name.replace(" ", "_"): label.name for label in labels}
+        names = {theirs: ours for theirs, ours in spaced.items() if not labels.named(theirs)}
+        spans = relabelled(document.spans or (), names)
+        document = replace(document, spans=spans)
         for span in spans:
             label = labels.named(span.label)
             if label is None:
@@ -183,6 +191,10 @@ class Importer:
         annotator = checked_name(
             self.options.annotator or document.annotator or self.project.user, allow_gold=True
         )
+        if annotator != self.project.user and self.options.annotator is None:
+            self.report.notice(
+                "Notes whose labels are kept under their annotator's name", annotator
+            )
         owner = {"note_id": note.id, "annotator": annotator}
         wanted = {_identity(labels, span) for span in document.spans or ()}
         their_review = review_id(note.uuid, annotator)
@@ -235,10 +247,10 @@ def _identity(labels: LabelSet, span: Span) -> tuple[int, int, str, str | None]:
 
 
 def _as_copy_of(note: _Note, document: Document) -> Document | None:
-    """The document on the note's own text, if it is that note or an i2b2 export of it."""
+    """The document on the note's own text, if it is that note, or one is the other tokenised."""
     if document.text == note.text:
         return document
-    if not document.tokenised:
+    if not (document.tokenised or note.tokenised):
         return None
     try:
         spans = spans_in(note.text, document)

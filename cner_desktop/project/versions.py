@@ -83,7 +83,7 @@ def common_spans(versions: Sequence[Version]) -> tuple[Span, ...]:
 def note_versions(project: Project, note_ids: Sequence[int]) -> Iterator[NoteVersions]:
     for page in chunks(note_ids, _PAGE):
         with project.read() as connection:
-            notes = _read_page(connection, page)
+            notes = read_page(connection, page)
         yield from (notes[note_id] for note_id in page if note_id in notes)
 
 
@@ -95,7 +95,7 @@ def finished_note_ids(project: Project) -> list[int]:
         return sorted(connection.scalars(query))
 
 
-def _read_page(connection: Connection, ids: Sequence[int]) -> dict[int, NoteVersions]:
+def read_page(connection: Connection, ids: Sequence[int]) -> dict[int, NoteVersions]:
     labels = LabelSet.read(connection)
     with_text = select(tables.notes, tables.note_texts.c.text).join(tables.note_texts)
     notes = {

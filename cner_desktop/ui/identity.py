@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from cner_desktop.project import tables
 from cner_desktop.project.edits import Change
+from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.people import annotators, handed_to, known_spelling
 from cner_desktop.ui import dialogs
 from cner_desktop.ui.notices import Notices
@@ -37,6 +38,8 @@ def introduce(session: Session, notices: Notices) -> None:
 
 
 def change_name(parent: QWidget, session: Session) -> None:
+    if owner := handed_to(session.project):
+        raise EditRefusedError(f"This file was handed out to {owner}, and records their work.")
     prompt = "Each name has its own spans. Work done under another name stays with that name."
     typed = dialogs.ask_text(parent, "Who is annotating?", prompt, session.project.user)
     if typed is not None:
@@ -46,5 +49,5 @@ def change_name(parent: QWidget, session: Session) -> None:
 def _use_name(session: Session, name: str) -> None:
     session.preferences.name = name
     session.preferences.save()
-    if name != session.project.annotator:
+    if name != session.project.user:
         session.work_as(name)

@@ -13,6 +13,7 @@ from cner_desktop.ui.exchange import actions as exchange
 from cner_desktop.ui.failures import explained, remarked
 from cner_desktop.ui.learning import actions as learning
 from cner_desktop.ui.review import actions as review
+from cner_desktop.ui.team import actions as team
 
 if TYPE_CHECKING:
     from cner_desktop.ui.window import MainWindow
@@ -24,6 +25,7 @@ ACTIONS: tuple[Action, ...] = (
     *review.ACTIONS,
     *appearance.ACTIONS,
     *learning.ACTIONS,
+    *team.ACTIONS,
     *help.ACTIONS,
 )
 

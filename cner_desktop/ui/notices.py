@@ -36,6 +36,7 @@ class Notices(QWidget):
         for title, run in (answers or {"Dismiss": lambda: None}).items():
             layout.addWidget(button(title, partial(self._answer, topic, run)))
         self._layout.addWidget(strip)
+        strip.show()
 
     def withdraw(self, topic: str) -> None:
         if strip := self.shown.pop(topic, None):

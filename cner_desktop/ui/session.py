@@ -7,9 +7,11 @@ from PySide6.QtCore import QObject, Signal
 from cner_desktop.project import tables
 from cner_desktop.project.edits import Change, Place
 from cner_desktop.project.errors import EditRefusedError, ProjectError
+from cner_desktop.project.people import GOLD
 from cner_desktop.project.preferences import Preferences
 from cner_desktop.project.project import Project
 from cner_desktop.project.review import Mark, MarkIndex, Review
+from cner_desktop.project.team.adjudication import Adjudication
 
 
 class Session(QObject):
@@ -21,6 +23,7 @@ class Session(QObject):
     marks_changed = Signal()
     # The user should be shown this `Place` in the open note.
     revealed = Signal(object)
+    annotator_changed = Signal()
     # A passing remark, for the status bar.
     said = Signal(str)
     # A change may be announced on any thread; this brings it to the window's.
@@ -32,6 +35,8 @@ class Session(QObject):
         self.preferences = preferences
         self.labels = project.labels()
         self.review: Review | None = None
+        # The notes to work on, where that is not all of them.
+        self.scope: list[int] | None = None
         self._chose_blind = bool(project.recall("blind"))
         self._index: MarkIndex | None = None
         self._announced.connect(self._follow)
@@ -45,7 +50,12 @@ class Session(QObject):
 
     @property
     def blind(self) -> bool:
-        return self._chose_blind or (self.review is not None and self.review.dealt_blind)
+        dealt_blind = self.review is not None and self.review.dealt_blind
+        return (self._chose_blind or dealt_blind) and not self.is_adjudicating
+
+    @property
+    def is_adjudicating(self) -> bool:
+        return self.project.annotator == GOLD
 
     @property
     def index(self) -> MarkIndex:
@@ -66,7 +76,8 @@ class Session(QObject):
         return mark.id is None and mark.score is not None and mark.score < limit
 
     def open_note(self, note_id: int | None) -> None:
-        self.review = None if note_id is None else Review(self.project, note_id)
+        kind = Adjudication if self.is_adjudicating else Review
+        self.review = None if note_id is None else kind(self.project, note_id)
         self._index = None
         self.note_opened.emit()
         self.refresh()
@@ -84,10 +95,18 @@ class Session(QObject):
 
     def work_as(self, name: str) -> None:
         """Shows that person's work. The last one's edits can no longer be undone."""
-        self.project.user = self.project.annotator = name
+        self.project.user = name
+        self._show_work_of(name, None)
+        self.open_note(self.review.note_id if self.review else None)
+
+    def adjudicate(self, note_ids: list[int]) -> None:
+        self.open_note(None)
+        self._show_work_of(GOLD, note_ids)
+
+    def _show_work_of(self, annotator: str, scope: list[int] | None) -> None:
+        self.project.annotator, self.scope = annotator, scope
         self.project.forget_undo()
-        if self.review is not None:
-            self.open_note(self.review.note_id)
+        self.annotator_changed.emit()
         self.project.announce(Change("Change the annotator", everything=True))
 
     def remember(self, name: str, value: object) -> None:

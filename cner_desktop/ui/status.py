@@ -41,7 +41,8 @@ class Status(QWidget):
         self._show_person()
 
     def _show_person(self) -> None:
-        self.person.setText(f"Annotator: {self._session.project.annotator}")
+        role = "Adjudicator" if self._session.is_adjudicating else "Annotator"
+        self.person.setText(f"{role}: {self._session.project.user}")
 
 
 def set_progress(bar: QProgressBar, done: float | None) -> None:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QMimeData, QSize, QTimer
+from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
@@ -20,6 +20,7 @@ from cner_desktop.ui.welcome import Welcome
 from cner_desktop.ui.workspace import Workspace
 
 _REMARK_MILLISECONDS = 8000
+_SIZE = QSize(1400, 880)
 
 
 class MainWindow(QMainWindow):
@@ -33,7 +34,10 @@ class MainWindow(QMainWindow):
         self._pages.addWidget(self.welcome)
         self.setCentralWidget(self._pages)
         self.setAcceptDrops(True)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1360, 860)))
+        room = self.screen().availableSize()
+        self.resize(_SIZE.boundedTo(room * 0.9))
+        if self.size() != _SIZE:
+            self.setWindowState(Qt.WindowState.WindowMaximized)
         self.restoreGeometry(QByteArray.fromBase64(preferences.window.encode()))
         self._show_welcome()
 

@@ -55,6 +55,8 @@ class Workspace(QWidget):
         )
         menus.give_note_keys(self.spans.table)
         self.notes.chosen.connect(self.editor.view.setFocus)
+        self.intake.ended.connect(lambda: introduce(session, self.notices))
+        session.annotator_changed.connect(lambda: self.notices.withdraw("adjudication"))
         self.suggester.caught_up.connect(self.notes.rank_again)
         splitter = QSplitter(handleWidth=1, childrenCollapsible=False)
         for part in (self.notes, self.editor, self.tabs):

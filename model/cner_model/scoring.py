@@ -1,7 +1,7 @@
 """Precision, recall and F1 of predicted spans against gold ones."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from heapq import heappop, heappush
 from statistics import fmean
@@ -99,6 +99,25 @@ def assertions(gold: Sequence[Span], predicted: Sequence[Span]) -> Score:
         [replace(span, label=truth) for span, truth, _ in stated],
         [replace(span, label=guess) for span, _, guess in stated],
     )
+
+
+def _with_unmarked_as(gold: Sequence[Span], predicted: Sequence[Span], value: str) -> list[Span]:
+    """For a corpus that marks one assertion alone: a span that lacks it does not have it."""
+    stated = {span.key for span in predicted if span.assertion}
+    return [
+        replace(span, assertion=value) if span.key in stated and not span.assertion else span
+        for span in gold
+    ]
+
+
+def assertion_score(notes: Collection[tuple[Sequence[Span], Sequence[Span]]]) -> Score:
+    """Where the gold side marks only one value, such as "absent", only that value is scored."""
+    marked = {span.assertion for gold, _ in notes for span in gold if span.assertion}
+    if len(marked) != 1:
+        return score_notes(notes, assertions)
+    filled = ((_with_unmarked_as(gold, guess, "other"), guess) for gold, guess in notes)
+    counts = score_notes(filled, assertions).labels
+    return Score({value: counts[value] for value in marked & counts.keys()})
 
 
 def score_notes(

@@ -1,7 +1,8 @@
 """A labelled stretch of a note's text."""
 
 import re
-from collections.abc import Iterable, Mapping
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 ASSERTIONS = (
@@ -53,6 +54,16 @@ def relabelled(spans: Iterable[Span], names: Mapping[str, str]) -> tuple[Span, .
     """With labels renamed. Spans that thereby become the same are kept once."""
     renamed = (replace(span, label=names.get(span.label, span.label)) for span in spans)
     return tuple({span.key: span for span in renamed}.values())
+
+
+def on_tokens(
+    spans: Iterable[Span], starts: Sequence[int], ends: Sequence[int]
+) -> tuple[Span, ...]:
+    """Counted in the whole tokens that they touch. Of those that then overlap, the longest stays."""
+    widened = (
+        span.moved(bisect_right(ends, span.start), bisect_left(starts, span.end)) for span in spans
+    )
+    return keep_longest(span for span in widened if span.start < span.end)
 
 
 def keep_longest(spans: Iterable[Span]) -> tuple[Span, ...]:

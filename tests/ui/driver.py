@@ -62,6 +62,7 @@ class Driver:
         self._watch.timeout.connect(self._look_for_dialog)
         self._watch.start()
         QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
+        window.setWindowState(Qt.WindowState.WindowNoState)
         window.resize(1366, 730)
         window.show()
         QTest.qWaitForWindowActive(window)
@@ -176,7 +177,7 @@ class Driver:
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
         how = Qt.DropAction.CopyAction, data, LEFT, PLAIN
-        QApplication.sendEvent(self.window, QDragEnterEvent(QPoint(600, 300), *how))
+        QApplication.sendEvent(self.window, QDragEnterEvent(QPointF(600, 300), *how))
         QApplication.sendEvent(self.window, QDropEvent(QPointF(600, 300), *how))
         QApplication.processEvents()
 

@@ -151,6 +151,7 @@ def test_a_project_reopens_where_it_was_left(reviewing):
     user = reviewing(NOTES[0], note("long", "Some [rash|problem] today.\n" * 300))
     user.press("Ctrl+PgDown")
     user.view.scroll_to_top(3400)
+    assert user.view.visible_range()[0] == 3400
     path = user.session.project.path
     user.choose("close")
     assert user.window.welcome.recent.item(0, 0).text() == "study"

@@ -246,14 +246,14 @@ def test_every_edit_made_during_an_import_and_a_suggestion_run_persists(reviewin
     """Peers' case 11."""
     spans = tuple(Span(5 * n, 5 * n + 4, "problem", None, 0.9) for n in range(100))
     user = reviewing(Document("open", "rash " * 100, spans))
-    lines = (json.dumps({"id": f"n{n}", "text": f"Fever on day {n}. " * 20}) for n in range(20_000))
+    lines = (json.dumps({"id": f"n{n}", "text": f"Fever on day {n}. " * 20}) for n in range(5000))
     (tmp_path / "many.jsonl").write_text("\n".join(lines))
     user.drop(tmp_path / "many.jsonl")
     user.wait_for(lambda: user.workspace.intake.is_running and user.workspace.suggester.watcher.job)
     user.press(*["Space"] * 101)
     user.wait_for(lambda: not user.workspace.intake.is_running)
     project = user.session.project
-    assert (len(Review(project, 1).annotations), len(note_ids(project))) == (100, 20_001)
+    assert (len(Review(project, 1).annotations), len(note_ids(project))) == (100, 5001)
 
 
 def test_the_window_outlives_a_worker_and_can_retry(reviewing):

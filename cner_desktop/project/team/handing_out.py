@@ -38,6 +38,12 @@ class Handout:
     # The folder that holds the model and must travel with the file. The bundled model needs none.
     model_folder: Path | None
 
+    def summary(self) -> str:
+        beside = (
+            f" Keep the folder {self.model_folder.name} beside it." if self.model_folder else ""
+        )
+        return f"{self.person} gets {self.notes:,} in {self.path}.{beside}"
+
 
 def hand_out(
     project: Project,

@@ -5,7 +5,9 @@ from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING
 
-from cner_desktop.formats import Format, Report, write_documents
+from PySide6.QtWidgets import QWidget
+
+from cner_desktop.formats import Report, write_documents
 from cner_desktop.formats.base import OneFile
 from cner_desktop.formats.writing import OutputExistsError, check_output
 from cner_desktop.project.corpus import export_documents
@@ -32,7 +34,9 @@ def export(window: "MainWindow") -> None:
         suggestions=dialog.everything.isChecked(),
         annotator=dialog.whose.currentData(),
     )
-    if (out := _target(window, format)) is None:
+    suffix = format.writer.suffix if isinstance(format.writer, OneFile) else ""
+    suggested = project.path.with_name(project.path.stem + (suffix or f"-{format.name}"))
+    if (out := choose_output(window, suggested, suffix)) is None:
         return
     window.session.remember("export_format", format.name)
 
@@ -49,21 +53,19 @@ def export(window: "MainWindow") -> None:
     behind_dialog(window, "Exporting…", write, conclude, cancel=cancelled.set)
 
 
-def _target(window: "MainWindow", format: Format) -> Path | None:
-    project = window.session.project.path
-    suffix = format.writer.suffix if isinstance(format.writer, OneFile) else ""
-    name = f"{project.stem}{suffix}" if suffix else f"{project.stem}-{format.name}"
-    title = "Export to a file" if suffix else "Name a folder for the exported files"
-    out = dialogs.choose_target(window, title, project.with_name(name), f"*{suffix}")
+def choose_output(parent: QWidget, suggested: Path, suffix: str) -> Path | None:
+    """A file, or with no suffix a folder, that is free or that the user has agreed to replace."""
+    title = "Save to a file" if suffix else "Name a folder for the exported files"
+    out = dialogs.choose_target(parent, title, suggested, f"*{suffix}")
     if out is None:
         return None
     if suffix and not out.suffix:
         out = out.with_name(out.name + suffix)
     try:
-        check_output(out, is_folder=not suffix, force=False, inputs=[project])
+        check_output(out, is_folder=not suffix, force=False)
     except OutputExistsError:
         loss = "It will be replaced." if suffix else "Files of the same name will be replaced."
-        return out if dialogs.ask(window, f"{out.name} exists already.", loss, "Replace") else None
+        return out if dialogs.ask(parent, f"{out.name} exists already.", loss, "Replace") else None
     return out
 
 

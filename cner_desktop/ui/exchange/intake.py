@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from cner_desktop.formats import Columns, ReadOptions, Report
@@ -35,6 +35,8 @@ class _Batch(NamedTuple):
 
 
 class Intake(QObject):
+    ended = Signal()
+
     def __init__(self, owner: QWidget, session: Session) -> None:
         super().__init__(owner)
         self._owner, self._session = owner, session
@@ -111,6 +113,7 @@ class Intake(QObject):
         batch, importer = ended
         read.absorb(importer.report)
         self._session.said.emit(importer.summary())
+        self.ended.emit()
         if read.faults or read.notices:
             answers = [KEEP_BOTH] * bool(importer.conflicts)
             if show_outcome(self._owner, importer.summary(), read, *answers):

@@ -62,7 +62,7 @@ class Suggester(QObject):
     def is_awaited(self) -> bool:
         """Whether the open note is about to get suggestions that the user would see."""
         session = self._session
-        is_bare = not (session.blind or session.note.suggestions)
+        is_bare = not (session.blind or session.is_adjudicating or session.note.suggestions)
         return is_bare and self.watcher.job is not None and session.note.note_id in self._pending
 
     def catch_up(self) -> None:

@@ -49,6 +49,8 @@ class Geometry:
         return self._text.offset(start), self._text.offset(end)
 
     def _line_at(self, y: float) -> tuple[QTextBlock, QTextLine]:
+        # Asked about the margin while it is still laying out, Qt answers with the last line so far.
+        y = max(y, self._document.documentMargin() + 1)
         hit = self._document.documentLayout().hitTest(QPointF(0, y), Qt.HitTestAccuracy.FuzzyHit)
         block = self._document.findBlock(max(0, hit))
         if self._origin(block).y() > y and block.previous().isValid():

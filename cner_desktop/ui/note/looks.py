@@ -1,5 +1,7 @@
 """What a span's tag says."""
 
+from collections.abc import Mapping
+
 from cner_desktop.project.label_set import Label
 from cner_desktop.project.review import Mark
 from cner_desktop.ui.note.highlights import Look
@@ -12,6 +14,16 @@ def assertion_title(assertion: str | None) -> str:
 def score_text(score: float | None) -> str:
     """Rounded down: a model is never certain."""
     return "" if score is None else f"{min(99, int(100 * score))}%"
+
+
+def disputed_look(label: Label, claims: Mapping[str, str | None]) -> Look:
+    """Names who marked the span, each with their assertion where those differ."""
+    stated = set(filter(None, claims.values()))
+    if len(stated) > 1:
+        tag = ", ".join(f"{who} {assertion_title(said)}".strip() for who, said in claims.items())
+    else:
+        tag = " ".join([*map(assertion_title, stated - {"present"}), f"by {', '.join(claims)}"])
+    return Look(label.colour, (f"{label.name} {tag}", f"{label.name[:4]} {tag}"), False, True)
 
 
 def look_of(mark: Mark, label: Label, *, doubtful: bool = False) -> Look:

@@ -1,6 +1,8 @@
 """The text widget. It shows, selects and reports; whoever owns it makes the edits."""
 
+import re
 from collections.abc import Callable
+from math import ceil
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
@@ -11,6 +13,7 @@ from PySide6.QtGui import (
     QPainter,
     QPaintEvent,
     QPen,
+    QResizeEvent,
     QTextBlockFormat,
     QTextCursor,
     QTextDocument,
@@ -29,6 +32,7 @@ from cner_desktop.ui.theme import current_colours, faded
 
 _MARGIN = 22
 _TAG_SCALE = 0.64
+_BLANK_LINE = re.compile(r"^[ \t\u200b]*$", re.MULTILINE)
 
 
 class NoteView(QTextEdit):
@@ -127,7 +131,7 @@ class NoteView(QTextEdit):
             self._scroll(top + self.scrolled.y() - height / 4)
 
     def scroll_to_top(self, offset: int) -> None:
-        self._scroll(self._line_top(offset) - (_MARGIN if offset == 0 else 0))
+        self._scroll(ceil(self._line_top(offset)) if offset else 0)
 
     @property
     def scrolled(self) -> QPointF:
@@ -147,6 +151,14 @@ class NoteView(QTextEdit):
             if edges := self._mouse.dragged_to or self.selected_text:
                 self._paint_text_selection(painter, edges)
         super().paintEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """The same words stay at the top, however the text wraps anew."""
+        rewraps = event.oldSize().width() != event.size().width()
+        top = self.visible_range()[0] if rewraps and self.scrolled.y() else 0
+        super().resizeEvent(event)
+        if top:
+            self.scroll_to_top(top)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if not self._keyboard.handle(event):
@@ -180,9 +192,11 @@ class NoteView(QTextEdit):
     def _lay_text_out(self) -> None:
         font = QFont(self.font())
         font.setPointSizeF(self._points)
+        # On the widget too, which hands its own font to the document at each change of style.
+        self.setFont(font)
         self._tag_font = QFont(font)
         self._tag_font.setPointSizeF(self._points * _TAG_SCALE)
-        gap = QFontMetricsF(self._tag_font).height() + 8
+        gap = QFontMetricsF(self._tag_font).height() + 5
         self.line_pitch = QFontMetricsF(font).height() + gap
         document = QTextDocument(self, undoRedoEnabled=False, defaultFont=font)
         document.setDocumentMargin(_MARGIN)
@@ -190,7 +204,14 @@ class NoteView(QTextEdit):
         spacing.setLineHeight(gap, QTextBlockFormat.LineHeightTypes.LineDistanceHeight.value)
         cursor = QTextCursor(document)
         cursor.setBlockFormat(spacing)
+        cursor.beginEditBlock()
         cursor.insertText(self._map.shown)
+        # A blank line has no tags to make room for.
+        spacing.setLineHeight(gap / 2, QTextBlockFormat.LineHeightTypes.FixedHeight.value)
+        for blank in _BLANK_LINE.finditer(self._map.shown):
+            cursor.setPosition(self._map.position(blank.start()))
+            cursor.setBlockFormat(spacing)
+        cursor.endEditBlock()
         self.places = Geometry(document, self._map)
         previous = self.document()
         is_ours = previous.parent() is self

@@ -52,7 +52,8 @@ class CommentsPanel(QWidget):
 
     def _refresh(self) -> None:
         review = self._session.review
-        self._comments = comments_on(self._session.project, review.note_id) if review else []
+        project, everyone = self._session.project, self._session.is_adjudicating
+        self._comments = comments_on(project, review.note_id, everyone=everyone) if review else []
         self.listed.clear()
         self.listed.addItems(
             [f"{each.text}\n{each.author}, {local_time(each.at)}" for each in self._comments]
@@ -61,7 +62,10 @@ class CommentsPanel(QWidget):
         self._allow_deleting()
 
     def _allow_deleting(self) -> None:
-        self._delete.setEnabled(self.draft.isEnabled() and bool(self.listed.selectedItems()))
+        authors = [
+            self._comments[self.listed.row(each)].author for each in self.listed.selectedItems()
+        ]
+        self._delete.setEnabled(self.draft.isEnabled() and authors == [self._session.project.user])
 
     def _delete_selected(self) -> None:
         comment = self._comments[self.listed.currentRow()]

@@ -12,9 +12,10 @@ from cner_desktop.project import corrections, tables
 from cner_desktop.project.edits import Change
 from cner_desktop.project.label_set import KEYS
 from cner_desktop.project.review import Mark, Status
+from cner_desktop.project.team.adjudication import Adjudication
 from cner_desktop.ui.failures import remarked
 from cner_desktop.ui.note.highlights import Look
-from cner_desktop.ui.note.looks import look_of
+from cner_desktop.ui.note.looks import disputed_look, look_of
 from cner_desktop.ui.note.view import NoteView
 from cner_desktop.ui.review.label_bar import LabelBar
 from cner_desktop.ui.review.occurrences import OccurrenceOffer
@@ -159,11 +160,14 @@ class Editor(QStackedWidget):
         if session.review.status is Status.FINISHED:
             state.insert(0, "✓ Finished")
         else:
-            state.append("blind" if session.blind else f"{still_open:,} suggested")
+            kind = "disputed" if session.is_adjudicating else "suggested"
+            state.append("blind" if session.blind else f"{still_open:,} {kind}")
         self.state.setText(" · ".join(state))
 
     def _look(self, mark: Mark) -> Look:
         session = self._session
+        if isinstance(session.review, Adjudication) and not mark.is_confirmed:
+            return disputed_look(session.labels[mark.label_id], session.review.claims[mark.key])
         return look_of(mark, session.labels[mark.label_id], doubtful=session.is_doubtful(mark))
 
     def _show_picker(self) -> None:

@@ -25,6 +25,10 @@ _REMOVAL = (
 def finish(window: "MainWindow") -> None:
     session, notes = window.session, window.workspace.notes
     still_open = len(session.open_suggestions)
+    if still_open and session.is_adjudicating:
+        window.workspace.reviewer.step(1, lambda mark: not mark.is_confirmed)
+        session.said.emit(f"{plural(still_open, 'disputed span')} {_are(still_open)} undecided.")
+        return
     if still_open:
         question = f"{plural(still_open, 'suggestion')} in this note {_are(still_open)} still open."
         explanation = "If you have read them and they are right, accept them all."
@@ -41,6 +45,8 @@ def finish(window: "MainWindow") -> None:
         corrections.finish(session.note, accept_open=bool(still_open), blind=session.blind)
     if following is not None:
         session.open_note(following)
+    elif session.is_adjudicating:
+        session.said.emit("Every listed note is adjudicated.")
     elif note_ids(session.project, NoteFilter(statuses=(Status.NEW, Status.STARTED))):
         session.said.emit("Every listed note is finished. The filter hides some that are not.")
     else:

@@ -80,6 +80,8 @@ class NoteList(QWidget):
             words=self.words.text(),
         )
         ids = note_ids(project, wanted)
+        if (scope := self._session.scope) is not None:
+            ids = list(filter(set(scope).__contains__, ids))
         if self._ranked:
             ids = list(dict.fromkeys([*filter(set(ids).__contains__, self._ranked), *ids]))
         top = self.table.verticalScrollBar().value()
@@ -87,7 +89,7 @@ class NoteList(QWidget):
         self._select_open_note()
         self.table.verticalScrollBar().setValue(top)
         counts = status_counts(project)
-        total, finished = sum(counts.values()), counts[Status.FINISHED]
+        total, finished = len(scope) if scope else sum(counts.values()), counts[Status.FINISHED]
         listed = f" · {len(ids):,} listed" * (len(ids) != total)
         self.progress.setText(f"{finished:,} of {total:,} finished{listed}")
         set_progress(self._bar, finished / max(total, 1))
@@ -117,6 +119,7 @@ class NoteList(QWidget):
         self.table.clicked.connect(self._choose)
         self.table.activated.connect(self._choose)
         self._session.note_opened.connect(self._select_open_note)
+        self._session.annotator_changed.connect(self.reload)
         self._session.changed.connect(self._follow)
 
     def _follow(self, change: Change) -> None:

@@ -43,6 +43,8 @@ class OccurrenceOffer(QFrame):
 
     def show_dialog(self) -> None:
         """For the phrase on offer, or else the selected span."""
+        if self._session.is_adjudicating:
+            raise EditRefusedError("In adjudication, each note is decided by itself.")
         mark = self._reviewer.target if self.button.isHidden() else self._corrected
         if mark is not None:
             in_background(self, self._finder(mark), partial(self._ask, mark))

@@ -59,6 +59,8 @@ class Reviewer(QObject):
             self._go_on(onward)
 
     def accept_in_bulk(self, suggestions: Sequence[Mark]) -> None:
+        if self.session.is_adjudicating:
+            raise EditRefusedError("Each disputed span needs a decision of its own.")
         still_open = [mark for mark in suggestions if not mark.is_confirmed]
         if not still_open:
             raise EditRefusedError("There are no open suggestions there.")
@@ -145,7 +147,9 @@ class Reviewer(QObject):
         return marks[:before][::-1] + (marks[before:][::-1] if wrap else [])
 
     def _go_on(self, onward: Sequence[Mark]) -> None:
-        following = next((mark for mark in onward if not mark.is_confirmed), None)
+        # A decision may have settled the spans that it touches.
+        is_there = self.session.index.touching
+        following = next((m for m in onward if m.id is None and m in is_there(*m[:2])), None)
         if following is not None:
             self.view.select(following)
         elif left := len(self.session.open_suggestions):
@@ -160,4 +164,5 @@ class Reviewer(QObject):
 
     def _keep(self, key: Key) -> None:
         if found := self._select(key):
-            self.corrected.emit(found)
+            if not self.session.is_adjudicating:
+                self.corrected.emit(found)

@@ -1,6 +1,5 @@
 """Labelled notes as passages with a target for each token."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from random import Random
@@ -9,7 +8,7 @@ from cner_model.documents import Document
 from cner_model.features import HIDDEN_WORD
 from cner_model.segmentation import Tokens
 from cner_model.settings import NetworkSettings
-from cner_model.spans import ASSERTIONS, Span, keep_longest
+from cner_model.spans import ASSERTIONS, on_tokens
 from cner_model.tags import Chunk, TagScheme
 
 NO_TARGET = -100
@@ -27,20 +26,11 @@ class Example:
     untaught: list[bool]
 
 
-def token_spans(document: Document, tokens: Tokens) -> tuple[Span, ...]:
-    """The spans, counted in whole tokens. Of those that overlap, the longest stays."""
-    widened = (
-        span.moved(bisect_right(tokens.ends, span.start), bisect_left(tokens.starts, span.end))
-        for span in document.spans or ()
-    )
-    return keep_longest(span for span in widened if span.start < span.end)
-
-
 def examples(
     document: Document, settings: NetworkSettings, scheme: TagScheme, *, limit: int | None = None
 ) -> Iterator[Example]:
     tokens, passages = settings.segment(document.text, limit=limit)
-    spans = token_spans(document, tokens)
+    spans = on_tokens(document.spans or (), tokens.starts, tokens.ends)
     tags = scheme.encode((Chunk(*span.key) for span in spans), len(tokens))
     assertions = [NO_TARGET] * len(tokens)
     for span in spans:

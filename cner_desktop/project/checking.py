@@ -1,0 +1,63 @@
+"""Verifies a project: the file, every offset, and its models."""
+
+from collections.abc import Iterator
+
+from sqlalchemy import Connection, select
+
+from cner_desktop.project import tables
+from cner_desktop.project.edits import chunks
+from cner_desktop.project.models import BUNDLED, list_models
+from cner_desktop.project.notes import note_ids, note_texts
+from cner_desktop.project.project import Project
+from cner_model.description import GRAPH_FILE
+from cner_model.spans import ASSERTIONS, trim
+
+_SPAN_TABLES = {
+    "confirmed span": tables.annotations,
+    "rejection": tables.rejections,
+    "suggestion": tables.suggestions,
+}
+
+
+def faults_in(project: Project) -> Iterator[str]:
+    with project.read() as connection:
+        damage = _damage(connection)
+    yield from damage
+    for page in () if damage else chunks(note_ids(project), 200):
+        texts = note_texts(project, page)
+        with project.read() as connection:
+            found = list(_faults_of_notes(connection, list(page), texts))
+        yield from found
+    for model in () if damage else list_models(project):
+        if model.id == BUNDLED:
+            continue
+        description = model.describe()
+        files = [*description.weight_files(model.folder)] if description else []
+        files += [model.folder / GRAPH_FILE] if description and description.has_graph else []
+        if not (files and all(path.is_file() for path in files)):
+            yield f"The model {model.name} is missing or damaged. It belongs in {model.folder}."
+
+
+def _damage(connection: Connection) -> list[str]:
+    verdicts = connection.exec_driver_sql("PRAGMA integrity_check(10)").scalars()
+    found = [f"The file is damaged: {verdict}." for verdict in verdicts if verdict != "ok"]
+    orphans = {row[0] for row in connection.exec_driver_sql("PRAGMA foreign_key_check")}
+    return found + [f"Some {name} refer to what is not in the file." for name in sorted(orphans)]
+
+
+def _faults_of_notes(
+    connection: Connection, page: list[int], texts: dict[int, str]
+) -> Iterator[str]:
+    names = {}
+    for note in connection.execute(select(tables.notes).where(tables.notes.c.id.in_(page))):
+        names[note.id] = note.name
+        if len(texts.get(note.id, "")) != note.characters:
+            yield f"Note {note.name}: its text is not the one that was imported."
+    for kind, table in _SPAN_TABLES.items():
+        for row in connection.execute(select(table).where(table.c.note_id.in_(page))).mappings():
+            start, end, text = row["start"], row["end"], texts.get(row["note_id"], "")
+            place = f"Note {names[row['note_id']]}: the {kind} {start}-{end}"
+            if not 0 <= start < end <= len(text) or trim(text, start, end) != (start, end):
+                yield f"{place} does not lie on the text."
+            elif row.get("assertion") not in (None, *ASSERTIONS):
+                yield f"{place} has an unknown assertion."

@@ -1,0 +1,1 @@
+"""A team at work: dealing, merging, agreement, adjudication and audit."""

@@ -1,0 +1,133 @@
+import csv
+import json
+
+from PySide6.QtWidgets import QDialog, QTableWidget
+
+from cner_desktop.project.project import Project
+from cner_desktop.ui import opening
+from cner_model import Document, Span
+from tests.project.helpers import add
+from tests.ui.driver import click_button, note, words_in
+
+TEXT = "Severe chest pain and fever. Gave aspirin."
+
+
+def test_three_annotators_from_dealing_to_training(reviewing, cner, tiny_model, tmp_path):
+    user = reviewing(*(Document(f"n{number}", TEXT) for number in range(3)))
+    lead = user.session.project.path
+
+    def deal(dialog):
+        dialog.people.setText("ben, cy, di")
+        dialog.twice.setValue(100)
+        dialog.blind.setChecked(True)
+        assert dialog.outcome.text().endswith("3 notes will be done twice.")
+        click_button(dialog, "Choose")
+
+    (tmp_path / "out").mkdir()
+    user.will_answer(deal, tmp_path / "out", "OK")
+    user.choose("deal")
+    user.wait_for_dialogs()
+
+    marked = {
+        "ben": {"chest pain": "1", "fever": "1", "aspirin": "3"},
+        "cy": {"Severe chest pain": "1", "fever": "1", "aspirin": "3"},
+        "di": {"chest pain": "1", "fever": "1", "aspirin": "2"},
+    }
+    for person, path in zip(marked, sorted((tmp_path / "out").glob("*.cner")), strict=True):
+        opening.open_project(user.window, path)
+        assert user.workspace.status.person.text() == f"Annotator: {person}"
+        for _ in range(2):
+            assert (user.session.blind, user.spans()) == (True, [])
+            for words, key in marked[person].items():
+                user.drag_over(user.edges(words))
+                user.press(key)
+            user.press("Ctrl+Return")
+    opening.open_project(user.window, lead)
+    for path in sorted((tmp_path / "out").glob("*.cner")):
+        user.will_answer(path, "OK")
+        user.choose("take-back")
+        user.wait_for_dialogs()
+    assert "2 finished by di" in user.heard[-1]
+    assert user.spans(confirmed=True) == []
+
+    pairs = json.loads(cner("agreement", lead, "--json").stdout)["pairs"]
+    assert [round(3 * pair["exact_f1"]) for pair in pairs] == [2, 2, 1]
+    user.choose("agreement")
+    user.wait_for(lambda: user.workspace.findChild(QDialog))
+    shown = user.workspace.findChild(QDialog)
+    assert "0.667" in [each.item(0, 2).text() for each in shown.findChildren(QTableWidget)]
+    shown.close()
+    assert "annotators disagree: 3" in cner("export", lead, tmp_path / "none").stderr
+
+    user.choose("adjudicate")
+    user.wait_for(lambda: user.session.is_adjudicating)
+    for _ in range(3):
+        assert ("fever", "problem") in user.spans(confirmed=True)
+        user.press("Ctrl+Return")
+        assert "undecided" in user.remark
+        while user.session.open_suggestions:
+            wanted = (user.selected, user.session.labels[user.view.selected.label_id].name)
+            user.press(
+                "Space" if wanted in (("chest pain", "problem"), ("aspirin", "treatment")) else "X"
+            )
+        user.press("Ctrl+Return")
+    assert user.workspace.notes.progress.text() == "3 of 3 finished"
+    user.choose("close")
+
+    assert cner("export", lead, tmp_path / "gold").returncode == 0
+    assert len({path.read_text() for path in (tmp_path / "gold").glob("*.con")}) == 1
+    assert "| Adjudicated             | 3" in cner("report", lead).stdout
+    cner("export", lead, tmp_path / "cy", "--annotator", "cy")
+    assert all("severe" in path.read_text() for path in (tmp_path / "cy").glob("*.con"))
+    assert cner("train", lead, "--from", tiny_model, "--out", tmp_path / "m").returncode == 0
+    assert json.loads((tmp_path / "m/model.json").read_text())["training"]["data"]["spans"] == 9
+
+
+def test_adjudication_names_each_version_and_can_be_undone(reviewing):
+    user = reviewing(note("n", "No [fever|problem] or [rash|problem]", score=None))
+    other = note("n", "No [fever|problem] or rash", score=None)
+    absent = Span(3, 8, "problem", "absent")
+    add(user.session.project, Document("n", other.text, (absent,)), annotator="ben")
+    user.choose("adjudicate")
+    user.wait_for(lambda: user.session.is_adjudicating)
+    tags = [each.look.tags[0] for each in user.view.highlights()]
+    assert tags == ["problem ana present, ben absent", "problem by ana"]
+    user.press("V")
+    assert user.spans(confirmed=True) == []
+    user.press("Tab", "N", "Tab", "X", "Ctrl+Z")
+    assert (user.spans(confirmed=False), user.selected) == ([("rash", "problem")], "rash")
+    click_button(user.workspace.notices, "Stop")
+    assert [mark.assertion for mark in user.view.index.marks] == ["present", "present"]
+
+
+def test_the_history_is_shown_and_saved(reviewing, tmp_path):
+    user = reviewing(note("=n", "[Rash|problem]"))
+    user.press("Tab", "N")
+    user.choose("note-audit")
+    user.will_answer(tmp_path / "history.csv")
+    click_button(user.workspace.findChild(QDialog), "Save")
+    with (tmp_path / "history.csv").open(encoding="utf-8-sig", newline="") as file:
+        latest = next(csv.DictReader(file))
+    assert (latest["Person"], latest["Note"], latest["Action"]) == (
+        "ana",
+        "'=n",
+        "Set an assertion",
+    )
+    assert latest["Details"].startswith("problem 0-4 absent")
+
+
+def test_the_name_is_asked_for_once(user, tmp_path):
+    user.window.preferences.name = None
+    user.window.show_project(Project.create(tmp_path / "first.cner", "ana"))
+    assert "under the name ana" in words_in(user.workspace.notices)
+
+    def type_name(dialog):
+        dialog.setTextValue("Dr Ben")
+        dialog.accept()
+
+    user.will_answer(type_name)
+    click_button(user.workspace.notices, "Change")
+    assert user.workspace.status.person.text() == "Annotator: Dr Ben"
+    user.will_answer(tmp_path / "second.cner")
+    user.choose("new")
+    assert (user.session.project.user, user.workspace.notices.shown) == ("Dr Ben", {})
