@@ -1,18 +1,20 @@
 """train."""
 
 import shutil
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from msgspec.structs import replace
 
-from cner_desktop.cli import options
+from cner_desktop.cli import options, recipes
 from cner_desktop.cli.console import Update, conclude, progress, say, table
 from cner_desktop.formats import Report
 from cner_desktop.formats.writing import check_output
-from cner_model import CnerError
-from cner_model.description import DESCRIPTION_FILE
+from cner_model import CnerError, Document
+from cner_model.description import DESCRIPTION_FILE, read_description
+from cner_model.settings import Recipe
 from cner_model.training.events import EpochEnd, Progress, TrainingEvent
 from cner_model.training.presets import PRESETS, preset
 from cner_resources import bundled_model
@@ -37,6 +39,17 @@ def train(
     ] = None,
     seed: Annotated[int | None, typer.Option(min=0, max=2**32 - 1)] = None,
     epochs: Annotated[int | None, typer.Option(min=1)] = None,
+    seeds: Annotated[
+        int, typer.Option(min=1, max=50, help="Train this many seeds, as one voting model.")
+    ] = 1,
+    test: Annotated[
+        Path | None, typer.Option(help="Labelled notes to score the result on.")
+    ] = None,
+    changes: recipes.Changes = None,
+    config: recipes.Config = None,
+    elmo: recipes.Elmo = None,
+    vectors: recipes.Vectors = None,
+    encoder: recipes.Encoder = None,
     device: options.Device = "auto",
     hold_out: Annotated[
         float, typer.Option(min=0, max=0.9, help="The share of a file's notes to keep for testing.")
@@ -58,18 +71,31 @@ def train(
     if not split.training:
         conclude(report)
     corpus = Corpus.of(split.training)
+    testing = training_notes(test, report)[0].training if test else []
+    if test and not testing:
+        report.refuse(test, "it holds no labelled notes to score on.")
+        conclude(report)
     if parent is None:
-        recipe = preset(preset_name or "")
-    settings = fine_tuning_settings(parent, corpus) if parent else recipe.training
-    given = {
-        name: value for name, value in {"seed": seed, "epochs": epochs}.items() if value is not None
+        base = preset(preset_name or "")
+    else:
+        network = read_description(parent).network
+        base = Recipe(network=network, training=fine_tuning_settings(parent, corpus))
+    given = recipes.changes_in(config, changes)
+    given |= {
+        name: value for name, value in (("seed", seed), ("epochs", epochs)) if value is not None
     }
+    recipe = recipes.adjusted(base, given, elmo=elmo, words=vectors, transformer=encoder)
+    if parent and recipe.network != base.network:
+        raise typer.BadParameter(
+            "Fine-tuning keeps the network as it is. Use --preset for another."
+        )
     request = TrainingRequest(
         split=split,
         # An old model stays until the new one is whole.
         out=out.with_name(f".{out.name}.new") if out.exists() else out,
         start=parent or recipe.network,
-        settings=replace(settings, **given),
+        settings=recipe.training,
+        seeds=[(recipe.training.seed + number) % 2**32 for number in range(seeds)],
         rival=parent,
         renamed=renamed,
         device=device,
@@ -83,12 +109,14 @@ def train(
 
     shutil.rmtree(request.out, ignore_errors=True)
     with progress("Training") as update:
-        result = run_training(request, lambda event: _show(event, update))
+        result = run_training(request, partial(show_event, update))
     if result.folder != out:
         shutil.rmtree(out)
         result.folder.rename(out)
     if result.comparison:
         say(_described(result.comparison))
+    if scored_on := testing or (split.held_out if seeds > 1 or not parent else []):
+        print(_scores(out, scored_on, device))
     conclude(report, f"The model is in {out}.")
 
 
@@ -101,7 +129,7 @@ def _check_out(out: Path, force: bool, inputs: list[Path]) -> None:
         raise CnerError(f"{out} holds files that are not a model's, so even --force leaves it.")
 
 
-def _show(event: TrainingEvent, update: Update) -> None:
+def show_event(update: Update, event: TrainingEvent) -> None:
     if isinstance(event, Progress):
         update(event.done, 1.0)
     elif not isinstance(event, EpochEnd):
@@ -109,6 +137,16 @@ def _show(event: TrainingEvent, update: Update) -> None:
     elif event.epoch:
         score = "" if event.f1 is None else f": held-out F1 {100 * event.f1:.1f}"
         say(f"Epoch {event.epoch} of {event.epochs} done{score}.")
+
+
+def _scores(folder: Path, notes: Sequence[Document], device: str) -> str:
+    from cner_desktop.jobs.experiments import MEASURES, score_model, spread
+
+    outcome = score_model(folder, notes, device)
+    rows = [[f"mean of {len(outcome.seeds)} seed(s)", *map(outcome.single, MEASURES)]]
+    if voted := outcome.ensemble:
+        rows.append(["their vote", *(spread([getattr(voted.micro, each)]) for each in MEASURES)])
+    return table(["Exact", "F1", "Precision", "Recall"], rows)
 
 
 def _described(comparison: "Comparison") -> str:

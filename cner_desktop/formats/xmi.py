@@ -19,6 +19,7 @@ from cner_desktop.formats.report import FormatError, Report
 from cner_desktop.formats.sources import Source
 from cner_desktop.formats.xml_files import offset, parsed
 from cner_model import Document
+from cner_model.spans import trim
 
 _XMI, _CAS = "http://www.omg.org/XMI", "http:///uima/cas.ecore"
 _NER_PACKAGE = "de.tudarmstadt.ukp.dkpro.core.api.ner.type"
@@ -72,8 +73,8 @@ def _claimed(element: Element, place: str, report: Report) -> list[Claim]:
 
 
 def _render(document: Document, report: Report) -> dict[str, str]:
-    text, replaced = _NOT_IN_XML.subn(" ", document.text)
-    report.notice("Control characters written as spaces", document.id, count=replaced)
+    text, replaced = _NOT_IN_XML.subn(_stand_in, document.text)
+    report.notice("Control characters written as spaces or \ufffd", document.id, count=replaced)
     namespaces = {"xmlns:xmi": _XMI, "xmlns:cas": _CAS, "xmi:version": "2.0"}
     root = Element("xmi:XMI", namespaces | ({} if document.spans is None else {"xmlns:ner": _NER}))
     SubElement(root, "cas:NULL", {"xmi:id": "0"})
@@ -87,6 +88,10 @@ def _render(document: Document, report: Report) -> dict[str, str]:
     SubElement(root, "cas:Sofa", sofa, sofaString=text)
     SubElement(root, "cas:View", sofa="1", members=" ".join(members))
     return {".xmi": _written(root)}
+
+
+def _stand_in(character: re.Match[str]) -> str:
+    return "\ufffd" if trim(character[0], 0, 1) else " "
 
 
 def _type_system(_labels: Collection[str]) -> dict[str, str]:

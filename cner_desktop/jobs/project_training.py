@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from cner_desktop.formats import Report
 from cner_desktop.jobs.training import TrainingRequest, cautions, fine_tuning_settings
@@ -11,8 +12,8 @@ from cner_desktop.project.notes import status_counts
 from cner_desktop.project.project import Project
 from cner_desktop.project.review import Status
 from cner_desktop.project.split import split_project
+from cner_model.settings import Recipe
 from cner_model.training.corpus import Corpus
-from cner_resources import bundled_model
 
 _FEWEST_NEW_NOTES = 10
 _LEAST_GROWTH = 0.25
@@ -25,16 +26,17 @@ class Plan:
     remarks: list[str]
 
 
-def plan_training(project: Project, *, from_bundled: bool, device: str) -> Plan:
+def plan_training(project: Project, start: Path | Recipe | None, *, device: str) -> Plan:
+    """From a model, or a new network, or with None from the current model."""
     report, rival = Report(), current_model(project).folder
     split = split_project(project, report)
     corpus = Corpus.of(split.training)
-    start = bundled_model() if from_bundled else rival
+    start = start or rival
     request = TrainingRequest(
         split=split,
         out=training_folder(project),
-        start=start,
-        settings=fine_tuning_settings(start, corpus),
+        start=start if isinstance(start, Path) else start.network,
+        settings=fine_tuning_settings(start, corpus) if isinstance(start, Path) else start.training,
         rival=rival,
         renamed=project.labels().current_names(),
         device=device,

@@ -34,6 +34,8 @@ class TrainingRequest:
     renamed: Mapping[str, str] = field(default_factory=dict)
     device: str = "auto"
     name: str | None = None
+    # With several, a model is trained for each, and they vote.
+    seeds: Sequence[int] = ()
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,9 @@ from cner_desktop.jobs.child import Link
 from cner_desktop.jobs.comparison import compare
 from cner_desktop.jobs.training import Listener, TrainingRequest, TrainingResult, replay_notes
 from cner_model.training.corpus import Corpus
+from cner_model.training.ensembles import train_model
 from cner_model.training.events import Stage
-from cner_model.training.run import Run, train
+from cner_model.training.run import Run
 
 # Enough for a curve; the final comparison uses every held-out note.
 _MOST_NOTES_FOR_CURVE = 50
@@ -23,7 +24,7 @@ def run_training(request: TrainingRequest, listen: Listener) -> TrainingResult:
         device=request.device,
         name=request.name,
     )
-    train(run, request.out, listen)
+    train_model(run, request.out, listen, seeds=request.seeds)
     if request.rival is None or not split.held_out:
         return TrainingResult(request.out, None)
     listen(Stage("Comparing the old model with the new"))

@@ -9,7 +9,8 @@ from cner_desktop.project.edits import chunks
 from cner_desktop.project.models import BUNDLED, list_models
 from cner_desktop.project.notes import note_ids, note_texts
 from cner_desktop.project.project import Project
-from cner_model.description import GRAPH_FILE
+from cner_model import Tagger
+from cner_model.errors import ModelError
 from cner_model.spans import ASSERTIONS, trim
 
 _SPAN_TABLES = {
@@ -31,10 +32,9 @@ def faults_in(project: Project) -> Iterator[str]:
     for model in () if damage else list_models(project):
         if model.id == BUNDLED:
             continue
-        description = model.describe()
-        files = [*description.weight_files(model.folder)] if description else []
-        files += [model.folder / GRAPH_FILE] if description and description.has_graph else []
-        if not (files and all(path.is_file() for path in files)):
+        try:
+            Tagger.load(model.folder, device="cpu")
+        except ModelError:
             yield f"The model {model.name} is missing or damaged. It belongs in {model.folder}."
 
 

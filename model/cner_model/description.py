@@ -4,7 +4,7 @@ File names are fixed here and never read from the description, so a folder canno
 itself.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -15,7 +15,7 @@ import msgspec
 from msgspec import Meta, Struct, field
 
 from cner_model.errors import CnerError, ModelError
-from cner_model.settings import NetworkSettings, PositiveCount
+from cner_model.settings import Count, NetworkSettings, PositiveCount
 
 FORMAT = 1
 DESCRIPTION_FILE = "model.json"
@@ -45,6 +45,8 @@ class Description(Struct, frozen=True, kw_only=True):
     featurisers: tuple[str, ...] = ()
     shards: PositiveCount = 1
     has_graph: bool = False
+    # An ensemble has no weights of its own, but this many models in its folder.
+    members: Count = 0
     calibration: Calibration = field(default_factory=Calibration)
     # A record for people: settings, counts of the data, scores and library versions.
     training: dict[str, Any] = field(default_factory=dict)
@@ -52,9 +54,35 @@ class Description(Struct, frozen=True, kw_only=True):
     def weight_files(self, folder: Path) -> Iterator[Path]:
         return (folder / f"weights-{shard + 1}.safetensors" for shard in range(self.shards))
 
+    def member_folders(self, folder: Path) -> Iterator[Path]:
+        return (member_folder(folder, number) for number in range(self.members))
+
     def write(self, folder: Path) -> None:
         encoded = msgspec.json.format(msgspec.json.encode(self))
         (folder / DESCRIPTION_FILE).write_bytes(encoded + b"\n")
+
+
+def member_folder(ensemble: Path, number: int) -> Path:
+    return ensemble / f"member-{number + 1}"
+
+
+def describe_ensemble(members: Sequence[Path], name: str) -> Description:
+    first, *_ = described = [read_description(folder) for folder in members]
+    readings = {(d.network.tokens, d.network.passage_tokens, d.members) for d in described}
+    if len(readings) > 1 or first.members:
+        raise ModelError(
+            "An ensemble's members must be single models with the same tokens and passage_tokens."
+        )
+    return Description(
+        name=name,
+        labels=tuple(dict.fromkeys(label for each in described for label in each.labels)),
+        asserted_labels=tuple(sorted({label for d in described for label in d.asserted_labels})),
+        network=first.network,
+        members=len(members),
+        training={
+            key: first.training[key] for key in ("data", "settings") if key in first.training
+        },
+    )
 
 
 class _Versioned(Struct):
@@ -65,6 +93,8 @@ def read_description(folder: Path) -> Description:
     path = folder / DESCRIPTION_FILE
     if not path.is_file():
         raise ModelError(f"{folder} is not a model folder: it has no {DESCRIPTION_FILE}.")
+    if link := next((each for each in folder.iterdir() if each.is_symlink()), None):
+        raise ModelError(f"{link} is a link, which could lead anywhere. Put the file in its place.")
     with reading_model(folder):
         encoded = path.read_bytes()
         if msgspec.json.decode(encoded, type=_Versioned).format > FORMAT:

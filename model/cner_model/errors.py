@@ -11,3 +11,7 @@ class ModelError(CnerError):
 
 class TrainingError(CnerError):
     """The notes or the settings do not allow training."""
+
+
+class SettingsError(TrainingError):
+    """A setting has a name or a value that does not exist."""

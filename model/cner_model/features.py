@@ -1,11 +1,13 @@
 """Turns tokens into the arrays that embedders read. No torch here: the CPU runtime uses it too."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
@@ -15,6 +17,7 @@ from cner_model.segmentation import Gap, Tokens
 Arrays = dict[str, NDArray[Any]]
 # Stands for a word that training has hidden. No real token is empty.
 HIDDEN_WORD = ""
+_DIGIT = re.compile(r"\d")
 _CASINGS = 6
 # Shape 0 is for padding and for the encoder's own markers.
 SHAPE_COUNT = 1 + _CASINGS * len(Gap)
@@ -129,4 +132,91 @@ class WordPieces(Featuriser):
         }
 
 
-FEATURISERS: dict[str, type[Featuriser]] = {kind.name: kind for kind in (WordPieces,)}
+class WordIds(Featuriser):
+    """Each word's row in a table of vectors. The first `seen` rows are those that training met."""
+
+    name = "words"
+    PADDING, UNKNOWN = 0, 1
+    # No token holds a space.
+    RESERVED = (" padding", " unknown")
+    _FILE = "words.json"
+
+    def __init__(self, words: list[str], seen: int, width: int) -> None:
+        self.words, self.seen, self.width = words, seen, width
+        self._ids = {word: number for number, word in enumerate(words)}
+
+    @staticmethod
+    def forms(word: str) -> tuple[str, str, str]:
+        """As it is, or failing that in lower case, or failing that with every digit a zero."""
+        return word, word.lower(), _DIGIT.sub("0", word.lower())
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        stored = (folder / cls._FILE).read_bytes()
+        return cls(*msgspec.json.decode(stored, type=tuple[list[str], int, int]))
+
+    def save(self, folder: Path) -> None:
+        (folder / self._FILE).write_bytes(msgspec.json.encode([self.words, self.seen, self.width]))
+
+    def __call__(self, passages: Sequence[Tokens]) -> Arrays:
+        return {"words": pad([list(map(self._id, passage.words)) for passage in passages])}
+
+    def _id(self, word: str) -> int:
+        return next((self._ids[f] for f in self.forms(word) if f in self._ids), self.UNKNOWN)
+
+
+class _Bytes(Featuriser):
+    """Each word as a fixed number of byte values. There is nothing to save."""
+
+    VALUES = 261
+    _WORD_START, _WORD_END, _FILLER = 258, 259, 260
+    _SLOTS: ClassVar[int]
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls()
+
+    def save(self, folder: Path) -> None:
+        pass
+
+    def _array(self, passages: Sequence[Sequence[Sequence[int]]]) -> NDArray[np.int64]:
+        shape = len(passages), max(map(len, passages)), self._SLOTS
+        array = np.full(shape, self._FILLER, dtype=np.int64)  # (passages, tokens, slots)
+        for row, passage in zip(array, passages, strict=True):
+            for slots, word in zip(row, passage, strict=False):
+                slots[: len(word) + 2] = [self._WORD_START, *word, self._WORD_END]
+        return array
+
+
+class Spellings(_Bytes):
+    name = "spellings"
+    _SLOTS = 20
+
+    def __call__(self, passages: Sequence[Tokens]) -> Arrays:
+        # Of a long word, both ends: they hold its stem and its suffix.
+        half = self._SLOTS // 2 - 1
+        encoded = ([word.encode(errors="ignore") for word in each.words] for each in passages)
+        ends = [[word[:half] + word[half:][-half:] for word in words] for words in encoded]
+        return {"spellings": self._array(ends)}
+
+
+class ElmoCharacters(_Bytes):
+    """With a mark before and after each passage."""
+
+    name = "elmo"
+    _SLOTS = 50
+    _OPENING, _CLOSING = (256,), (257,)
+
+    def __call__(self, passages: Sequence[Tokens]) -> Arrays:
+        rows = [
+            [self._OPENING, *map(self._bytes, passage.words), self._CLOSING] for passage in passages
+        ]
+        return {"elmo": self._array(rows)}
+
+    def _bytes(self, word: str) -> list[int]:
+        return list(word.encode(errors="ignore")[: self._SLOTS - 2])
+
+
+FEATURISERS: dict[str, type[Featuriser]] = {
+    kind.name: kind for kind in (WordPieces, WordIds, Spellings, ElmoCharacters)
+}

@@ -33,6 +33,9 @@ class Gap(IntEnum):
     LINE = 3
 
 
+Identity = tuple[tuple[str, ...], tuple[Gap, ...]]
+
+
 @dataclass(frozen=True, slots=True)
 class Tokens:
     """A run of tokens, as parallel lists."""
@@ -44,6 +47,11 @@ class Tokens:
 
     def __len__(self) -> int:
         return len(self.words)
+
+    @property
+    def identity(self) -> Identity:
+        """All that a network reads of them."""
+        return tuple(self.words), tuple(self.gaps)
 
     def __getitem__(self, part: slice) -> "Tokens":
         return Tokens(self.words[part], self.gaps[part], self.starts[part], self.ends[part])

@@ -1,9 +1,14 @@
 """Every choice that shapes a network or a training run."""
 
-from typing import Annotated, Any, Literal
+import json
+from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
+from typing import Annotated, Any, Literal, TypeVar
 
+import msgspec
 from msgspec import Meta, Struct, field
 
+from cner_model.errors import SettingsError
 from cner_model.segmentation import Tokens, passages, sentences, tokenise
 
 SchemeName = Literal["bieos", "iob"]
@@ -11,6 +16,7 @@ Count = Annotated[int, Meta(ge=0)]
 PositiveCount = Annotated[int, Meta(ge=1)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Amount = Annotated[float, Meta(ge=0)]
+Kind = TypeVar("Kind", bound="Settings")
 
 
 class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -64,6 +70,12 @@ class TrainingSettings(Settings, frozen=True, kw_only=True):
     restyled_share: Share = 0.0
     # General notes replayed each epoch, in words for each word of the corpus.
     replay: Amount = 0.0
+    # The share of the passages kept aside to choose the best epoch by. With 0, the last is kept.
+    validation_share: Annotated[float, Meta(ge=0, lt=1)] = 0.0
+    # Training stops after this many epochs with no better score there. With 0, it never does.
+    patience: Count = 0
+    # How many of the first epochs train the discovery task alone.
+    discovery_epochs: Count = 0
 
 
 class Recipe(Settings, frozen=True, kw_only=True):
@@ -71,3 +83,53 @@ class Recipe(Settings, frozen=True, kw_only=True):
 
     network: NetworkSettings
     training: TrainingSettings
+
+
+def checked(values: Mapping[str, Any], kind: type[Kind]) -> Kind:
+    try:
+        return msgspec.convert(values, kind)
+    except msgspec.ValidationError as error:
+        raise SettingsError(f"A setting is wrong: {str(error).replace('$.', '')}.") from error
+
+
+def flattened(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """By dotted name. An empty table stands for itself."""
+    for name, value in values.items():
+        if isinstance(value, Mapping) and value:
+            yield from flattened(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value
+
+
+def overridden(recipe: Recipe, changes: Mapping[str, Any]) -> Recipe:
+    """By dotted name, in which "network." or "training." may be left out.
+
+    Setting an embedder to true adds it, and to false takes it away.
+    """
+    values = msgspec.to_builtins(recipe)
+    sections = {name: section for section in values for name in values[section]}
+    for dotted, value in changes.items():
+        name, *inner = dotted.split(".")
+        section = sections.get(name)
+        if name in values and inner:
+            section, (name, *inner) = name, inner
+        if section is None or sections.get(name) != section or (inner and name != "embedders"):
+            near = "".join(
+                f" Did you mean {each}?" for each in get_close_matches(name, sections, 1)
+            )
+            raise SettingsError(f"There is no setting {dotted!r}.{near}")
+        if not inner:
+            values[section][name] = value
+        elif value is False and len(inner) == 1:
+            values[section][name].pop(inner[0], None)
+        elif len(inner) > 1 or value in (True, {}):
+            options = values[section][name].setdefault(inner[0], {})
+            options.update({".".join(inner[1:]): value} if inner[1:] else {})
+        else:
+            raise SettingsError(f"{dotted} is an embedder. Set it to true or false.")
+    return checked(values, Recipe)
+
+
+def as_toml(recipe: Recipe) -> str:
+    pairs = flattened(msgspec.to_builtins(recipe))
+    return "".join(f"{name} = {json.dumps(value, ensure_ascii=False)}\n" for name, value in pairs)

@@ -59,7 +59,7 @@ def relabelled(spans: Iterable[Span], names: Mapping[str, str]) -> tuple[Span, .
 def on_tokens(
     spans: Iterable[Span], starts: Sequence[int], ends: Sequence[int]
 ) -> tuple[Span, ...]:
-    """Counted in the whole tokens that they touch. Of those that then overlap, the longest stays."""
+    """Counted in the whole tokens that they touch. Of those that overlap, the longest stays."""
     widened = (
         span.moved(bisect_right(ends, span.start), bisect_left(starts, span.end)) for span in spans
     )

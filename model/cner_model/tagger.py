@@ -10,6 +10,7 @@ from cner_model.description import Description, read_description
 from cner_model.runtime.devices import check_device, gpu_seems_present
 from cner_model.runtime.engine import Engine
 from cner_model.runtime.spotter import Spotter
+from cner_model.runtime.voting import Spotting, voting
 from cner_model.spans import Span
 
 # In characters. Passages are batched by length across the notes of a block.
@@ -61,19 +62,27 @@ class Tagger:
             yield from self._spot(block)
 
     def _use(self, device: str) -> None:
-        self._spot = Spotter(self.description, self._engine(device))
+        self._spot = self._spotter(self.folder, self.description, device)
         self.device = device
 
-    def _engine(self, device: str) -> Engine:
-        if device == "cpu" and self.description.has_graph:
+    def _spotter(self, folder: Path, description: Description, device: str) -> Spotting:
+        if description.members:
+            members = (
+                (each, read_description(each)) for each in description.member_folders(folder)
+            )
+            return voting(description, [self._spotter(*member, device) for member in members])
+        return Spotter(description, self._engine(folder, description, device))
+
+    def _engine(self, folder: Path, description: Description, device: str) -> Engine:
+        if device == "cpu" and description.has_graph:
             from cner_model.runtime.graph import GraphEngine
 
-            return GraphEngine(self.folder, self.description, threads=self._threads)
+            return GraphEngine(folder, description, threads=self._threads)
         from cner_model.network.storage import load_network
         from cner_model.runtime.eager import EagerEngine, torch_device
 
         target = torch_device(device)
-        return EagerEngine(load_network(self.folder).to(target))
+        return EagerEngine(load_network(folder).to(target))
 
 
 def _take(texts: Iterator[str], characters: int) -> list[str]:

@@ -13,6 +13,7 @@ from cner_model.alignment import spans_in
 from tests.strategies import documents
 
 TWO_WAY = [name for name in WRITABLE if name not in ("csv", "xlsx", "html")]
+NOT_IN_XML = {0x0C: " ", 0xFFFE: "\ufffd", 0xFFFF: "\ufffd"}
 NOTE = Document(
     "n1",
     "😀 No chest\r\npain. Gave aspirin/heparin.",
@@ -47,7 +48,7 @@ def test_spans_go_out_and_come_back(name, tmp_path_factory):
         if name == "i2b2" or name.startswith("conll"):
             assert spans_in(note.text, back) == expected
         else:
-            text = note.text.replace("\f", " ") if name == "xmi" else note.text
+            text = note.text.translate(NOT_IN_XML) if name == "xmi" else note.text
             assert (back.text, back.spans) == (text, expected)
 
     check()

@@ -73,7 +73,7 @@ def _described(row: Row, text: str, labels: LabelSet) -> str:
         words = _quoted(text[row["start"] : row["end"]])
         return f"{words} as {labels[row['label_id']].name} {row.get('assertion') or ''}".strip()
     if "status" in row:
-        return str(row["status"]) + ", flagged" * row["flagged"]
+        return f"{row['status']}{', flagged' * row['flagged']}"
     if "colour" in row:
         facts = row["name"], row["colour"], f"key {row['key'] or 'none'}"
         return ", ".join([*facts, *["takes assertions"] * row["asserted"]])

@@ -1,10 +1,11 @@
 """The counts and agreement that a paper's methods section needs. It holds no note text."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from sqlalchemy import func, select
 
+from cner_desktop.formats.markdown import markdown_table
 from cner_desktop.project import tables
 from cner_desktop.project.notes import note_ids
 from cner_desktop.project.people import GOLD
@@ -14,10 +15,10 @@ from cner_desktop.project.versions import finished_note_ids, note_versions
 from cner_model.segmentation import sentences, tokenise
 
 _METHOD = (
-    "Agreement is measured before adjudication, over the notes that both of a pair finished and the "
-    "labels that both had. Exact F1 needs the same edges and label; overlap F1 the same label and a "
-    "shared character. Kappa is Cohen's, on each token's label. Assertions gives the share that "
-    "agree, of the spans that both marked alike. Rows that join pairs pool their counts."
+    "Agreement is measured before adjudication, over the notes that both of a pair finished and "
+    "the labels that both had. Exact F1 needs the same edges and label; overlap F1 the same label "
+    "and a shared character. Kappa is Cohen's, on each token's label. Assertions gives the share "
+    "that agree, of the spans that both marked alike. Rows that join pairs pool their counts."
 )
 
 
@@ -47,15 +48,18 @@ def corpus_report(project: Project) -> str:
     people = [(name, count, blind[name]) for name, count in sorted(finished.items())]
     parts = [
         f"# Corpus report: {project.path.stem}",
-        _table(["Corpus", "Count"], totals.items()),
-        _table(["Gold concepts", "Count"], [*labels.most_common(), ("all", labels.total())]),
-        _table(["Gold assertions", "Count"], assertions.most_common()),
-        _table(["Annotator", "Notes finished", "Of them blind"], people),
-        _table(["How annotators' spans arose", "Count"], _origins(project)),
+        markdown_table(["Corpus", "Count"], totals.items()),
+        markdown_table(
+            ["Gold concepts", "Count"], [*labels.most_common(), ("all", labels.total())]
+        ),
+        markdown_table(["Gold assertions", "Count"], assertions.most_common()),
+        markdown_table(["Annotator", "Notes finished", "Of them blind"], people),
+        markdown_table(["How annotators' spans arose", "Count"], _origins(project)),
     ]
     if (agreement := measure_agreement(project)).pairs:
         parts += [
-            _table([by.title(), "Notes", *COLUMNS], agreement.rows(by)) for by in ("pair", "label")
+            markdown_table([by.title(), "Notes", *COLUMNS], agreement.rows(by))
+            for by in ("pair", "label")
         ]
         parts.append(_METHOD)
     return "\n\n".join(parts) + "\n"
@@ -67,12 +71,3 @@ def _origins(project: Project) -> list[Sequence[object]]:
     query = query.where(~spans.deleted, ~tables.notes.c.removed, spans.annotator != GOLD)
     with project.read() as connection:
         return list(connection.execute(query))
-
-
-def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    lines = [[str(cell).replace("|", r"\|").replace("<", r"\<") for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(header, *lines, strict=True)]
-    rule = ["-" * width for width in widths]
-    return "\n".join(
-        f"| {' | '.join(map(str.ljust, line, widths))} |" for line in (header, rule, *lines)
-    )

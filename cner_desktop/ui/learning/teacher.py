@@ -1,6 +1,7 @@
 """Trains a model on the finished notes while review goes on, and says when that is worth doing."""
 
 from functools import partial
+from pathlib import Path
 
 import msgspec
 from PySide6.QtCore import QObject
@@ -21,6 +22,7 @@ from cner_desktop.ui.notices import Answers, Notices
 from cner_desktop.ui.session import Session
 from cner_desktop.ui.status import Activity
 from cner_model import CnerError
+from cner_model.settings import Recipe
 from cner_model.training.events import Progress, TrainingEvent
 
 _TOPIC = "training"
@@ -68,7 +70,7 @@ class Teacher(QObject):
         self.dialog.show()
         self.dialog.activateWindow()
 
-    def start(self, from_bundled: bool = False) -> None:
+    def start(self, origin: Path | Recipe | None = None) -> None:
         if self.is_running:
             return
         self._notices.withdraw(_TOPIC)
@@ -76,7 +78,7 @@ class Teacher(QObject):
         self.dialog.show_running()
         self.activity.report("Training", None)
         note_attempt(self._project)
-        work = partial(self._planned, from_bundled)
+        work = partial(self._planned, origin)
         in_background(self._owner, work, partial(self._launch, token))
 
     def stop(self) -> None:
@@ -84,9 +86,9 @@ class Teacher(QObject):
         self.watcher.stop()
         self.activity.hide()
 
-    def _planned(self, from_bundled: bool) -> Plan | Failed:
+    def _planned(self, origin: Path | Recipe | None) -> Plan | Failed:
         try:
-            return plan_training(self._project, from_bundled=from_bundled, device=self._device)
+            return plan_training(self._project, origin, device=self._device)
         except CnerError as error:
             return Failed(str(error))
 

@@ -3,12 +3,13 @@
 from math import ceil
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QLayout, QProgressBar, QRadioButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QLayout, QProgressBar, QWidget
 
 from cner_desktop.jobs.comparison import NOTHING_HELD_OUT, Comparison
 from cner_desktop.jobs.project_training import Plan
-from cner_desktop.project.models import BUNDLED, current_model
+from cner_desktop.project.models import current_model
 from cner_desktop.ui.learning.chart import LineChart
+from cner_desktop.ui.learning.origin import Origin
 from cner_desktop.ui.session import Session
 from cner_desktop.ui.status import set_progress
 from cner_desktop.ui.widgets import (
@@ -16,7 +17,6 @@ from cner_desktop.ui.widgets import (
     button,
     column,
     label,
-    literal,
     named,
     plural,
     row,
@@ -36,8 +36,8 @@ _SMOOTHING = 0.9
 class TrainingDialog(Dialog):
     """Closing it only hides it."""
 
-    # With whether to start from the bundled model.
-    start_wanted = Signal(bool)
+    # With a model's folder, a recipe, or None for the current model.
+    start_wanted = Signal(object)
     stop_wanted = Signal()
     use_wanted = Signal()
 
@@ -47,9 +47,7 @@ class TrainingDialog(Dialog):
         self.heading = label(role="heading")
         self.message = label(wrap=True)
         self.remarks = label(role="muted", wrap=True)
-        self._current = QRadioButton()
-        self._current.setChecked(True)
-        self._bundled = QRadioButton("Start again from the bundled model")
+        self.origin = Origin()
         self._unasked = QCheckBox("From now on, fine-tune whenever enough new notes are finished")
         self._unasked.clicked.connect(lambda on: session.remember("train_unasked", on))
         self._bar = named(QProgressBar(textVisible=False), "Training")
@@ -63,12 +61,12 @@ class TrainingDialog(Dialog):
         self._use = button("Use the new model", self.use_wanted.emit)
         self._close = button("Close", self.hide)
         self._parts = (
-            *(self._current, self._bundled, self._unasked, self._bar, self._curves, self.scores),
+            *(self.origin, self._unasked, self._bar, self._curves, self.scores),
             *(self._stop, self._use, self._start),
         )
         self.message.setFixedWidth(680)
         answers = row(None, self._stop, self._use, self._close, self._start)
-        body = self.heading, self.message, *self._parts[:6], self.remarks
+        body = self.heading, self.message, *self._parts[:5], self.remarks
         layout = column(*body, answers, on=self, margin=18)
         layout.setSpacing(12)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
@@ -77,12 +75,12 @@ class TrainingDialog(Dialog):
         self._smooth_loss: float | None = None
 
     def show_choices(self, message: str = "") -> None:
-        model = current_model(self._session.project)
-        self._current.setText(f"Go on from {literal(model.name)}")
+        self.origin.offer(current_model(self._session.project))
         self._unasked.setChecked(bool(self._session.project.recall("train_unasked")))
-        starts = [] if model.id == BUNDLED else [self._current, self._bundled]
         heading = "Teach the model your corrections"
-        self._show(heading, message or _EXPLANATION, "Close", *starts, self._unasked, self._start)
+        self._show(
+            heading, message or _EXPLANATION, "Close", self.origin, self._unasked, self._start
+        )
 
     def show_running(self) -> None:
         self._losses, self._scores, self._smooth_loss = [], [], None
@@ -134,7 +132,7 @@ class TrainingDialog(Dialog):
             self.loss.show_points(self._losses, ("start", "end"), (0, 1), from_zero=True)
 
     def _ask_to_start(self) -> None:
-        self.start_wanted.emit(self._bundled.isChecked())
+        self.start_wanted.emit(self.origin.chosen())
 
     def _show(self, heading: str, message: str, way_out: str, *shown: QWidget) -> None:
         self.heading.setText(heading)

@@ -163,6 +163,5 @@ class Reviewer(QObject):
         return found
 
     def _keep(self, key: Key) -> None:
-        if found := self._select(key):
-            if not self.session.is_adjudicating:
-                self.corrected.emit(found)
+        if (found := self._select(key)) and not self.session.is_adjudicating:
+            self.corrected.emit(found)

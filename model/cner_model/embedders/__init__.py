@@ -8,6 +8,9 @@ from cner_model.errors import ModelError
 # Imported on demand: transformers alone takes seconds.
 _EMBEDDERS = {
     "transformer": "transformer:TransformerEmbedder",
+    "elmo": "elmo:ElmoEmbedder",
+    "words": "words:WordEmbedder",
+    "characters": "characters:CharacterEmbedder",
 }
 
 

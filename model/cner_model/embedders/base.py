@@ -14,6 +14,8 @@ from cner_model.features import Featuriser
 class Embedder(nn.Module, ABC):
     # Whether it can be part of an ONNX graph.
     exportable: ClassVar[bool] = True
+    # Whether `forward` learns nothing, so that a run need compute it only once for a passage.
+    frozen: bool = False
     width: int
     featuriser: Featuriser
 
@@ -29,7 +31,11 @@ class Embedder(nn.Module, ABC):
 
     @abstractmethod
     def forward(self, batch: Mapping[str, Tensor]) -> Tensor:
-        """Shape (passages, tokens, width)."""
+        """Shape (passages, tokens, ...), for `tuned` to finish."""
+
+    def tuned(self, vectors: Tensor) -> Tensor:
+        """What is learnt on top of a frozen `forward`. Shape (passages, tokens, width)."""
+        return vectors
 
     def save(self, folder: Path) -> None:
         """Writes all that `restore` needs, other than weights."""

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, Self
 
-import msgspec
 import torch
 import transformers
 from torch import Tensor, nn
@@ -14,7 +13,7 @@ from torch import Tensor, nn
 from cner_model.embedders.base import Embedder
 from cner_model.errors import TrainingError
 from cner_model.features import SHAPE_COUNT, WordPieces
-from cner_model.settings import Settings
+from cner_model.settings import Settings, checked
 
 _CONFIG_FILE = "encoder.json"
 
@@ -28,7 +27,7 @@ class TransformerOptions(Settings, frozen=True, kw_only=True):
 class TransformerEmbedder(Embedder):
     def __init__(self, options: Mapping[str, Any], encoder: Any, pieces: WordPieces) -> None:
         super().__init__()
-        self.frozen = msgspec.convert(options, TransformerOptions).frozen
+        self.frozen = checked(options, TransformerOptions).frozen
         self.featuriser = pieces
         self.width = encoder.config.hidden_size
         self.encoder = encoder
@@ -45,7 +44,8 @@ class TransformerEmbedder(Embedder):
 
     @classmethod
     def create(cls, options: Mapping[str, Any], vocabulary: Counter[str]) -> Self:
-        source = msgspec.convert(options, TransformerOptions).source
+        source = checked(options, TransformerOptions).source
+        transformers.logging.disable_progress_bar()
         try:
             tokenizer = transformers.AutoTokenizer.from_pretrained(source)
             encoder = transformers.AutoModel.from_pretrained(source, dtype=torch.float32)

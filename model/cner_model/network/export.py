@@ -15,6 +15,8 @@ from cner_model.segmentation import tokenise
 
 # Of unequal lengths, so that tracing follows the path that masks padding.
 _TRACED_TEXTS = ("She denies chest pain and takes no aspirin .", "No fever")
+# Not convolutions, which are small, and which ONNX Runtime lacks in signed bytes.
+_QUANTISED = ["MatMul", "LSTM", "Gather", "Attention", "Transpose", "EmbedLayerNormalization"]
 
 
 class _Positional(nn.Module):
@@ -28,7 +30,17 @@ class _Positional(nn.Module):
         return outputs.emissions, outputs.assertions
 
 
-def export_graph(network: Network, path: Path) -> None:
+def export_graph(network: Network, path: Path) -> bool:
+    """False where a user's encoder has a step that ONNX lacks. Such a model runs in torch."""
+    try:
+        _export(network, path)
+    except (RuntimeError, ValueError, TypeError, AssertionError):
+        path.unlink(missing_ok=True)
+        return False
+    return True
+
+
+def _export(network: Network, path: Path) -> None:
     batch = network.batch([tokenise(text) for text in _TRACED_TEXTS])
     axes = {
         name: {axis: f"{name}_{axis}" for axis in range(tensor.ndim)}
@@ -53,7 +65,12 @@ def export_graph(network: Network, path: Path) -> None:
         try:
             # Seven bits for weights: without VNNI, eight overflow the processor's 16-bit sums.
             quantize_dynamic(
-                full, path, weight_type=QuantType.QInt8, per_channel=True, reduce_range=True
+                full,
+                path,
+                _QUANTISED,
+                weight_type=QuantType.QInt8,
+                per_channel=True,
+                reduce_range=True,
             )
         finally:
             logging.disable(logging.NOTSET)

@@ -10,7 +10,7 @@ from cner_model.embedders.base import Embedder
 from cner_model.errors import ModelError
 from cner_model.features import featurise
 from cner_model.network.layers import BiLSTM, SelfAttention, constrained_crf
-from cner_model.segmentation import Tokens
+from cner_model.segmentation import Identity, Tokens
 from cner_model.settings import NetworkSettings
 from cner_model.spans import ASSERTIONS
 from cner_model.tags import TagScheme
@@ -52,6 +52,8 @@ class Network(nn.Module):
         self.discovery_head = nn.Linear(width, 2)
         self.assertion_head = nn.Linear(width, len(ASSERTIONS))
         self.crf = constrained_crf(self.scheme)
+        # Frozen embedders' vectors for each passage, for a caller that will read them again.
+        self.remembered: dict[tuple[str, Identity], Tensor] | None = None
 
     @property
     def device(self) -> torch.device:
@@ -70,11 +72,25 @@ class Network(nn.Module):
 
     def batch(self, passages: Sequence[Tokens]) -> dict[str, Tensor]:
         arrays = featurise((embedder.featuriser for embedder in self.embedders), passages)
-        return {name: torch.from_numpy(array).to(self.device) for name, array in arrays.items()}
+        batch = {name: torch.from_numpy(array).to(self.device) for name, array in arrays.items()}
+        for name, embedder in zip(self.settings.embedders, self.embedders, strict=True):
+            if embedder.frozen and (memory := self.remembered) is not None:
+                keys = [(name, passage.identity) for passage in passages]
+                if any(key not in memory for key in keys):
+                    with torch.no_grad():
+                        rows = zip(keys, passages, embedder(batch).cpu(), strict=True)
+                    for key, passage, row in rows:
+                        memory.setdefault(key, row[: len(passage)].clone())
+                padded = nn.utils.rnn.pad_sequence([memory[key] for key in keys], batch_first=True)
+                batch[f"{name} vectors"] = padded.to(self.device)
+        return batch
 
     def forward(self, batch: Mapping[str, Tensor]) -> Outputs:
-        # (passages, tokens, joined width)
-        vectors = torch.cat([embedder(batch) for embedder in self.embedders], dim=-1)
+        parts = []
+        for name, embedder in zip(self.settings.embedders, self.embedders, strict=True):
+            known = batch.get(f"{name} vectors")
+            parts.append(embedder.tuned(embedder(batch) if known is None else known))
+        vectors = torch.cat(parts, dim=-1)  # (passages, tokens, joined width)
         states = self.lstm(self.dropout(vectors), batch["mask"])  # (passages, tokens, width)
         if self.attention is not None:
             states = self.attention(states, batch["mask"])

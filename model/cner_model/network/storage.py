@@ -16,6 +16,9 @@ _SHARD_BYTES = 45_000_000
 
 def save_network(network: Network, description: Description, folder: Path) -> Description:
     """Fills `folder`, and leaves the network on the CPU with its weights rounded as stored."""
+    from cner_model.network.export import export_graph
+
+    network.remembered = None
     shards: list[dict[str, torch.Tensor]] = [{}]
     for name, tensor in network.cpu().state_dict().items():
         stored = tensor.half() if tensor.is_floating_point() else tensor.clone()
@@ -28,16 +31,13 @@ def save_network(network: Network, description: Description, folder: Path) -> De
         description,
         shards=len(shards),
         featurisers=tuple(dict.fromkeys(each.featuriser.name for each in network.embedders)),
-        has_graph=all(embedder.exportable for embedder in network.embedders),
+        has_graph=all(each.exportable for each in network.embedders)
+        and export_graph(network, folder / GRAPH_FILE),
     )
     for shard, path in zip(shards, description.weight_files(folder), strict=True):
         path.write_bytes(save(shard))
     for embedder in network.embedders:
         embedder.save(folder)
-    if description.has_graph:
-        from cner_model.network.export import export_graph
-
-        export_graph(network, folder / GRAPH_FILE)
     # Last, so that a folder cut short is no model at all.
     description.write(folder)
     return description

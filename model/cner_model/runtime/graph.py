@@ -7,11 +7,12 @@ import onnxruntime
 from safetensors import safe_open
 
 from cner_model.decoding import CRF_WEIGHTS, Floats
-from cner_model.description import GRAPH_FILE, Description, reading_model
+from cner_model.description import DESCRIPTION_FILE, GRAPH_FILE, Description, reading_model
 from cner_model.features import FEATURISERS, featurise
 from cner_model.segmentation import Tokens
 
 _FATAL_ONLY = 4
+_EXTERNAL_FILES = "session.model_external_initializers_file_folder_path"
 
 
 class GraphEngine:
@@ -25,8 +26,10 @@ class GraphEngine:
         options.log_severity_level = _FATAL_ONLY
         with reading_model(folder):
             self._featurisers = [FEATURISERS[name].load(folder) for name in description.featurisers]
+            # A graph may name other files. They are sought under a file, and so never found.
+            options.add_session_config_entry(_EXTERNAL_FILES, str(folder / DESCRIPTION_FILE))
             self._session = onnxruntime.InferenceSession(
-                folder / GRAPH_FILE, options, providers=["CPUExecutionProvider"]
+                (folder / GRAPH_FILE).read_bytes(), options, providers=["CPUExecutionProvider"]
             )
             stored: dict[str, Floats] = {}
             for path in description.weight_files(folder):

@@ -7,7 +7,7 @@ import numpy as np
 from cner_model.decoding import Decoder
 from cner_model.description import Description
 from cner_model.runtime.engine import Engine, like_lengths, read
-from cner_model.segmentation import Gap, Tokens
+from cner_model.segmentation import Gap, Identity, Tokens
 from cner_model.spans import ASSERTIONS, Span
 from cner_model.tags import IMPOSSIBLE, TagScheme
 
@@ -23,7 +23,7 @@ class Spotter:
 
     def __call__(self, texts: Sequence[str]) -> list[list[Span]]:
         # Templates and copied-forward text repeat whole passages; each is read once.
-        numbers: dict[tuple[tuple[str, ...], tuple[Gap, ...]], int] = {}
+        numbers: dict[Identity, int] = {}
         distinct: list[Tokens] = []
         placed: list[list[tuple[Tokens, int]]] = []
         for text in texts:
@@ -31,8 +31,7 @@ class Spotter:
             placed.append([])
             for part in parts:
                 passage = tokens[part]
-                key = (tuple(passage.words), tuple(passage.gaps))
-                number = numbers.setdefault(key, len(distinct))
+                number = numbers.setdefault(passage.identity, len(distinct))
                 if number == len(distinct):
                     distinct.append(passage)
                 placed[-1].append((passage, number))

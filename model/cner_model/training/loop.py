@@ -14,6 +14,7 @@ from cner_model.settings import TrainingSettings
 from cner_model.training.examples import Example, batches, examples, hide_words
 from cner_model.training.loss import multitask_loss
 from cner_model.training.restyle import STYLES, Style
+from cner_model.training.stopping import Best
 
 _OPTIMISERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
     "adamw": torch.optim.AdamW,
@@ -49,6 +50,17 @@ class Trainer:
         self._replayed = replayed
         self._augment = augment
         self._optimiser = self._make_optimiser()
+        self.best = Best()
+        is_varied = augment or settings.word_dropout or settings.restyled_share or settings.replay
+        is_frozen = any(embedder.frozen for embedder in network.embedders)
+        if is_frozen and not is_varied and network.remembered is None:
+            network.remembered = {}
+
+    @property
+    def is_over(self) -> bool:
+        waited, patience = self.epochs_done - self.best.epoch, self.settings.patience
+        has_stalled = bool(patience and self.best.weights and waited >= patience)
+        return has_stalled or self.epochs_done >= self.settings.epochs
 
     def epoch(self) -> Iterator[Step]:
         settings = self.settings
@@ -60,7 +72,8 @@ class Trainer:
             halfway = (self.epochs_done + (index + 0.5) / len(epoch_batches)) / settings.epochs
             for group in self._optimiser.param_groups:
                 group["lr"] = group["peak_lr"] * self._rate_share(halfway)
-            loss = multitask_loss(self.network, batch, settings)
+            early = self.epochs_done < settings.discovery_epochs
+            loss = multitask_loss(self.network, batch, settings, discovery_only=early)
             torch.autograd.backward(loss)
             if settings.clip:
                 torch.nn.utils.clip_grad_norm_(self.network.parameters(), settings.clip)
@@ -74,7 +87,9 @@ class Trainer:
         tensors = {f"network/{name}": value for name, value in self.network.state_dict().items()}
         for number, state in self._optimiser.state_dict()["state"].items():
             tensors |= {f"{number}/{name}": value for name, value in state.items()}
-        tensors["run/epochs_done"] = torch.tensor(self.epochs_done)
+        tensors |= {f"best/{name}": value for name, value in self.best.weights.items()}
+        counts = [self.epochs_done, self.best.epoch, self.best.f1]
+        tensors["run/counts"] = torch.tensor(counts, dtype=torch.float64)
         unfinished = path.with_suffix(".part")
         save_file({name: value.cpu().clone() for name, value in tensors.items()}, unfinished)
         unfinished.replace(path)
@@ -84,7 +99,9 @@ class Trainer:
         for key, value in load_file(path).items():
             owner, name = key.split("/", 1)
             owners.setdefault(owner, {})[name] = value
-        self.epochs_done = int(owners.pop("run")["epochs_done"])
+        epochs_done, best_epoch, best_f1 = owners.pop("run")["counts"].tolist()
+        self.epochs_done = int(epochs_done)
+        self.best = Best(best_f1, int(best_epoch), owners.pop("best", {}))
         self.network.load_state_dict(owners.pop("network"))
         state = {int(number): values for number, values in owners.items()}
         self._optimiser.load_state_dict(self._optimiser.state_dict() | {"state": state})
@@ -96,7 +113,8 @@ class Trainer:
             if random.random() < self.settings.restyled_share:
                 document = random.choice(list(STYLES.values()))(document, random)
             # A varied limit moves the passages' edges, so a sentence meets other neighbours.
-            limit = round(self.network.settings.passage_tokens * random.uniform(0.6, 1.2))
+            stretch = random.uniform(0.6, 1.2) if self.network.remembered is None else 1
+            limit = round(self.network.settings.passage_tokens * stretch)
             made += examples(document, self.network.settings, self.network.scheme, limit=limit)
         if self.settings.word_dropout:
             return [hide_words(example, self.settings.word_dropout, random) for example in made]

@@ -13,7 +13,11 @@ from cner_model.training.examples import NO_TARGET, Example
 
 
 def multitask_loss(
-    network: Network, examples: Sequence[Example], settings: TrainingSettings
+    network: Network,
+    examples: Sequence[Example],
+    settings: TrainingSettings,
+    *,
+    discovery_only: bool = False,
 ) -> Tensor:
     """The CRF's loss a token, plus the weighted discovery and assertion losses."""
     device = network.device
@@ -27,12 +31,15 @@ def multitask_loss(
 
     # An unmarked token may hold a label that its annotator lacked, so such tags do not compete.
     unknown = (tags == OUTSIDE)[:, :, None] & untaught[:, None, :]  # (passages, tokens, tags)
+    inside = (tags != OUTSIDE).long().masked_fill(~mask | unknown.any(-1), NO_TARGET)
+    discovery_loss = _token_loss(outputs.discovery, inside)
+    if discovery_only:
+        return discovery_loss
     emissions = outputs.emissions.float().masked_fill(unknown, IMPOSSIBLE)
     sequence_loss: Tensor = -network.crf(emissions, tags, mask, reduction="token_mean")
-    inside = (tags != OUTSIDE).long().masked_fill(~mask | unknown.any(-1), NO_TARGET)
     return (
         sequence_loss
-        + settings.discovery_weight * _token_loss(outputs.discovery, inside)
+        + settings.discovery_weight * discovery_loss
         + settings.assertion_weight * _token_loss(outputs.assertions, assertions.to(device))
     )
 

@@ -1,14 +1,57 @@
 """Named recipes, and the settings for fine-tuning a model that exists."""
 
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
 from cner_model.errors import TrainingError
 from cner_model.settings import NetworkSettings, Recipe, TrainingSettings
 
+_ADAM = TrainingSettings(
+    optimiser="adam",
+    schedule="constant",
+    weight_decay=0.0,
+    clip=0.0,
+    assertion_weight=0.0,
+    validation_share=0.1,
+    patience=15,
+)
 PRESETS = {
     "bundled": Recipe(
         network=NetworkSettings(
             embedders={"transformer": {}}, passage_tokens=80, input_dropout=0.3
         ),
         training=TrainingSettings(epochs=4, word_dropout=0.03, restyled_share=0.3),
+    ),
+    "yang2019": Recipe(
+        network=NetworkSettings(embedders={"elmo": {"mix": "plain"}}, residual=False),
+        training=replace(_ADAM, epochs=100, batch_size=64),
+    ),
+    "zhu2018": Recipe(
+        network=NetworkSettings(
+            embedders={"elmo": {"mix": "learned"}}, scheme="iob", attention_heads=0
+        ),
+        training=replace(_ADAM, epochs=200, batch_size=32, discovery_weight=0.0),
+    ),
+    "chalapathy2016": Recipe(
+        network=NetworkSettings(
+            embedders={"words": {"width": 100, "window": 3}},
+            scheme="iob",
+            input_dropout=0.1,
+            lstm_layers=1,
+            lstm_width=100,
+            attention_heads=0,
+        ),
+        training=replace(
+            _ADAM,
+            optimiser="sgd",
+            learning_rate=0.1,
+            clip=5.0,
+            epochs=100,
+            batch_size=1,
+            discovery_weight=0.0,
+            validation_share=0.3,
+        ),
     ),
 }
 
@@ -17,6 +60,16 @@ def preset(name: str) -> Recipe:
     if name not in PRESETS:
         raise TrainingError(f"There is no preset {name!r}. Choose from: {', '.join(PRESETS)}.")
     return PRESETS[name]
+
+
+def with_sources(recipe: Recipe, sources: Mapping[str, str]) -> Recipe:
+    """The named embedders, reading these files, in place of the recipe's pretrained ones."""
+    if not sources:
+        return recipe
+    old = recipe.network.embedders
+    new = {name: old.get(name, {}) | {"source": source} for name, source in sources.items()}
+    new |= {name: options for name, options in old.items() if name == "characters"}
+    return replace(recipe, network=replace(recipe.network, embedders=new))
 
 
 def fine_tuning(words: int, *, replay: bool) -> TrainingSettings:

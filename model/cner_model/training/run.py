@@ -7,6 +7,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from importlib import metadata
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from msgspec.structs import replace
 from cner_model.description import Description, read_description
 from cner_model.documents import Document
 from cner_model.embedders import embedder_class
-from cner_model.errors import TrainingError
+from cner_model.errors import SettingsError, TrainingError
 from cner_model.network.network import Network
 from cner_model.network.storage import load_network, save_network
 from cner_model.runtime.eager import EagerEngine, torch_device
@@ -28,6 +29,7 @@ from cner_model.training.corpus import Corpus
 from cner_model.training.events import EpochEnd, Progress, Stage, TrainingEvent
 from cner_model.training.loop import Trainer
 from cner_model.training.restyle import Style
+from cner_model.training.stopping import split_sentences
 from cner_model.training.workspace import workspace
 
 # An epoch shorter than this is cheaper to run again than to save.
@@ -58,25 +60,34 @@ def train(
     If a run is stopped, the same call goes on from its last saved epoch.
     """
     device = torch_device(run.device)
+    if run.settings.discovery_epochs >= run.settings.epochs:
+        raise SettingsError("discovery_epochs must be fewer than epochs.")
     listen(Stage("Loading the model"))
     torch.manual_seed(run.settings.seed)
-    network, description = _starting_point(run, run.name or out.name)
+    network, description = starting_point(run, run.name or out.name)
+    learnt, aside = split_sentences(
+        run.corpus.documents, network.settings, run.settings.validation_share
+    )
     trainer = Trainer(
         network.to(device),
         run.settings,
-        run.corpus.documents,
+        learnt,
         replayed=run.replayed,
         augment=run.augment,
     )
     scratch = workspace(out)
     scratch.mkdir(mode=0o700, parents=True, exist_ok=True)
-    state = scratch / f"{_fingerprint(run, description)}.state"
+    state = scratch / f"{fingerprint(run)}.state"
     if state.exists():
         trainer.load_state(state)
         listen(Stage(f"Going on from epoch {trainer.epochs_done}"))
     else:
         listen(Stage("Training"))
-    _run_epochs(run, trainer, description, state, listen)
+    _run_epochs(run, trainer, description, aside, state, listen)
+    if (best := trainer.best).weights:
+        network.load_state_dict(best.weights, strict=False)
+        record = {"best_epoch": best.epoch, "validation_f1": best.f1}
+        description = replace(description, training=description.training | record)
 
     listen(Stage("Saving the model"))
     staged = scratch / "model"
@@ -92,36 +103,41 @@ def _run_epochs(
     run: Run,
     trainer: Trainer,
     description: Description,
+    aside: Sequence[Document],
     state: Path,
     listen: Callable[[TrainingEvent], None],
 ) -> None:
-    epochs = run.settings.epochs
-    listen(EpochEnd(trainer.epochs_done, epochs, _validate(run, trainer.network, description)))
+    """`aside` chooses the epoch. The run's own validation notes are only reported on."""
+    epochs, f1_on = run.settings.epochs, partial(validate, trainer.network, description)
+    listen(EpochEnd(trainer.epochs_done, epochs, f1_on(run.validation)))
     began = saved = time.monotonic()
     done_before = trainer.epochs_done / epochs
-    while trainer.epochs_done < epochs:
+    while not trainer.is_over:
         for step in trainer.epoch():
             if not math.isfinite(step.loss):
                 raise TrainingError("The loss is no longer a number. Lower the learning rate.")
             pace = (time.monotonic() - began) / (step.done - done_before)
             listen(Progress(step.done, step.loss, pace * (1 - step.done)))
+        if (f1 := f1_on(aside)) is not None:
+            trainer.best.consider(trainer.network, trainer.epochs_done, f1)
         if time.monotonic() - saved >= _WORTH_SAVING_SECONDS:
             trainer.save_state(state)
             saved = time.monotonic()
-        listen(EpochEnd(trainer.epochs_done, epochs, _validate(run, trainer.network, description)))
+        listen(
+            EpochEnd(trainer.epochs_done, epochs, f1_on(run.validation) if run.validation else f1)
+        )
 
 
-def _validate(run: Run, network: Network, description: Description) -> float | None:
-    if not run.validation:
+def validate(network: Network, description: Description, notes: Sequence[Document]) -> float | None:
+    """Exact F1, if there are any notes."""
+    if not notes:
         return None
-    found = Spotter(description, EagerEngine(network))([note.text for note in run.validation])
-    return score_notes(
-        (note.spans or (), note.judged(spans))
-        for note, spans in zip(run.validation, found, strict=True)
-    ).micro.f1
+    found = Spotter(description, EagerEngine(network))([note.text for note in notes])
+    pairs = zip(notes, found, strict=True)
+    return score_notes((note.spans or (), note.judged(spans)) for note, spans in pairs).micro.f1
 
 
-def _starting_point(run: Run, name: str) -> tuple[Network, Description]:
+def starting_point(run: Run, name: str) -> tuple[Network, Description]:
     corpus = run.corpus
     record = {
         "settings": msgspec.to_builtins(run.settings),
@@ -146,14 +162,17 @@ def _starting_point(run: Run, name: str) -> tuple[Network, Description]:
     description = Description(
         name=name,
         labels=network.scheme.labels,
-        asserted_labels=corpus.asserted_labels,
+        asserted_labels=corpus.asserted_labels if run.settings.assertion_weight else (),
         network=network.settings,
         training=record,
     )
     if parent is None:
         return network, description
     inherited = dict(zip(parent.labels, network.scheme.labels, strict=False))
-    asserted = {*(inherited[label] for label in parent.asserted_labels), *corpus.asserted_labels}
+    asserted = {
+        *(inherited[label] for label in parent.asserted_labels),
+        *description.asserted_labels,
+    }
     return network, replace(
         description,
         parent=parent.id,
@@ -162,11 +181,12 @@ def _starting_point(run: Run, name: str) -> tuple[Network, Description]:
     )
 
 
-def _fingerprint(run: Run, description: Description) -> str:
-    """Saved state serves only the very same run."""
-    digest = hashlib.sha256(
-        msgspec.json.encode([description.parent, description.network, run.settings])
-    )
-    for note in run.corpus.documents:
-        digest.update(ascii((note.text, note.spans, sorted(note.known_labels or ()))).encode())
+def fingerprint(*runs: Run) -> str:
+    """What was saved on the way serves only the very same runs."""
+    digest = hashlib.sha256()
+    for run in runs:
+        start = read_description(run.start).id if isinstance(run.start, Path) else run.start
+        digest.update(msgspec.json.encode([start, run.settings, dict(run.renamed)]))
+        for note in run.corpus.documents:
+            digest.update(ascii((note.text, note.spans, sorted(note.known_labels or ()))).encode())
     return digest.hexdigest()[:16]

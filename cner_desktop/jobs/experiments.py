@@ -1,0 +1,44 @@
+"""Scores a model on test notes: each of its seeds, and their vote."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import fmean, stdev
+
+from msgspec import Struct
+
+from cner_model import Document, Span, Tagger
+from cner_model.description import read_description
+from cner_model.runtime.voting import vote
+from cner_model.scoring import Score, score_notes
+
+MEASURES = ("f1", "precision", "recall")
+
+
+class Outcome(Struct, frozen=True):
+    """Exact scores."""
+
+    seeds: list[Score]
+    ensemble: Score | None
+
+    def single(self, measure: str) -> str:
+        return spread([getattr(score.micro, measure) for score in self.seeds])
+
+
+def spread(fractions: Sequence[float]) -> str:
+    """The mean in points, with the sample standard deviation if there are several."""
+    points = [100 * each for each in fractions]
+    return f"{fmean(points):.2f}" + (f" ± {stdev(points):.2f}" if len(points) > 1 else "")
+
+
+def score_model(folder: Path, notes: Sequence[Document], device: str = "auto") -> Outcome:
+    def scored(found: Sequence[Sequence[Span]]) -> Score:
+        pairs = zip(notes, found, strict=True)
+        return score_notes((note.spans or (), note.judged(spans)) for note, spans in pairs)
+
+    description, texts = read_description(folder), [note.text for note in notes]
+    members = [*description.member_folders(folder)] or [folder]
+    answers = [list(Tagger.load(each, device=device).tag(texts)) for each in members]
+    if not description.members:
+        return Outcome([scored(answers[0])], None)
+    voted = [vote(description, text, each) for text, *each in zip(texts, *answers, strict=True)]
+    return Outcome(list(map(scored, answers)), scored(voted))

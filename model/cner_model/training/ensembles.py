@@ -1,0 +1,56 @@
+"""An ensemble is a model folder that holds its members, each a whole model."""
+
+import shutil
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace as changed
+
+from cner_model.description import Description, describe_ensemble, member_folder, read_description
+from cner_model.training.events import Progress, Stage, TrainingEvent
+from cner_model.training.run import Run, fingerprint, train
+from cner_model.training.workspace import workspace
+
+Listener = Callable[[TrainingEvent], None]
+
+
+def train_model(
+    run: Run, out: Path, listen: Listener = lambda event: None, *, seeds: Sequence[int] = ()
+) -> Description:
+    """Like `train`, but with several seeds, or from an ensemble, it makes an ensemble."""
+    parent = read_description(run.start) if isinstance(run.start, Path) else None
+    starts = [run.start]
+    if parent and parent.members and isinstance(run.start, Path):
+        starts = [*parent.member_folders(run.start)]
+    runs = [
+        replace(run, start=start, settings=changed(run.settings, seed=seed))
+        for start in starts
+        for seed in seeds or [run.settings.seed]
+    ]
+    if len(runs) == 1:
+        return train(runs[0], out, listen)
+    # Finished members are kept, so that a stopped run goes on with the next.
+    staged = workspace(out) / fingerprint(*runs)
+    staged.mkdir(mode=0o700, parents=True, exist_ok=True)
+    members = [member_folder(staged, number) for number in range(len(runs))]
+    for number, (each, folder) in enumerate(zip(runs, members, strict=True)):
+        if not folder.exists():
+            train(replace(each, name=None), folder, partial(_relay, listen, number, len(runs)))
+    description = describe_ensemble(members, run.name or out.name)
+    description = changed(description, parent=parent.id if parent else None)
+    description.write(staged)
+    staged.rename(out)
+    shutil.rmtree(workspace(out))
+    return description
+
+
+def _relay(listen: Listener, number: int, total: int, event: TrainingEvent) -> None:
+    if isinstance(event, Progress):
+        one_run = event.seconds_left / max(1 - event.done, 0.01)
+        left = event.seconds_left + one_run * (total - number - 1)
+        event = Progress((number + event.done) / total, event.loss, left)
+    elif isinstance(event, Stage):
+        event = Stage(f"Member {number + 1} of {total}: {event.message}")
+    listen(event)
