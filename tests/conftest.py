@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from itertools import islice
@@ -108,3 +109,26 @@ def tiny_model(tmp_path_factory, sample_notes):
     run = Run(corpus=Corpus.of(sample_notes), start=network, settings=training, device="cpu")
     train(run, folder / "model")
     return folder / "model"
+
+
+@pytest.fixture(scope="session")
+def toy_elmo(tmp_path_factory):
+    """An archive of random weights, laid out as the clinical ELMo is published."""
+    import h5py
+    import msgspec
+    import numpy as np
+
+    from cner_model.embedders.bilm import LanguageModel
+    from cner_model.embedders.elmo_files import Shape
+
+    folder = tmp_path_factory.mktemp("elmo")
+    options = {
+        "char_cnn": {"embedding": {"dim": 4}, "filters": [[1, 4], [3, 8]], "n_highway": 1},
+        "lstm": {"dim": 8, "projection_dim": 4, "n_layers": 2, "cell_clip": 3, "proj_clip": 3},
+    }
+    (folder / "options.json").write_bytes(msgspec.json.encode(options))
+    random = np.random.default_rng(0)
+    with h5py.File(folder / "mimic_wiki.hdf5", "w") as file:
+        for name, weight in LanguageModel(msgspec.convert(options, Shape)).weights.items():
+            file[name] = random.normal(0, 0.5, weight.shape).astype("float32")
+    return Path(shutil.make_archive(tmp_path_factory.mktemp("packed") / "elmo", "gztar", folder))

@@ -1,7 +1,10 @@
 """tag and convert, which need no project."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Annotated
+
+import typer
 
 from cner_desktop.cli import options
 from cner_desktop.cli.console import conclude, counted, plural
@@ -25,6 +28,9 @@ def tag(
     format: options.FormatName = DEFAULT_FORMAT,
     model: options.Model = None,
     device: options.Device = "auto",
+    workers: Annotated[
+        int, typer.Option(min=1, max=256, help="Processes of one core each, for a big server.")
+    ] = 1,
     text_column: options.TextColumn = None,
     id_column: options.IdColumn = None,
     patient_column: options.PatientColumn = None,
@@ -32,17 +38,15 @@ def tag(
 ) -> None:
     """Run a model over notes and write what it finds. Labels in the input are ignored."""
     from cner_desktop.jobs.tagging import tag_documents
-    from cner_model import Tagger
 
+    if workers > 1 and device not in ("auto", "cpu"):
+        raise typer.BadParameter("Several workers run on the CPU.", param_hint="--workers")
     report, progress = Report(), Progress()
     reading = options.read_options(Columns(text_column, id_column, patient_column))
 
-    def tagged() -> Iterator[Document]:
-        tagger = Tagger.load(model or bundled_model(), device=device)
-        notes = read_inputs(paths, report, Wanted.TEXT, reading, progress)
-        yield from tag_documents(tagger, distinct(notes, report))
-
-    _write(counted("Tagging", tagged(), progress), paths, out, format, force, report)
+    notes = distinct(read_inputs(paths, report, Wanted.TEXT, reading, progress), report)
+    tagged = tag_documents(model or bundled_model(), notes, device=device, workers=workers)
+    _write(counted("Tagging", tagged, progress), paths, out, format, force, report)
 
 
 def convert(

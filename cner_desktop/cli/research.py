@@ -128,7 +128,7 @@ def reproduce(
     config: recipes.Config = None,
     device: options.Device = "auto",
 ) -> None:
-    """Rerun Yang's Tables 1, 3 and 4 and Chalapathy's Table 3, with the embedding files you have."""
+    """Rerun Yang's Tables 1, 3 and 4 and Chalapathy's Table 3, with your embedding files."""
     if bool(release) == bool(train and test) or bool(train) != bool(test):
         raise typer.BadParameter("Give the release, or both --train and --test.")
     adjust = partial(recipes.adjusted, changes=recipes.changes_in(config, changes))

@@ -7,7 +7,6 @@ import multiprocessing
 import os
 import signal
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -60,7 +59,6 @@ class Job:
         self._stopped = threading.Event()
         self._incoming: Queue[Any] = Queue(_MESSAGES_AHEAD)
         self._outgoing: Queue[Any] = Queue()
-        self._last_contact = time.monotonic()
         self.send(arguments)
         for pump in (self._pump_in, self._pump_out):
             threading.Thread(target=pump, daemon=True).start()
@@ -69,21 +67,14 @@ class Job:
     def pid(self) -> int | None:
         return self._process.pid
 
-    @property
-    def seconds_silent(self) -> float:
-        return time.monotonic() - self._last_contact
-
     def send(self, message: Any) -> None:
-        self._last_contact = time.monotonic()
         self._outgoing.put(message)
 
     def messages(self) -> Iterator[Any]:
         """Those that have arrived."""
         with suppress(Empty):
             while not self._stopped.is_set():
-                message = self._incoming.get_nowait()
-                self._last_contact = time.monotonic()
-                yield message
+                yield self._incoming.get_nowait()
 
     def stop(self) -> None:
         self._stopped.set()
@@ -110,9 +101,7 @@ class Job:
 
 
 def _serve(work: str, link: Link) -> None:
-    # The window decides when a job ends.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    follow_parent()
     with suppress(psutil.Error):
         psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
     outcome: Done | Failed
@@ -129,6 +118,12 @@ def _serve(work: str, link: Link) -> None:
         outcome = Failed(f"It failed with a {type(error).__name__}.", True, error_report(error))
     with suppress(OSError):
         link.send(outcome)
+
+
+def follow_parent() -> None:
+    """In a child process: the parent decides when it ends, and it never outlives the parent."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 
 def _exit_with_parent() -> None:

@@ -105,8 +105,8 @@ class Reproduction:
         header = ["System", *_COLUMNS, "Skipped because"]
         parts = [
             "# The papers, rerun",
-            f"Exact match, micro-averaged; mean ± sample SD over {self.seeds} seed(s). The published "
-            "figures are on the i2b2/VA 2010 release, and compare with ours only if Table 1 agrees.",
+            f"Exact match, micro-averaged; mean ± sample SD over {self.seeds} seed(s). The "
+            "published figures are on i2b2/VA 2010, and compare with ours only if Table 1 agrees.",
             "## Yang et al. 2019, Table 1",
             self._corpus_table(),
             "## Yang et al. 2019, Table 3",

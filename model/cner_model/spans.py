@@ -5,6 +5,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+# In characters.
+LONGEST_NOTE = 2_000_000
 ASSERTIONS = (
     "present",
     "absent",

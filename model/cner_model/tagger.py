@@ -58,7 +58,7 @@ class Tagger:
             ahead = _take(texts, _REPAYS_TORCH)
             self.expect(sum(len(text) + 1 for text in ahead))
             texts = chain(ahead, texts)
-        while block := _take(texts, _CPU_BLOCK if self.device == "cpu" else _GPU_BLOCK):
+        for block in blocks_of(texts, _CPU_BLOCK if self.device == "cpu" else _GPU_BLOCK):
             yield from self._spot(block)
 
     def _use(self, device: str) -> None:
@@ -83,6 +83,12 @@ class Tagger:
 
         target = torch_device(device)
         return EagerEngine(load_network(folder).to(target))
+
+
+def blocks_of(texts: Iterable[str], characters: int = _CPU_BLOCK) -> Iterator[list[str]]:
+    remaining = iter(texts)
+    while block := _take(remaining, characters):
+        yield block
 
 
 def _take(texts: Iterator[str], characters: int) -> list[str]:

@@ -62,7 +62,7 @@ class TransformerEmbedder(Embedder):
             **json.loads((folder / _CONFIG_FILE).read_bytes())
         )
         # Both named, so that a stranger's file cannot ask for code from the hub.
-        encoder = transformers.AutoModel.from_config(  # type: ignore[no-untyped-call]
+        encoder = transformers.AutoModel.from_config(
             config, trust_remote_code=False, attn_implementation=None
         )
         return cls(options, encoder, WordPieces.load(folder))

@@ -1,0 +1,75 @@
+"""Tags a PySpark DataFrame. Its workers import neither Qt nor torch."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any
+
+import pyarrow
+from pyspark import SparkFiles
+from pyspark.sql import DataFrame
+from pyspark.sql.types import StringType, StructType
+
+from cner_model.description import read_description
+from cner_model.errors import CnerError
+from cner_model.spans import LONGEST_NOTE
+from cner_model.tagger import Tagger
+
+_SPAN = {"start": "int", "end": "int", "label": "string", "assertion": "string", "score": "double"}
+_ADDED = f"spans array<struct<{', '.join(map(' '.join, _SPAN.items()))}>>, error string"
+_ARROW = {"int": pyarrow.int32(), "string": pyarrow.string(), "double": pyarrow.float64()}
+_SPANS = pyarrow.list_(pyarrow.struct({name: _ARROW[kind] for name, kind in _SPAN.items()}))
+
+
+def tag_frame(frame: DataFrame, model: str | os.PathLike[str], text: str = "text") -> DataFrame:
+    """The frame with two more columns: `spans`, and for a row that could not be tagged, `error`.
+
+    Spark keeps a shipped folder by its name, so two models in one session need different names.
+    """
+    folder, added = Path(model).resolve(), StructType.fromDDL(_ADDED)
+    assert isinstance(added, StructType)
+    model_id = str(read_description(folder).id)
+    if text not in frame.columns or not isinstance(frame.schema[text].dataType, StringType):
+        raise CnerError(
+            f"There is no column of strings {text!r} among: {', '.join(frame.columns)}."
+        )
+    if taken := {name.lower() for name in frame.columns} & set(added.names):
+        raise CnerError(f"There is a column {min(taken)!r} already. Rename it first.")
+    frame.sparkSession.sparkContext.addFile(str(folder), recursive=True)
+    work = partial(_tag_batches, folder.name, model_id, text)
+    return frame.mapInArrow(work, StructType([*frame.schema.fields, *added.fields]))
+
+
+@lru_cache(maxsize=2)
+def _tagger(name: str, model_id: str) -> Tagger:
+    """Once for each worker process, on one thread, as Spark runs a worker for each core."""
+    tagger = Tagger.load(SparkFiles.get(name), device="cpu", threads=1)
+    if str(tagger.description.id) != model_id:
+        raise CnerError(f"This session has shipped another model called {name}. Rename the folder.")
+    return tagger
+
+
+def _tag_batches(name: str, model_id: str, column: str, batches: Iterable[Any]) -> Iterator[Any]:
+    tagger = _tagger(name, model_id)
+    for batch in batches:
+        # As bytes, since Spark does not check that its strings are UTF-8.
+        rows = [_read(cell) for cell in batch[column].cast(pyarrow.large_binary()).to_pylist()]
+        found = tagger.tag(text for text, error in rows if error is None)
+        spans = [None if error else [asdict(span) for span in next(found)] for _, error in rows]
+        errors = pyarrow.array([error for _, error in rows], pyarrow.string())
+        yield batch.append_column("spans", pyarrow.array(spans, _SPANS)).append_column(
+            "error", errors
+        )
+
+
+def _read(cell: bytes | None) -> tuple[str, str | None]:
+    """The text, and why it cannot be tagged."""
+    try:
+        text = (cell or b"").decode()
+    except UnicodeDecodeError:
+        return "", "The text is not UTF-8."
+    if len(text) > LONGEST_NOTE:
+        return "", f"The text is longer than the limit of {LONGEST_NOTE:,} characters."
+    return text, None if text.strip() else "There is no text."

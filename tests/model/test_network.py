@@ -1,0 +1,67 @@
+import itertools
+
+import numpy as np
+import pytest
+import torch
+
+from cner_model.decoding import CRF_WEIGHTS, Decoder
+from cner_model.description import Calibration
+from cner_model.network.layers import constrained_crf
+from cner_model.network.storage import load_network
+from cner_model.segmentation import tokenise
+from cner_model.settings import TrainingSettings
+from cner_model.tags import TagScheme
+from cner_model.training.examples import examples
+from cner_model.training.loss import multitask_loss
+
+
+def test_padding_reaches_no_real_token(tiny_model):
+    network = load_network(tiny_model).eval()
+    short, long = tokenise("No chest pain."), tokenise("She takes aspirin for a headache. " * 4)
+    alone, padded = (
+        network(network.batch(each)).emissions[0, :4] for each in ([short], [short, long])
+    )
+    assert torch.allclose(alone, padded, atol=1e-4)
+
+
+@pytest.mark.parametrize("name", ["bieos", "iob"])
+def test_decoding_agrees_with_pytorch_crf_and_with_counting_every_path(name):
+    torch.manual_seed(1)
+    scheme = TagScheme(name, ["a", "b"])
+    crf, emissions = constrained_crf(scheme), 2 * torch.randn(1, 4, len(scheme))
+    weights = {each: getattr(crf, each).detach().numpy() for each in CRF_WEIGHTS}
+    (decoded,) = Decoder(scheme, weights, Calibration()).decode([emissions[0].numpy()])
+    assert [chunk for chunk, _ in decoded] == scheme.decode(crf.decode(emissions)[0]) != []
+    paths = torch.tensor(list(itertools.product(range(len(scheme)), repeat=4)))
+    chances = crf(emissions.expand(len(paths), -1, -1), paths, reduction="none").exp().tolist()
+    possible = [(scheme.decode(p), c) for p, c in zip(paths.tolist(), chances, strict=True) if c]
+    for chunk, score in decoded:
+        assert score == pytest.approx(sum(c for chunks, c in possible if chunk in chunks), abs=1e-4)
+
+
+def test_no_scores_however_strong_give_an_illegal_sequence():
+    scheme = TagScheme("bieos", ["a"])
+    weights = {n: getattr(constrained_crf(scheme), n).detach().numpy() for n in CRF_WEIGHTS}
+    only_inside = np.tile([0.0, 0, 50, 0, 0], (4, 1))
+    (decoded,) = Decoder(scheme, weights, Calibration()).decode([only_inside])
+    assert [chunk for chunk, _ in decoded] == [(0, 4, "a")]
+
+
+def test_the_loss_is_the_crfs_plus_a_fifth_of_discovery(tiny_model, sample_notes):
+    network = load_network(tiny_model).eval()
+    batch = list(examples(sample_notes[0], network.settings, network.scheme))[:4]
+    both = multitask_loss(network, batch, TrainingSettings(assertion_weight=0))
+    crf = multitask_loss(network, batch, TrainingSettings(assertion_weight=0, discovery_weight=0))
+    discovery = multitask_loss(network, batch, TrainingSettings(), discovery_only=True)
+    assert both.item() == pytest.approx((crf + 0.2 * discovery).item())
+    assert discovery > 0
+
+
+def test_a_new_label_keeps_what_was_learnt(tiny_model):
+    network = load_network(tiny_model).eval()
+    batch = network.batch([tokenise("No chest pain.")])
+    before = network(batch).emissions
+    network.add_labels(["allergen"])
+    after = network(batch).emissions
+    assert after.shape[2] == before.shape[2] + 4
+    assert torch.allclose(after[:, :, :-4], before, atol=1e-5)

@@ -1,0 +1,178 @@
+import tomllib
+from dataclasses import replace
+
+import pytest
+
+from cner_model import Document, Span, Tagger
+from cner_model.description import Description, read_description
+from cner_model.errors import SettingsError, TrainingError
+from cner_model.network.storage import load_network
+from cner_model.runtime.voting import vote
+from cner_model.settings import NetworkSettings, as_toml, flattened, overridden
+from cner_model.training import run as running
+from cner_model.training.corpus import Corpus
+from cner_model.training.ensembles import train_model
+from cner_model.training.events import EpochEnd, Stage
+from cner_model.training.presets import PRESETS, preset
+from cner_model.training.run import train
+from cner_model.training.search import RANGES, search
+
+
+class StoppedError(Exception):
+    pass
+
+
+def weights(folder):
+    return (folder / "weights-1.safetensors").read_bytes()
+
+
+def stop_at(kind, **fields):
+    def listen(event):
+        if isinstance(event, kind) and all(getattr(event, k) == v for k, v in fields.items()):
+            raise StoppedError
+
+    return listen
+
+
+@pytest.mark.parametrize("name", PRESETS)
+def test_each_preset_trains_saves_loads_and_tags(name, small_run, toy_elmo, tiny_model, tmp_path):
+    sources = {"elmo": toy_elmo, "transformer": tiny_model.parent / "encoder", "words": ""}
+    (embedder,) = preset(name).network.embedders
+    notes = [
+        Document(
+            "n",
+            "Has a rash today.\n" * 40,
+            (*(Span(18 * n + 4, 18 * n + 10, "x") for n in range(40)),),
+        )
+    ]
+    rate = 0.5 if name == "chalapathy2016" else 0.05
+    run = small_run(
+        name, {embedder: str(sources[embedder])}, notes, epochs=6, batch_size=2, learning_rate=rate
+    )
+    train(run, tmp_path / "model")
+    (spans,) = Tagger.load(tmp_path / "model").tag(["Has a rash today."])
+    assert [span.key for span in spans] == [(4, 10, "x")]
+
+
+def test_the_same_seed_gives_the_same_weights_even_after_a_stop(small_run, tmp_path, monkeypatch):
+    monkeypatch.setattr(running, "_WORTH_SAVING_SECONDS", 0)
+    run, heard = small_run(epochs=3, optimiser="adam"), []
+    train(run, tmp_path / "whole")
+    with pytest.raises(StoppedError):
+        train(run, tmp_path / "resumed", stop_at(EpochEnd, epoch=2))
+    assert not (tmp_path / "resumed").exists()
+    train(run, tmp_path / "resumed", heard.append)
+    train(small_run(epochs=3, optimiser="adam", seed=1), tmp_path / "other")
+    assert Stage("Going on from epoch 2") in heard
+    assert (
+        weights(tmp_path / "whole") == weights(tmp_path / "resumed") != weights(tmp_path / "other")
+    )
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["other", "resumed", "whole"]
+
+
+def test_early_stopping_keeps_the_best_epoch(small_run, tmp_path):
+    heard, fast = [], {"optimiser": "adam", "learning_rate": 0.05}
+    record = train(
+        small_run(epochs=50, patience=2, **fast), tmp_path / "stopped", heard.append
+    ).training
+    scores = [event.f1 for event in heard if isinstance(event, EpochEnd)][1:]
+    assert (len(scores), record["validation_f1"]) == (record["best_epoch"] + 2, max(scores))
+    train(small_run(epochs=record["best_epoch"], **fast), tmp_path / "short")
+    assert weights(tmp_path / "stopped") == weights(tmp_path / "short")
+
+
+def test_discovery_first_leaves_the_tag_head_until_later(small_run):
+    from cner_model.training.loop import Trainer
+
+    run = small_run(epochs=2, discovery_epochs=1)
+    network, _ = running.starting_point(run, "x")
+    trainer, moved = Trainer(network, run.settings, run.corpus.documents), []
+    for _ in range(2):
+        before = [head.weight.clone() for head in (network.tag_head, network.discovery_head)]
+        list(trainer.epoch())
+        moved.append(
+            [
+                not before[0].equal(network.tag_head.weight),
+                not before[1].equal(network.discovery_head.weight),
+            ]
+        )
+    assert moved == [[False, True], [True, False]]
+
+
+def test_a_corpus_with_one_assertion_does_not_train_that_head():
+    spans = (Span(0, 4, "problem", "absent"), Span(5, 9, "problem"), Span(5, 7, "test"))
+    corpus = Corpus.of([Document("n", "rash gout", spans)])
+    assert ([s.assertion for s in corpus.documents[0].spans], corpus.overlaps) == ([None, None], 1)
+
+
+def voted(*ballots):
+    description = Description(name="", labels=("a", "b"), network=NetworkSettings())
+    spans = [[Span(*key, None, 0.9) for key in ballot] for ballot in ballots]
+    return [(*span.key, span.score) for span in vote(description, "w x y z", spans)]
+
+
+def test_the_vote():
+    assert voted([(0, 3, "a")], [(0, 3, "b")], [(0, 3, "b")]) == [(0, 3, "b", 0.6)]
+    assert voted([(0, 3, "b")], [(0, 3, "a")]) == [(0, 3, "b", 0.45)]
+    assert voted([], [(0, 3, "a")]) == []
+    # Token by token, the votes give B-a and then O, which no span can be made of.
+    assert voted([(0, 3, "a")], [(0, 5, "a")], [(0, 7, "a")], [], []) == [(0, 3, "a", 0.18)]
+
+
+def test_an_ensemble_resumes_tags_and_is_fine_tuned_like_any_model(small_run, tmp_path):
+    run, heard = small_run(optimiser="adam", learning_rate=0.05, epochs=4), []
+    with pytest.raises(StoppedError):
+        train_model(
+            run, tmp_path / "e", stop_at(Stage, message="Member 2 of 2: Training"), seeds=[1, 2]
+        )
+    parent = train_model(run, tmp_path / "e", heard.append, seeds=[1, 2])
+    assert heard[0].message.startswith("Member 2")
+    text = run.corpus.documents[0].text
+    both, first = (next(Tagger.load(tmp_path / each).tag([text])) for each in ("e", "e/member-1"))
+    assert [span.key for span in both] == [span.key for span in first] != []
+    child = train_model(replace(run, start=tmp_path / "e"), tmp_path / "tuned")
+    assert (child.members, child.parent) == (2, parent.id)
+
+
+def test_a_search_resumes_and_keeps_the_best(small_run, tmp_path):
+    run, seen = small_run(), {"whole": [], "parts": []}
+    recipe = overridden(preset("chalapathy2016"), {"epochs": 1, "batch_size": 16})
+    for name, trials in (("whole", 2), ("parts", 1), ("parts", 2)):
+        best = search(
+            run.corpus,
+            recipe,
+            RANGES["chalapathy2016"],
+            tmp_path / name,
+            trials=trials,
+            report=lambda *trial, name=name: seen[name].append(trial),
+        )
+    assert seen["whole"] == seen["parts"]
+    assert seen["whole"][0][2] != seen["whole"][1][2]
+    assert read_description(tmp_path / "parts/best-model").training["validation_f1"] == best
+    written = dict(flattened(tomllib.loads((tmp_path / "parts/best.toml").read_text())))
+    assert (
+        overridden(recipe, written).network == load_network(tmp_path / "parts/best-model").settings
+    )
+    with pytest.raises(TrainingError, match="other notes or settings"):
+        search(run.corpus, preset("chalapathy2016"), {}, tmp_path / "parts", trials=3)
+
+
+@pytest.mark.parametrize("name", PRESETS)
+def test_a_presets_toml_is_that_preset(name):
+    written = dict(flattened(tomllib.loads(as_toml(preset(name)))))
+    assert overridden(preset(name), written) == preset(name)
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"lstm_widht": 3}, "Did you mean lstm_width"),
+        ({"training.lstm_width": 3}, "no setting"),
+        ({"epochs": "many"}, "training.epochs"),
+        ({"lstm_dropout": 2}, "<= 1"),
+        ({"embedders.words.windw": 3}, "unknown field `windw`"),
+    ],
+)
+def test_a_mistyped_setting_is_refused(changes, message, small_run, tmp_path):
+    with pytest.raises(SettingsError, match=message):
+        train(small_run(**changes), tmp_path / "model")
