@@ -1,10 +1,18 @@
 """The commands: thin shells over the same calls that the window makes."""
 
+import os
+import sys
+from pathlib import Path
+
 
 def main() -> None:
     # Child processes import this module too, and need none of the commands.
     from multiprocessing import freeze_support
 
+    # A windowed build on Windows has no console, and libraries expect one.
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
     freeze_support()
     from cner_desktop.cli.app import run
 

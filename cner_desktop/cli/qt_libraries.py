@@ -20,7 +20,12 @@ _FOR_X11 = {
     "libxcb-keysyms1": "libxcb-keysyms.so.1",
     "libxcb-shape0": "libxcb-shape.so.0",
 }
-PACKAGES = _ALWAYS | _FOR_X11
+
+
+def missing_packages(*, x11: bool = True) -> list[str]:
+    """packaging/bootstrap.py calls this before anything is installed."""
+    needed = _ALWAYS | (_FOR_X11 if x11 else {}) if sys.platform == "linux" else {}
+    return [package for package, library in needed.items() if not _loads(library)]
 
 
 def missing_qt_libraries() -> str | None:
@@ -28,12 +33,10 @@ def missing_qt_libraries() -> str | None:
     chosen = os.environ.get(
         "QT_QPA_PLATFORM", "wayland" if "WAYLAND_DISPLAY" in os.environ else "xcb"
     )
-    needed = (PACKAGES if chosen == "xcb" else _ALWAYS) if sys.platform == "linux" else {}
-    missing = {package: library for package, library in needed.items() if not _loads(library)}
-    if not missing:
+    if not (missing := missing_packages(x11=chosen == "xcb")):
         return None
     return (
-        f"The window needs {', '.join(missing.values())}. On Debian or Ubuntu, run:\n"
+        "The window needs system libraries that are missing. On Debian or Ubuntu, run:\n"
         f"    sudo apt-get install {' '.join(missing)}"
     )
 

@@ -7,6 +7,8 @@ import msgspec
 from cner_desktop.formats.report import FormatError
 from cner_model import Document
 
+# Lies in a folder while an export moves its files in, one by one.
+UNFINISHED_FILE = "UNFINISHED-EXPORT"
 MARKER_FILE = "cner-export.json"
 
 

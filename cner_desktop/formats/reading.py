@@ -10,7 +10,7 @@ from pathlib import Path, PurePath
 from cner_desktop.formats import json_files
 from cner_desktop.formats.archives import unpacked
 from cner_desktop.formats.base import Reader, ReadOptions
-from cner_desktop.formats.marker import MARKER_FILE, Entry, Marker
+from cner_desktop.formats.marker import MARKER_FILE, UNFINISHED_FILE, Entry, Marker
 from cner_desktop.formats.pool import Pool, find_sources
 from cner_desktop.formats.progress import Progress
 from cner_desktop.formats.registry import FORMATS
@@ -45,6 +45,10 @@ def read_documents(
         if progress is not None:
             progress.follow(source.meter for source in sources)
         pool = Pool(sources)
+        for source in pool.take(lambda source: source.path.name == UNFINISHED_FILE):
+            report.refuse(
+                source.path.parent, "an export into it was cut off, so notes may be missing."
+            )
         entries = _marker_entries(pool, sources, report)
         for read in _READERS:
             for document in read(pool, options, report):

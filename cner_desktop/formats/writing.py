@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from cner_desktop.formats.base import FilesPerNote, Format
 from cner_desktop.formats.file_names import FileNames
-from cner_desktop.formats.marker import MARKER_FILE, Entry, Marker
+from cner_desktop.formats.marker import MARKER_FILE, UNFINISHED_FILE, Entry, Marker
 from cner_desktop.formats.reading import with_partners
 from cner_desktop.formats.report import Report
 from cner_model import CnerError, Document
@@ -134,6 +134,7 @@ def _place_folder(
     old, new = (_marker_in(folder).notes for folder in (out, staged))
     marker = Marker({stem: entry for stem, entry in old.items() if stem not in stems} | new)
     (staged / MARKER_FILE).unlink(missing_ok=True)
+    (out / UNFINISHED_FILE).write_text("The export into this folder was cut off. Run it again.\n")
     if marker.notes:
         (out / MARKER_FILE).write_bytes(marker.encode())
     for path in replaced:
@@ -143,6 +144,7 @@ def _place_folder(
             path.unlink(missing_ok=True)
     if not marker.notes:
         (out / MARKER_FILE).unlink(missing_ok=True)
+    (out / UNFINISHED_FILE).unlink()
 
 
 def _marker_in(folder: Path) -> Marker:

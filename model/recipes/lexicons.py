@@ -2,10 +2,12 @@
 
 import csv
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from random import Random
 
 from cner_model.documents import Document
+from cner_model.errors import CnerError
 from cner_model.spans import Span
 from cner_model.training.restyle import rewrite
 
@@ -40,15 +42,20 @@ def _icd_titles(path: Path) -> list[str]:
 class MentionSwapper:
     """Only a mention that is itself a term is swapped, so the sentence stays grammatical."""
 
-    def __init__(self, folder: Path) -> None:
-        medline = folder / "drugs_dictionary_medlineplus.csv"
+    def __init__(self, folders: Sequence[Path]) -> None:
+        def find(name: str) -> Path:
+            if found := next((path for each in folders for path in sorted(each.rglob(name))), None):
+                return found
+            raise CnerError(f"The word list {name} is missing.")
+
+        medline = find("drugs_dictionary_medlineplus.csv")
         generic = _drug_names(medline, "Common name")
-        generic += _drug_names(folder / "drugs_dictionary_mesh.csv", "Common name")
+        generic += _drug_names(find("drugs_dictionary_mesh.csv"), "Common name")
         self._drugs = _plain([name.lower() for name in generic] + _drug_names(medline, "Synonyms"))
-        ontology = (folder / "symp.obo").read_text("utf-8")
+        ontology = find("symp.obo").read_text("utf-8")
         symptoms = re.findall(r"^name: (.+)$", ontology, re.MULTILINE)
-        self._problems = _plain(symptoms + _icd_titles(folder / "CMS32_DESC_LONG_DX.txt"))
-        procedures = _plain(_icd_titles(folder / "CMS32_DESC_LONG_SG.txt"))
+        self._problems = _plain(symptoms + _icd_titles(find("CMS32_DESC_LONG_DX.txt")))
+        procedures = _plain(_icd_titles(find("CMS32_DESC_LONG_SG.txt")))
         self._operations = [title for title in procedures if _OPERATION.search(title)]
         self._known_drugs = {name.lower() for name in self._drugs}
         self._known_problems = set(self._problems)

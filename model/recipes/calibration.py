@@ -1,0 +1,38 @@
+"""Fits the three numbers that turn the CRF's probabilities into chances of being right."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from msgspec.structs import replace
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
+
+from cner_model import Document
+from cner_model.description import Calibration, read_description
+from cner_model.runtime.graph import GraphEngine
+from cner_model.runtime.spotter import Spotter
+
+_TEMPERATURES = (1.0, 1.5, 2.0, 2.5)
+
+
+def fitted_calibration(folder: Path, notes: Sequence[Document]) -> Calibration:
+    description = read_description(folder)
+    engine, fits = GraphEngine(folder, description, threads=None), []
+    for temperature in _TEMPERATURES:
+        plain = replace(description, calibration=Calibration(temperature=temperature))
+        found = Spotter(plain, engine)([note.text for note in notes])
+        right = [
+            span.key in {gold.key for gold in note.spans or ()}
+            for note, spans in zip(notes, found, strict=True)
+            for span in spans
+        ]
+        chances = np.array([span.score for spans in found for span in spans]).clip(1e-4, 1 - 1e-4)
+        log_odds = np.log(chances / (1 - chances))[:, None]  # (spans, 1)
+        line = LogisticRegression(C=1e6).fit(log_odds, right)
+        slope, intercept = (
+            round(float(each), 3) for each in (line.coef_[0, 0], line.intercept_[0])
+        )
+        fit = Calibration(temperature=temperature, slope=slope, intercept=intercept)
+        fits.append((log_loss(right, line.predict_proba(log_odds)), fit))
+    return min(fits, key=lambda each: each[0])[1]

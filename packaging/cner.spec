@@ -1,0 +1,38 @@
+# PyInstaller's recipe for the one-folder app. packaging/freeze.py runs it.
+import sys
+from pathlib import Path
+
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
+
+HERE = Path(SPECPATH)
+UNUSED_MODULES = ["pandas", "pyarrow", "pyspark", "sklearn", "scipy", "tkinter", "pytest", "mypy"]
+UNUSED_MODULES += ["cner_model.spark", "PySide6.QtNetwork", "PySide6.QtQml", "PySide6.QtTest"]
+UNUSED_FILES = ("torch/include/", "torch/test/", "torch/bin/test_", "torch/bin/protoc", "Qt/translations/")
+UNUSED_FILES += ("onnx/backend/test/", "libtorchbind_test", "libjitbackend_test", "Qt6Quick", "Qt6Qml")
+
+analysis = Analysis(
+    [str(HERE.parent / "cner_desktop/__main__.py")],
+    # Jobs and embedders are imported by name, and Alembic reads its migrations as files.
+    hiddenimports=[*collect_submodules("cner_desktop"), *collect_submodules("cner_model")],
+    datas=[
+        *collect_data_files("cner_resources"),
+        *collect_data_files("cner_desktop.project.migrations", include_py_files=True),
+        *copy_metadata("cner-desktop", recursive=True),
+    ],
+    excludes=UNUSED_MODULES,
+)
+
+
+def used(entries):
+    return [each for each in entries if not any(part in Path(each[0]).as_posix() for part in UNUSED_FILES)]
+
+
+ICON = str(HERE.parent / "build/icon.ico") if sys.platform == "win32" else None
+archive = PYZ(analysis.pure)
+# On Windows, a program has either a console or none.
+consoles = {"cner": True} | ({"cner-desktop": False} if sys.platform == "win32" else {})
+programs = [
+    EXE(archive, analysis.scripts, exclude_binaries=True, name=name, console=console, icon=ICON)
+    for name, console in consoles.items()
+]
+COLLECT(*programs, used(analysis.binaries), used(analysis.datas), name="cner-desktop")

@@ -1,0 +1,37 @@
+"""Builds dist/cner-desktop, which runs with no Python and no network, on a system like this one.
+
+    python3 packaging/freeze.py
+"""
+
+import shutil
+import sys
+
+from bootstrap import LOCK, PROGRAMS, ROOT, UV, install, run
+
+APP = ROOT / "dist/cner-desktop"
+ICON = ROOT / "resources/cner_resources/icon.svg"
+_RENDER = "import sys; from PySide6.QtGui import QImage; QImage(sys.argv[1]).save(sys.argv[2])"
+
+
+def main() -> None:
+    install(testing=False)
+    shutil.rmtree(ROOT / "build", ignore_errors=True)
+    # PyInstaller cannot see an editable install.
+    run(*UV, "--constraint", LOCK, "--reinstall-package", "cner-desktop", "pyinstaller", ".")
+    try:
+        run(PROGRAMS / "python", "-c", _RENDER, ICON, ROOT / "build/icon.ico")
+        run(PROGRAMS / "pyinstaller", "--noconfirm", "--log-level", "WARN", "packaging/cner.spec")
+    finally:
+        run(*UV, "--no-deps", "--editable", ".")
+    for name in ("LICENSE", "NOTICES.md", "README.md"):
+        shutil.copy(ROOT / name, APP)
+    shutil.copytree(ROOT / "docs", APP / "docs")
+    if sys.platform == "linux":
+        for path in (ICON, ROOT / "packaging/cner-desktop.desktop", ROOT / "packaging/add-to-menu"):
+            shutil.copy(path, APP)
+    size = sum(path.lstat().st_size for path in APP.rglob("*"))
+    print(f"{APP} is ready: {size / 1e6:,.0f} MB.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,79 @@
+"""What the benchmarks share. Run each as `python -m tests.benchmarks.NAME`."""
+
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+from cner_desktop.formats import Report, read_documents
+from cner_model import scoring
+from cner_resources import fictional_notes, is_validation_note
+
+ROOT = Path(__file__).resolve().parents[2]
+DATA = ROOT.parent / "shared/data"
+ADAPT, SCORE = DATA / "measuring/adapt.jsonl", DATA / "measuring/score.jsonl"
+CNER = (sys.executable, "-m", "cner_desktop")
+
+
+def notes_in(path):
+    if not path.exists():
+        raise SystemExit(f"This benchmark needs {path}.")
+    return list(read_documents([path], Report()))
+
+
+def fictional_texts():
+    return [note.text for path in fictional_notes() for note in notes_in(path)]
+
+
+def validation_notes():
+    """The twentieth of each training file that no training sees."""
+    sys.path.append(str(ROOT / "model/recipes"))
+    from public_texts import training_files
+
+    files = training_files([DATA / "training"])
+    return [note for file in files for n, note in enumerate(file) if is_validation_note(n)]
+
+
+def pairs(tagger, notes):
+    return list(zip((n.spans for n in notes), tagger.tag(n.text for n in notes), strict=True))
+
+
+def f1(scored, measure=scoring.exact):
+    return 100 * scoring.score_notes(scored, measure).micro.f1
+
+
+def show(measure, value, target=""):
+    print(f"{measure:<66} {value:>22}  {target}".rstrip(), flush=True)
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+    output: str
+
+
+def cost_of(*command):
+    """Of the whole process, with its peak resident memory."""
+    began, peak = time.perf_counter(), 0
+    process = psutil.Popen(
+        list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+    )
+    while True:
+        with suppress(psutil.Error):
+            peak = max(peak, process.memory_info().rss)
+        with suppress(subprocess.TimeoutExpired):
+            output = process.communicate(timeout=0.02)[0].decode()
+            break
+    if process.returncode:
+        raise SystemExit(output)
+    return Cost(time.perf_counter() - began, peak / 1e6, output)
+
+
+def seconds_for(work):
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began

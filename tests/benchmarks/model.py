@@ -1,0 +1,66 @@
+"""The bundled model's accuracy, robustness, assertions and scores. `--adapt` spares score.jsonl."""
+
+import sys
+from functools import partial
+from random import Random
+
+import numpy as np
+
+from cner_model import Tagger, scoring
+from cner_model.bootstrap import f1_interval
+from cner_model.training.restyle import STYLES, hard_wrapped
+from cner_resources import bundled_model
+from tests.benchmarks.common import ADAPT, SCORE, f1, notes_in, pairs, show, validation_notes
+
+
+def accuracy(scored):
+    for measure, target in ((scoring.exact, "≥ 85"), (scoring.overlap, "≥ 91.5")):
+        scores = [measure(*pair) for pair in scored]
+        for label in [None, *scoring.Score.total(scores).labels]:
+            counts = [s.labels.get(label, scoring.Counts()) if label else s.micro for s in scores]
+            total, (low, high) = sum(counts, scoring.Counts()), f1_interval(counts)
+            name = f"{measure.__name__} F1, {label or 'all'}"
+            name += f" (P {100 * total.precision:.1f}, R {100 * total.recall:.1f})"
+            value = f"{100 * total.f1:.2f} ({100 * low:.1f} to {100 * high:.1f})"
+            show(name, value, "" if label else target)
+
+
+def styles(tagger, notes, clean):
+    widths = {f"wrapped at {n}": partial(hard_wrapped, width=n) for n in (60, 70, 80, 90, 100)}
+    for name, style in (STYLES | widths).items():
+        restyled = [style(note, Random(number)) for number, note in enumerate(notes)]
+        show(f"exact F1 lost, {name}", f"{clean - f1(pairs(tagger, restyled)):.2f}", "≤ 2")
+
+
+def calibration(scored):
+    judged = [
+        (span.score, span.key in {each.key for each in gold})
+        for gold, found in scored
+        for span in found
+    ]
+    scores, right = np.array(sorted(judged, key=lambda each: -each[0])).T
+    bins = np.minimum((10 * scores).astype(int), 9)
+    error = sum(abs((scores - right)[bins == each].sum()) for each in range(10)) / len(scores)
+    show("expected calibration error, ten equal bins", f"{error:.3f}", "≤ 0.05")
+    show("right, of the more confident half", f"{right[: len(right) // 2].mean():.1%}", "≥ 95%")
+    for least in (0, 0.5, 0.7, 0.8, 0.9, 0.95):
+        if (kept := scores >= least).any():
+            show(f"at {least} or more: left, right", f"{kept.mean():.1%}, {right[kept].mean():.1%}")
+
+
+def main():
+    tagger = Tagger.load(bundled_model(), device="cpu")
+    notes = notes_in(ADAPT if "--adapt" in sys.argv else SCORE)
+    scored = pairs(tagger, notes)
+    accuracy(scored)
+    show("absent F1", f"{100 * scoring.assertion_score(scored).micro.f1:.2f}", "≥ 93")
+    calibration(scored)
+    styles(tagger, notes, f1(scored))
+    held_out = pairs(tagger, validation_notes())
+    show("exact F1 on held-out training notes (model-labelled)", f"{f1(held_out):.2f}")
+    for value, counts in scoring.assertion_score(held_out).labels.items():
+        show(f"  F1 of {value} ({counts.tp + counts.fn} spans)", f"{100 * counts.f1:.1f}")
+
+
+if __name__ == "__main__":
+    main()

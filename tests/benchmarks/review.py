@@ -1,0 +1,99 @@
+"""The cost of review through the real window: actions a concept, and time to repaint."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import psutil
+from PySide6.QtWidgets import QApplication
+
+from cner_desktop.project.preferences import Preferences
+from cner_desktop.project.project import Project
+from cner_desktop.ui.theme import apply_theme
+from cner_desktop.ui.window import MainWindow
+from tests.benchmarks.common import CNER, SCORE, cost_of, notes_in, seconds_for, show
+from tests.benchmarks.reviewers import by_keyboard, by_mouse
+from tests.project.helpers import add
+from tests.ui.driver import Driver, note
+
+LAUNCH = """
+import sys
+from pathlib import Path
+from cner_desktop.cli.app import run
+from PySide6.QtWidgets import QApplication
+QApplication.exec = lambda self: (self.processEvents(), print(flush=True), sys.stdin.read(), 0)[-1]
+run()
+"""
+
+
+def opened(path):
+    user = Driver(MainWindow(Preferences(name="ana")))
+    user.window.show_project(Project.open(path, "ana"))
+    user.focus_text()
+    return user
+
+
+def actions(scratch):
+    notes, project = notes_in(SCORE), scratch / "suggested.cner"
+    cost_of(*CNER, "tag", SCORE, "--out", scratch / "tagged.jsonl", "--format", "jsonl")
+    cost_of(*CNER, "import", project, scratch / "tagged.jsonl")
+    for name, reviewer, blind, target in (
+        ("mouse and keyboard", by_mouse, False, "≤ 0.6"),
+        ("keyboard alone", by_keyboard, False, "≤ 1.5"),
+        ("mouse and keyboard, no suggestions", by_mouse, True, ""),
+        ("keyboard alone, no suggestions", by_keyboard, True, ""),
+    ):
+        copy = scratch / f"{name}.cner"
+        copy.write_bytes(project.read_bytes())
+        user = opened(copy)
+        user.session.set_blind(blind)
+        spent = sum(reviewer(user, each) for each in notes)
+        user.leave()
+        assert '"f1": 1.0' in cost_of(*CNER, "evaluate", copy, SCORE, "--json").output[:120]
+        show(
+            f"actions a concept, {name}", f"{spent / sum(len(n.spans) for n in notes):.2f}", target
+        )
+
+
+def latency(scratch):
+    path = scratch / "long.cner"
+    with Project.create(path, "ana") as project:
+        long_note = note(
+            "long", "[Aspirin|treatment] for [chest pain|problem] after [ECG|test].\n" * 2000
+        )
+        add(project, note("short", "[Rash|problem]"), long_note)
+    user = opened(path)
+
+    def milliseconds(*keys):
+        return 1000 * seconds_for(lambda: (user.press(*keys), QApplication.processEvents()))
+
+    show("opening a note with 6,000 spans", f"{milliseconds('Ctrl+PgDown'):.0f} ms", "≤ 200 ms")
+    user.view.scroll_to_top(len(long_note.text) // 2)
+    user.press("Tab")
+    keys = ["Space", "X", "R", "Ctrl+Z", "1", "N", "Tab"] * 40
+    spent = [time for key in keys if (time := milliseconds(key)) and key != "Tab"]
+    show("edit to repaint there, committed: median", f"{np.median(spent):.1f} ms")
+    show("edit to repaint there, committed: p95", f"{np.percentile(spent, 95):.1f} ms", "≤ 30 ms")
+    user.leave()
+    began = time.perf_counter()
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with psutil.Popen([sys.executable, "-c", LAUNCH, path], **pipes) as process:
+        process.stdout.readline()
+        show(
+            "launch to a usable window on that note",
+            f"{time.perf_counter() - began:.2f} s",
+            "≤ 1.5 s",
+        )
+        show("the window's memory", f"{process.memory_info().rss / 1e6:.0f} MB", "≤ 300 MB")
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as folder:
+        os.environ["XDG_CONFIG_HOME"] = folder
+        Preferences(name="ana").save()
+        apply_theme(QApplication([]), "light")
+        for part in sys.argv[1:] or ("latency", "actions"):
+            globals()[part](Path(folder))

@@ -1,0 +1,201 @@
+"""Scripted reviewers, who turn a note's suggestions into its gold spans and count their actions.
+
+A key with its modifiers, a click, a drag or a turn of the wheel is one action. Both reviewers
+bring every line of the note into view, and finish it with the dialog's one key.
+"""
+
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QApplication
+
+from cner_model.spans import keep_longest
+from tests.ui.driver import MIDDLE, PLAIN, SHIFT
+
+
+class Reviewer:
+    def __init__(self, user, note):
+        assert user.session.note.name == note.id
+        self.user, self.view, self.actions = user, user.view, 0
+        labels = user.session.labels
+        self.keys = {label.id: label.key for label in labels}
+        self.gold = {(s.start, s.end, labels.named(s.label).id): s for s in note.spans}
+        assert len(keep_longest(note.spans)) == len(note.spans)
+
+    def press(self, *keys):
+        self.user.press(*keys)
+        self.actions += len(keys)
+
+    def next_fault(self):
+        """The first gold span that is missing or span that is wrong, as a key and a mark."""
+        marks = self.view.index.marks
+        keys = {mark.key for mark in marks}
+        missing = min(self.gold.keys() - keys, default=None)
+        wrong = next((m for m in marks if m.key not in self.gold or self.misasserts(m)), None)
+        if wrong and not (missing and missing[1] <= wrong.start):
+            overlaps = missing and missing[0] < wrong.end
+            return (missing, wrong) if overlaps and wrong.key not in self.gold else (None, wrong)
+        return missing, None
+
+    def misasserts(self, mark):
+        return (mark.assertion == "absent") != (
+            self.gold[mark.key].assertion == "absent"
+        ) and mark.assertion
+
+    def mend_assertion(self, mark):
+        self.press("P" if mark.assertion == "absent" else "N")
+
+    def finish(self):
+        if self.user.session.open_suggestions:
+            self.user.will_answer("Accept all")
+            self.actions += 1
+        self.press("Ctrl+Return")
+        return self.actions
+
+
+class MouseReviewer(Reviewer):
+    def bring(self, start, end):
+        """A turn of the wheel is three notches."""
+        viewport, bar = self.view.viewport(), self.view.verticalScrollBar()
+        while (
+            bar.value() < bar.maximum()
+            and self.view.boxes(start, end)[-1].bottom() > viewport.height()
+        ):
+            how = (
+                QPoint(),
+                QPoint(0, -360),
+                Qt.MouseButton.NoButton,
+                PLAIN,
+                Qt.ScrollPhase.NoScrollPhase,
+            )
+            QApplication.sendEvent(viewport, QWheelEvent(QPointF(9, 9), QPointF(9, 9), *how, False))
+            self.actions += 1
+
+    def act(self, gesture, *arguments):
+        gesture(*arguments)
+        self.actions += 1
+
+    def mend(self, key, mark):
+        user, view = self.user, self.view
+        self.bring(*(key or mark)[:2])
+        if key is None:
+            if mark.key not in self.gold:
+                return self.act(user.click, mark[:2], MIDDLE)
+            while view.selected != mark:
+                self.act(user.click, mark[:2])
+            return self.mend_assertion(mark)
+        start, end, label = key
+        held = PLAIN if view.words.snapped(start, end) == (start, end) else SHIFT
+        if mark and mark.label_id == label and (mark.start == start or mark.end == end):
+            side = "right" if mark.start == start else "left"
+            self.act(user.drag, user.point(*mark[:2], side), user.point(start, end, side), held)
+            if view.selected and view.selected.key == key:
+                return None
+            # Two edges met there, and the drag took the other.
+            self.press("Ctrl+Z")
+        if mark and mark[:2] == (start, end):
+            self.act(user.click, mark[:2])
+        else:
+            self.select(start, end, held)
+        return self.press(self.keys[label])
+
+    def select(self, start, end, held):
+        """From inside the words, clear of any edge that a drag would take hold of."""
+        user, view = self.user, self.view
+        first, last = user.point(start, end, "left"), user.point(start, end, "right")
+        inward = QPoint(6 if held == PLAIN and end - start > 1 else 0, 0)
+        self.act(user.drag, first + inward, last, held)
+        if view.selected_text != (start, end):
+            if view.selected and view.selected.is_confirmed and view.selected.key not in self.gold:
+                self.press("Ctrl+Z")
+            KeyboardReviewer.select(self, start, end)
+
+
+class KeyboardReviewer(Reviewer):
+    def bring(self, start, end):
+        bar = self.view.verticalScrollBar()
+        while (
+            bar.value() < bar.maximum()
+            and self.view.boxes(start, end)[0].top() > self.view.height()
+        ):
+            self.press("PgDown")
+
+    def reach(self, start):
+        """By the fewest presses, found by trying the keys and putting the selection back."""
+        view, user = self.view, self.user
+        scrolled, origin = view.verticalScrollBar().value(), (view.selected, view.selected_text)
+
+        def put(state):
+            view.verticalScrollBar().setValue(scrolled)
+            view.select(state[0], scroll=False) if state[0] else view.select_text(state[1])
+
+        def distance():
+            here = view.selection[0] if view.selection else -1
+            return len(view.words.within(*sorted((max(here, 0), start)))) + (here < 0)
+
+        while distance() and not (view.selection and view.selection[0] == start):
+            tried = {}
+            for key in ("Right", "Left", "Tab", "Down", "Up", "Ctrl+Down", "End", "Home", "D"):
+                user.press(key)
+                tried[key] = distance()
+                put(origin)
+            self.press(min(tried, key=tried.get))
+            if distance() == 1 and view.selection[0] < start < view.selection[1]:
+                break
+            scrolled, origin = view.verticalScrollBar().value(), (view.selected, view.selected_text)
+
+    def select(self, start, end):
+        view = self.view
+        word = view.words.after(start)
+        KeyboardReviewer.reach(self, word[0])
+        if view.selected_text != word:
+            self.press("Left", "Right")
+            while view.selected_text != word:
+                self.press("Left" if view.selection[0] > word[0] else "Right")
+        if word[0] < start or end < word[1]:
+            self.press(*["Ctrl+Right"] * (start - word[0] + 1))
+        while view.selection[1] < end:
+            fits = view.words.after(view.selection[1])[1] <= end
+            self.press("Shift+Right" if fits else "Ctrl+Shift+Right")
+
+    def pick(self, mark):
+        self.reach(mark.start)
+        if self.view.selected is None and self.user.workspace.reviewer.target == mark:
+            return
+        while self.view.selected != mark:
+            self.press("Tab" if self.view.selection[0] <= mark.start else "Shift+Tab")
+
+    def mend(self, key, mark):
+        self.bring(*(key or mark)[:2])
+        words = self.view.words
+        if key is None:
+            self.pick(mark)
+            return self.mend_assertion(mark) if mark.key in self.gold else self.press("X")
+        start, end, label = key
+        if mark is None or any(words.snapped(*each[:2]) != each[:2] for each in (key, mark)):
+            self.select(start, end)
+            return self.press(self.keys[label])
+        self.pick(mark)
+        for outward, inward, edge, goal in (
+            ("Q", "W", mark.start, start),
+            ("R", "E", mark.end, end),
+        ):
+            grows = goal < edge if outward == "Q" else goal > edge
+            self.press(*[outward if grows else inward] * len(words.within(*sorted((edge, goal)))))
+        return self.press(*[self.keys[label]] * (mark.label_id != label))
+
+
+def reviewed(reviewer):
+    for _ in range(10 * len(reviewer.gold) + 100):
+        if (fault := reviewer.next_fault()) == (None, None):
+            reviewer.bring(*reviewer.view.words.before(len(reviewer.view.text)))
+            return reviewer.finish()
+        reviewer.mend(*fault)
+    raise AssertionError(f"Stuck at {fault} of {reviewer.user.session.note.name}")
+
+
+def by_mouse(user, note):
+    return reviewed(MouseReviewer(user, note))
+
+
+def by_keyboard(user, note):
+    return reviewed(KeyboardReviewer(user, note))

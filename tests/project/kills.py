@@ -1,0 +1,189 @@
+"""Kills real processes at random moments of each kind of work, and checks what they leave."""
+
+import multiprocessing
+import shutil
+import time
+from random import Random
+
+from cner_desktop.formats import WRITABLE, Report, read_documents, write_documents
+from cner_desktop.jobs.suggesting import suggest_all
+from cner_desktop.project import corrections
+from cner_desktop.project.checking import faults_in
+from cner_desktop.project.corpus import export_documents
+from cner_desktop.project.importing import Importer
+from cner_desktop.project.notes import note_ids
+from cner_desktop.project.project import Project
+from cner_desktop.project.review import Review
+from cner_desktop.project.suggestions import not_run_by
+from cner_desktop.project.team.handing_out import hand_out
+from cner_desktop.project.team.merging import take_back
+from cner_model import Document, Span, Tagger
+from cner_model.settings import NetworkSettings, TrainingSettings
+from cner_model.training.corpus import Corpus
+from cner_model.training.run import Run, train
+from tests.project.helpers import add, label_id, review
+
+NOTES, WORDS = 60, 40
+TEXT = "rash " * WORDS
+SPANS = (Span(0, 4, "problem"), Span(5, 9, "test"))
+RUN = Run(
+    corpus=Corpus.of([Document("n", TEXT, SPANS)]),
+    start=NetworkSettings(embedders={"words": {"width": 4}}, lstm_width=4, lstm_layers=1),
+    settings=TrainingSettings(epochs=3),
+    device="cpu",
+)
+
+
+def prepare(folder):
+    """A project whose first note is bare, a returned file, and a model."""
+    with Project.create(folder / "study.cner", "ana") as project:
+        add(
+            project, Document("bare", TEXT), *(Document(f"n{n}", TEXT, SPANS) for n in range(NOTES))
+        )
+        (handout,) = hand_out(project, {"ben": note_ids(project)[1:]}, folder)
+    with Project.open(handout.path.rename(folder / "ben.cner"), "ben") as theirs:
+        add(theirs, *(Document(f"n{n}", TEXT, SPANS) for n in range(NOTES)))
+    train(RUN, folder / "given")
+
+
+def edit(project, folder, shown):
+    note = review(project, "bare")
+    for word in range(WORDS):
+        corrections.mark(note, 5 * word, 5 * word + 4, label_id(project, "test"))
+        shown(word + 1)
+
+
+def edit_holds(project, folder, shown):
+    assert len(Review(project, 1).annotations) in (shown, shown + 1)
+
+
+def importing(project, folder, shown):
+    importer = Importer(project, Report())
+    for batch in range(10):
+        importer.add([Document(f"{batch}-{n}", TEXT, SPANS) for n in range(5)])
+        shown(importer.added)
+
+
+def importing_holds(project, folder, shown):
+    notes = list(export_documents(project, Report()))
+    assert len(notes) - NOTES in (shown, shown + 5)
+    assert len(note_ids(project)) == len(notes) + 1
+    assert all(note.spans == SPANS for note in notes)
+
+
+def suggest(project, folder, shown):
+    suggest_all(project, Tagger.load(folder / "given"), lambda done, total: shown(done))
+
+
+def suggest_holds(project, folder, shown):
+    tagger = Tagger.load(folder / "given")
+    assert len(not_run_by(project, str(tagger.description.id))) <= NOTES + 1 - shown
+    assert all(note.spans == SPANS for note in export_documents(project, Report()))
+
+
+def merge(project, folder, shown):
+    take_back(project, [folder / "ben.cner"], Report(), lambda done, total: shown(done))
+
+
+def merge_holds(project, folder, shown):
+    def bens():
+        return [note.spans for note in export_documents(project, Report(), annotator="ben")]
+
+    assert len(bens()) >= shown
+    assert set(bens()) <= {SPANS}
+    merge(project, folder, lambda done: None)
+    assert bens() == [SPANS] * NOTES
+
+
+def migrate(project, folder, shown):
+    """A new project is an empty file taken through every migration."""
+    Project.create(folder / "new.cner", "ana").close()
+    shown(1)
+
+
+def migrate_holds(project, folder, shown):
+    if shown or (folder / "new.cner").exists():
+        with Project.open(folder / "new.cner", "ana") as made:
+            assert (list(faults_in(made)), len(list(made.labels()))) == ([], 3)
+
+
+def training(project, folder, shown):
+    train(RUN, folder / "model")
+    shown(1)
+
+
+def training_holds(project, folder, shown):
+    if shown or (folder / "model").exists():
+        ours, whole = (next(Tagger.load(folder / each).tag([TEXT])) for each in ("model", "given"))
+        assert ours == whole
+
+
+def export(project, folder, shown):
+    (folder / "existing").mkdir()
+    for number, name in enumerate(("new", "existing"), 1):
+        write_documents(
+            export_documents(project, Report()), folder / name, WRITABLE["brat"], Report()
+        )
+        shown(number)
+
+
+def export_holds(project, folder, shown):
+    for number, name in enumerate(("new", "existing"), 1):
+        report = Report()
+        spans = [note.spans for note in read_documents([folder / name], report)]
+        assert spans == [SPANS] * NOTES or (report.faults and shown < number)
+
+
+WORK = {
+    work: globals()[f"{work.__name__}_holds"]
+    for work in (edit, importing, suggest, merge, migrate, training, export)
+}
+
+
+def _child(work, folder, link):
+    project = Project.open(folder / "study.cner", "ana")
+    link.send(0)
+    work(project, folder, link.send)
+    link.close()
+    time.sleep(60)
+
+
+def _run(work, template, folder, kill_after):
+    """Returns how long it worked, and the last thing that it showed as done."""
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(
+        [__name__, "cner_model.network.export", "torch._dynamo", "alembic.command"]
+    )
+    shutil.rmtree(folder, ignore_errors=True)
+    shutil.copytree(template, folder)
+    ours, theirs = context.Pipe(duplex=False)
+    child = context.Process(target=_child, args=(work, folder, theirs))
+    child.start()
+    theirs.close()
+    shown, began = ours.recv(), time.monotonic()
+    if kill_after is not None:
+        time.sleep(kill_after)
+        child.kill()
+    while True:
+        try:
+            shown = ours.recv()
+        except EOFError:
+            break
+    spent = time.monotonic() - began
+    child.kill()
+    child.join()
+    return spent, shown
+
+
+def kill_at_random(work, template, folder, kills, seed=0):
+    """Returns how many of the kills came before the work's end."""
+    whole_time, whole = _run(work, template, folder, None)
+    assert whole > 0
+    random, cut_short = Random(seed), 0
+    for _ in range(kills):
+        _, shown = _run(work, template, folder, random.uniform(0, whole_time))
+        cut_short += shown < whole
+        with Project.open(folder / "study.cner", "ana") as project:
+            assert list(faults_in(project)) == []
+            WORK[work](project, folder, shown)
+    return cut_short
