@@ -30,6 +30,8 @@ class Calibration(Struct, frozen=True, kw_only=True):
     # A straight line on the probability's log odds.
     slope: float = 1.0
     intercept: float = 0.0
+    # A span that is less likely than this is not suggested: it would cost more than it saves.
+    least_score: float = 0.0
 
 
 class Description(Struct, frozen=True, kw_only=True):

@@ -1,4 +1,4 @@
-"""Fits the three numbers that turn the CRF's probabilities into chances of being right."""
+"""Fits the four numbers that say how likely a span is to be right, and which to leave out."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,8 +12,10 @@ from cner_model import Document
 from cner_model.description import Calibration, read_description
 from cner_model.runtime.graph import GraphEngine
 from cner_model.runtime.spotter import Spotter
+from cner_model.scoring import exact, overlap, score_notes
 
 _TEMPERATURES = (1.0, 1.5, 2.0, 2.5)
+_LEAST_SCORES = (0.0, 0.2, 0.3, 0.4, 0.5)
 
 
 def fitted_calibration(folder: Path, notes: Sequence[Document]) -> Calibration:
@@ -35,4 +37,12 @@ def fitted_calibration(folder: Path, notes: Sequence[Document]) -> Calibration:
         )
         fit = Calibration(temperature=temperature, slope=slope, intercept=intercept)
         fits.append((log_loss(right, line.predict_proba(log_odds)), fit))
-    return min(fits, key=lambda each: each[0])[1]
+    best = min(fits, key=lambda each: each[0])[1]
+    found = Spotter(replace(description, calibration=best), engine)([note.text for note in notes])
+
+    def merit(least: float) -> float:
+        kept = ([span for span in spans if (span.score or 0) >= least] for spans in found)
+        pairs = [(note.spans or (), spans) for note, spans in zip(notes, kept, strict=True)]
+        return sum(score_notes(pairs, measure).micro.f1 for measure in (exact, overlap))
+
+    return replace(best, least_score=max(_LEAST_SCORES, key=merit))

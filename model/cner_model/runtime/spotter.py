@@ -57,6 +57,8 @@ class Spotter:
             for index, chunks in zip(group, decoded, strict=True):
                 found[index] = []
                 for (start, stop, label), score in chunks:
+                    if score < self._description.calibration.least_score:
+                        continue
                     assertion = None
                     if label in self._description.asserted_labels:
                         assertion = ASSERTIONS[scores[index][1][start:stop].sum(0).argmax()]

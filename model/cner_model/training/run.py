@@ -173,11 +173,15 @@ def starting_point(run: Run, name: str) -> tuple[Network, Description]:
         *(inherited[label] for label in parent.asserted_labels),
         *description.asserted_labels,
     }
+    calibration = parent.calibration
+    if len(description.labels) > len(parent.labels):
+        # A new label starts unsure of itself, and its first suggestions should be seen.
+        calibration = replace(calibration, least_score=0.0)
     return network, replace(
         description,
         parent=parent.id,
         asserted_labels=tuple(sorted(asserted)),
-        calibration=parent.calibration,
+        calibration=calibration,
     )
 
 
