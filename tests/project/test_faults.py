@@ -107,11 +107,11 @@ def test_a_lock_from_another_computer_can_be_taken_and_its_holder_then_stops(pro
 
 def test_no_worker_outlives_a_killed_window(tiny_model):
     script = f"""
-import sys, pathlib
+import sys, pathlib, time
 from cner_desktop.jobs import child, suggesting
 job = child.Job(suggesting.WORK, pathlib.Path({str(tiny_model)!r}), "cpu", 0)
 job.send({{1: "Rash"}})
-while not list(job.messages()): pass
+while not list(job.messages()): time.sleep(0.01)
 print(job.pid, flush=True)
 sys.stdin.read()
 """

@@ -15,7 +15,7 @@ from tests.project.helpers import add, review
 MARKER = "Quillfeather"
 # The kernel counts each try at an address that has no route, whichever library makes it.
 LOOP = """
-import socket, subprocess, sys
+import socket, subprocess, sys, time
 from pathlib import Path
 from PySide6.QtWidgets import QApplication
 from cner_desktop.ui.application import start
@@ -31,6 +31,7 @@ window = start(application, Path("own/p.cner"))
 window.take_files([Path("own/late.txt")])
 while window.session.note.name != "late" or not window.session.index.marks:
     application.processEvents()
+    time.sleep(0.01)
     window.menus["next-note"].trigger()
 window.close()
 before = tries()

@@ -193,7 +193,7 @@ def test_a_spreadsheet_goes_in_and_current_problems_come_out(reviewing, tmp_path
     with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
         (found,) = csv.DictReader(file)
     assert {"asthma", "suggested"} <= set(found.values())
-    assert "007" in found["patient"]
+    assert "007" in found["patient_id"]
 
 
 def test_good_files_arrive_beside_bad_ones_and_both_texts_can_be_kept(reviewing, tmp_path):
@@ -277,13 +277,14 @@ def test_a_worker_that_hangs_is_given_up(reviewing):
 
 def test_the_demo_opens_and_suggests_without_torch_in_the_window():
     script = """
-import sys
+import sys, time
 from PySide6.QtWidgets import QApplication
 from cner_desktop.ui.application import start
 application = QApplication([])
 window = start(application, None, demo=True)
 while not window.session.index.marks:
     application.processEvents()
+    time.sleep(0.01)
 window.close()
 print([name for name in ("torch", "onnxruntime", "transformers") if name in sys.modules])
 """
