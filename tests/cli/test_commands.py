@@ -63,7 +63,7 @@ def test_several_workers_find_what_one_does(cner, folder, tiny_model, sample_not
     for workers in (1, 2):
         options = "--format", "jsonl", "--model", tiny_model, "--workers", workers
         assert cner("tag", "many.jsonl", "--out", f"{workers}.jsonl", *options).returncode == 0
-    assert json.loads(cner("evaluate", "1.jsonl", "2.jsonl", "--json").stdout)["exact"]["f1"] > 0.99
+    assert (folder / "1.jsonl").read_bytes() == (folder / "2.jsonl").read_bytes()
 
 
 @pytest.mark.parametrize(

@@ -32,6 +32,9 @@ def torch_device(name: str) -> torch.device:
 
 
 class EagerEngine:
+    # torch spreads one call over the cores itself.
+    threads = 1
+
     def __init__(self, network: Network) -> None:
         self._network = network.eval()
         self.crf_weights = {

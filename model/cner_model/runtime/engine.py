@@ -1,6 +1,7 @@
 """What tagging asks of a runtime, and how passages are fed to one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Protocol
 
 import numpy as np
@@ -17,6 +18,8 @@ _OVERLAP = 32
 class Engine(Protocol):
     # How many tokens, padding included, suit one call.
     batch_tokens: int
+    # How many calls may run at once.
+    threads: int
     crf_weights: dict[str, Floats]
 
     def __call__(self, passages: Sequence[Tokens]) -> tuple[Floats, Floats]:
@@ -49,8 +52,9 @@ def read(engine: Engine, passages: Sequence[Tokens]) -> list[tuple[Floats, Float
             windows.append(passage[start - lead : start + step + _OVERLAP])
     tags: dict[int, Floats] = {}
     assertions: dict[int, Floats] = {}
-    for group in like_lengths([len(window) for window in windows], engine.batch_tokens):
-        group_tags, group_assertions = engine([windows[index] for index in group])
+    groups = list(like_lengths([len(window) for window in windows], engine.batch_tokens))
+    batches = ([windows[index] for index in group] for group in groups)
+    for group, (group_tags, group_assertions) in zip(groups, _run(engine, batches), strict=True):
         tags.update(zip(group, group_tags, strict=True))
         assertions.update(zip(group, group_assertions, strict=True))
     return [
@@ -60,3 +64,11 @@ def read(engine: Engine, passages: Sequence[Tokens]) -> list[tuple[Floats, Float
         )
         for plan in plans
     ]
+
+
+def _run(engine: Engine, batches: Iterable[Sequence[Tokens]]) -> Iterator[tuple[Floats, Floats]]:
+    if engine.threads == 1:
+        yield from map(engine, batches)
+    else:
+        with ThreadPoolExecutor(engine.threads) as pool:
+            yield from pool.map(engine, batches)

@@ -1,5 +1,6 @@
 """The CPU runtime: a model's int8 ONNX graph. It never imports torch."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,17 +13,22 @@ from cner_model.features import FEATURISERS, featurise
 from cner_model.segmentation import Tokens
 
 _FATAL_ONLY = 4
+# Past this, the threads wait on Python, and processes do better.
+_MOST_THREADS = 8
 _EXTERNAL_FILES = "session.model_external_initializers_file_folder_path"
 
 
 class GraphEngine:
     # Small enough that a layer's activations stay in the processor's cache.
-    batch_tokens = 1024
+    batch_tokens = 512
 
     def __init__(self, folder: Path, description: Description, *, threads: int | None) -> None:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads or 0
+        # A batch for each core is faster than each batch on all, and its sums do not depend on
+        # how many cores there are.
+        options.intra_op_num_threads = 1
+        self.threads = threads or min(os.cpu_count() or 1, _MOST_THREADS)
         options.log_severity_level = _FATAL_ONLY
         with reading_model(folder):
             self._featurisers = [FEATURISERS[name].load(folder) for name in description.featurisers]
