@@ -71,7 +71,14 @@ def install(testing: bool) -> None:
         run(sys.executable, "-m", "venv", VENV)
         run(*PIP, "uv")
         install_torch()
-        run(*UV, "--compile-bytecode", "--constraint", LOCK, "--editable", ".[dev]" if testing else ".")
+        run(
+            *UV,
+            "--compile-bytecode",
+            "--constraint",
+            LOCK,
+            "--editable",
+            ".[dev]" if testing else ".",
+        )
         stamp.touch()
 
 

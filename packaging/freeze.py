@@ -1,6 +1,6 @@
 """Builds dist/cner-desktop, which runs with no Python and no network, on a system like this one.
 
-    python3 packaging/freeze.py
+python3 packaging/freeze.py
 """
 
 import shutil

@@ -143,7 +143,7 @@ def _editing(review: Review, action: str, at: Mark) -> Iterator[Edit]:
 
 
 def _confirm(edit: Edit, review: Review, suggestions: Sequence[Mark], origin: Origin) -> None:
-    taken = {each.key for each in review.annotations}
+    taken = {each[:3] for each in review.marks if each.id}
     fresh = {each.key: each for each in suggestions if each.key not in taken}.values()
     edit.put_all(tables.annotations, (annotation_row(review, s, origin, s) for s in fresh))
 
@@ -189,7 +189,7 @@ def _validated(review: Review, span: Mark, *, replacing: Sequence[Mark] = ()) ->
         raise EditRefusedError("A span needs some text in it.")
     span = span._replace(start=edges[0], end=edges[1])
     replaced = {each.id for each in replacing}
-    key = span.key
-    if any(each[:3] == key and each.id and each.id not in replaced for each in review.marks):
+    same = (each for each in review.marks if each.start == span.start and each.key == span.key)
+    if any(each.id and each.id not in replaced for each in same):
         raise EditRefusedError("Those words have that label already.")
     return span

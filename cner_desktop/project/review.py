@@ -61,6 +61,7 @@ class Mark(NamedTuple):
 
 
 reading_order = itemgetter(0, 1, 2)
+_edges = itemgetter(0, 1)
 
 
 def review_id(note_uuid: str, annotator: str) -> str:
@@ -73,9 +74,11 @@ class MarkIndex:
 
     def __init__(self, marks: Iterable[Mark]) -> None:
         self.marks = sorted(marks, key=reading_order)
-        self._starts = [mark.start for mark in self.marks]
+        self._starts = list(map(itemgetter(0), self.marks))
         # How far the first so many marks reach.
-        self._reach = [0, *accumulate((mark.end for mark in self.marks), max)]
+        self._reach = [0, *map(itemgetter(1), self.marks)]
+        if self._reach != sorted(self._reach):
+            self._reach = list(accumulate(self._reach, max))
 
     def touches(self, start: int, end: int) -> bool:
         return self._reach[bisect_left(self._starts, end)] > start
@@ -219,5 +222,8 @@ class Review:
 
     def _undecided(self, suggestions: list[Mark], confirmed: list[Mark]) -> list[Mark]:
         """A person's span settles the suggestions that it touches. A rejection bars its range."""
-        rejected, is_settled = self.rejected_ranges, MarkIndex(confirmed).touches
-        return [s for s in suggestions if not (is_settled(s.start, s.end) or s[:2] in rejected)]
+        rejected, covered = self.rejected_ranges, bytearray(len(self.text))
+        for start, end in map(_edges, confirmed):
+            covered[start:end] = b"\1" * (end - start)
+        find = covered.find
+        return [s for s in suggestions if find(1, s[0], s[1]) < 0 and s[:2] not in rejected]

@@ -1,5 +1,6 @@
 """Starts Qt and shows the window."""
 
+import gc
 import signal
 import sys
 from pathlib import Path
@@ -20,6 +21,8 @@ from cner_resources import icon
 def run_window(project: Path | None, *, demo: bool = False) -> int:
     application = QApplication([APP_NAME])
     window = start(application, project, demo=demo)
+    # What is loaded by now lasts, and looking through it for garbage would stall an edit.
+    gc.freeze()
     sys.excepthook = _Hook(window)
     # Every edit is saved already, so Ctrl+C may end the program at once.
     signal.signal(signal.SIGINT, signal.SIG_DFL)

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -74,7 +75,7 @@ def latency(scratch):
     user.view.scroll_to_top(len(long_note.text) // 2)
     user.press("Tab")
     keys = ["Space", "X", "R", "Ctrl+Z", "1", "N", "Tab"] * 40
-    spent = [time for key in keys if (time := milliseconds(key)) and key != "Tab"]
+    spent = [taken for key in keys if (taken := milliseconds(key)) and key != "Tab"]
     show("edit to repaint there, committed: median", f"{np.median(spent):.1f} ms")
     show("edit to repaint there, committed: p95", f"{np.percentile(spent, 95):.1f} ms", "≤ 30 ms")
     user.leave()

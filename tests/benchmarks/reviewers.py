@@ -4,8 +4,8 @@ A key with its modifiers, a click, a drag or a turn of the wheel is one action. 
 bring every line of the note into view, and finish it with the dialog's one key.
 """
 
-from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtCore import QEvent, QPoint, QPointF, QSignalBlocker, Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
 from cner_model.spans import keep_longest
@@ -24,6 +24,7 @@ class Reviewer:
     def press(self, *keys):
         self.user.press(*keys)
         self.actions += len(keys)
+        assert self.actions < 100 * (len(self.gold) + 10), f"Stuck in {self.user.session.note.name}"
 
     def next_fault(self):
         """The first gold span that is missing or span that is wrong, as a key and a mark."""
@@ -135,9 +136,16 @@ class KeyboardReviewer(Reviewer):
         while distance() and not (view.selection and view.selection[0] == start):
             tried = {}
             for key in ("Right", "Left", "Tab", "Down", "Up", "Ctrl+Down", "End", "Home", "D"):
-                user.press(key)
-                tried[key] = distance()
-                put(origin)
+                # Straight to the widget and unheard by the panels, as a trial needs no repaint.
+                with QSignalBlocker(view):
+                    if key in ("Tab", "D"):
+                        user.choose("next-span" if key == "Tab" else "next-doubtful")
+                    else:
+                        chord = QKeySequence(key)[0]
+                        held = chord.key(), chord.keyboardModifiers()
+                        view.keyPressEvent(QKeyEvent(QEvent.Type.KeyPress, *held))
+                    tried[key] = distance()
+                    put(origin)
             self.press(min(tried, key=tried.get))
             if distance() == 1 and view.selection[0] < start < view.selection[1]:
                 break

@@ -4,8 +4,15 @@ from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt
-from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
 
 from cner_desktop.project.review import Mark
 from cner_desktop.ui.hits import Index
@@ -17,8 +24,7 @@ from cner_desktop.ui.widgets import as_list, choice, column, line_edit, row
 
 _HEADER = ("Text", "Label", "Assertion", "Score")
 _TEXT, _LABEL, _ASSERTION, _SCORE = range(4)
-# Plain numbers, as Qt asks for seven roles of every cell at each repaint.
-_DISPLAY, _FOREGROUND = int(Qt.ItemDataRole.DisplayRole), int(Qt.ItemDataRole.ForegroundRole)
+_DISPLAY = Qt.ItemDataRole.DisplayRole
 _TOP = QModelIndex()
 
 
@@ -58,15 +64,30 @@ class SpanRows(QAbstractTableModel):
         return _HEADER[section] if is_title else None
 
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
-        if role == _DISPLAY:
-            return self.cell(self.marks[index.row()], index.column())
-        if role == _FOREGROUND and (column := index.column()) != _TEXT:
-            mark = self.marks[index.row()]
-            if column == _LABEL:
-                return legible(self._session.labels[mark.label_id].colour)
-            if column == _ASSERTION and mark.assertion == "present":
-                return QColor(current_colours().muted)
-        return None
+        """For screen readers."""
+        is_text = role in (_DISPLAY, Qt.ItemDataRole.AccessibleTextRole)
+        return self.cell(self.marks[index.row()], index.column()) if is_text else None
+
+
+class _CellPainter(QStyledItemDelegate):
+    """Qt's own would ask Python for seven things about every cell, after every edit."""
+
+    def __init__(self, rows: SpanRows, session: Session) -> None:
+        super().__init__(rows)
+        self._rows, self._session = rows, session
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        mark, column, colours = self._rows.marks[index.row()], index.column(), current_colours()
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(option.rect, QColor(colours.tint))
+        if text := self._rows.cell(mark, column):
+            ink = QColor(colours.muted if text == "present" else colours.text)
+            painter.setPen(
+                legible(self._session.labels[mark.label_id].colour) if column == _LABEL else ink
+            )
+            area = option.rect.adjusted(6, 0, -2, 0)
+            text = option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, area.width())
+            painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, text)
 
 
 class SpansPanel(QWidget):
@@ -86,6 +107,7 @@ class SpansPanel(QWidget):
         self.table = QTableView()
         as_list(self.table, "Spans")
         self.table.setModel(self.rows)
+        self.table.setItemDelegate(_CellPainter(self.rows, session))
         self.setFocusProxy(self.table)
         self._set_up_header()
         column(row(self.words, self.kind), self.table, on=self, margin=10)
