@@ -82,6 +82,9 @@ def run() -> None:
     except CnerError as error:
         say(str(error))
         sys.exit(1)
+    except MemoryError:
+        say("The computer ran out of memory.")
+        sys.exit(1)
     except OSError as error:
         say(f"{error.filename or 'A file'}: {error.strerror or error}.")
         sys.exit(1)

@@ -28,6 +28,9 @@ def deal(
     pool: Annotated[
         Literal["new", "unfinished", "finished-once"], typer.Option(help="Which notes to deal.")
     ] = "new",
+    again: Annotated[
+        bool, typer.Option("--again", help="For a lost file: what they have yet to finish.")
+    ] = False,
     seed: int = 0,
     take_over: options.TakeOver = False,
 ) -> None:
@@ -38,6 +41,8 @@ def deal(
     with opened(project, writing=True, take_over=take_over) as lead:
         names, wanted = dealing.checked_people(lead, people), dealing.Pool(pool)
         hands = dealing.deal(dealing.pools(lead)[wanted], names, twice=twice, most=most, seed=seed)
+        if again and not (hands := dealing.unfinished_hands(lead, names)):
+            raise CnerError("They have finished all that they were dealt.")
         if not hands:
             raise CnerError(f"There are no {dealing.POOL_TITLES[wanted]}. --pool picks others.")
         with progress("Handing out", unit="notes") as update:

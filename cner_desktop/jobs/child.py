@@ -18,6 +18,7 @@ import psutil
 
 from cner_desktop.project.diagnostics import error_report
 from cner_model import CnerError
+from cner_model.errors import DeviceError
 
 # A child that is further ahead than this waits, so that memory stays level.
 _MESSAGES_AHEAD = 16
@@ -109,7 +110,7 @@ def _serve(work: str, link: Link) -> None:
         arguments = link.recv()
         outcome = Done(resolve_name(work)(link, *arguments))
     except CnerError as error:
-        outcome = Failed(str(error))
+        outcome = Failed(str(error), isinstance(error, DeviceError))
     except MemoryError:
         outcome = Failed("The computer ran out of memory.", True)
     except OSError as error:

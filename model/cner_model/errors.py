@@ -15,3 +15,7 @@ class TrainingError(CnerError):
 
 class SettingsError(TrainingError):
     """A setting has a name or a value that does not exist."""
+
+
+class DeviceError(CnerError):
+    """The GPU failed. The same work may succeed on the CPU."""

@@ -79,10 +79,11 @@ class Tagger:
 
             return GraphEngine(folder, description, threads=self._threads)
         from cner_model.network.storage import load_network
-        from cner_model.runtime.eager import EagerEngine, torch_device
+        from cner_model.runtime.eager import EagerEngine, failures_of, torch_device
 
         target = torch_device(device)
-        return EagerEngine(load_network(folder).to(target))
+        with failures_of(target):
+            return EagerEngine(load_network(folder).to(target))
 
 
 def blocks_of(texts: Iterable[str], characters: int = _CPU_BLOCK) -> Iterator[list[str]]:

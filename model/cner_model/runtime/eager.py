@@ -1,12 +1,13 @@
 """The torch runtime: for a GPU, a network that has no graph, or one still in training."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 import torch
 
 from cner_model.decoding import CRF_WEIGHTS, Floats
-from cner_model.errors import ModelError
+from cner_model.errors import DeviceError, ModelError
 from cner_model.network.network import Network
 from cner_model.segmentation import Tokens
 
@@ -31,6 +32,20 @@ def torch_device(name: str) -> torch.device:
     return device
 
 
+@contextmanager
+def failures_of(device: torch.device) -> Iterator[None]:
+    """Names a GPU's failure, and the CPU's want of memory, which torch raises as RuntimeError."""
+    try:
+        yield
+    except RuntimeError as error:
+        if device.type != "cpu":
+            cause = "ran out of memory" if isinstance(error, torch.OutOfMemoryError) else "failed"
+            raise DeviceError(f"The GPU {cause}. The CPU can do the work: --device cpu.") from error
+        if "DefaultCPUAllocator" in str(error):
+            raise MemoryError from error
+        raise
+
+
 class EagerEngine:
     # torch spreads one call over the cores itself.
     threads = 1
@@ -47,6 +62,10 @@ class EagerEngine:
             self.batch_tokens = _BATCH_TOKENS[network.device.type]
 
     def __call__(self, passages: Sequence[Tokens]) -> tuple[Floats, Floats]:
+        with failures_of(self._network.device):
+            return self._scores(passages)
+
+    def _scores(self, passages: Sequence[Tokens]) -> tuple[Floats, Floats]:
         try:
             with torch.inference_mode(), self._network.mixed_precision():
                 outputs = self._network(self._network.batch(passages))
@@ -57,7 +76,7 @@ class EagerEngine:
         # Outside the handler, whose traceback would keep the failed batch's memory.
         self.batch_tokens = max(1, self.batch_tokens // 2)
         half = len(passages) // 2
-        first, second = self(passages[:half]), self(passages[half:])
+        first, second = self._scores(passages[:half]), self._scores(passages[half:])
         return _joined(first[0], second[0]), _joined(first[1], second[1])
 
 

@@ -51,6 +51,7 @@ class Trainer:
         self._augment = augment
         self._optimiser = self._make_optimiser()
         self.best = Best()
+        self._passages_at_once = settings.batch_size
         is_varied = augment or settings.word_dropout or settings.restyled_share or settings.replay
         is_frozen = any(embedder.frozen for embedder in network.embedders)
         if is_frozen and not is_varied and network.remembered is None:
@@ -72,15 +73,13 @@ class Trainer:
             halfway = (self.epochs_done + (index + 0.5) / len(epoch_batches)) / settings.epochs
             for group in self._optimiser.param_groups:
                 group["lr"] = group["peak_lr"] * self._rate_share(halfway)
-            early = self.epochs_done < settings.discovery_epochs
-            loss = multitask_loss(self.network, batch, settings, discovery_only=early)
-            torch.autograd.backward(loss)
+            loss = self._backward(batch)
             if settings.clip:
                 torch.nn.utils.clip_grad_norm_(self.network.parameters(), settings.clip)
             self._optimiser.step()
             self._optimiser.zero_grad()
             done = (self.epochs_done + (index + 1) / len(epoch_batches)) / settings.epochs
-            yield Step(done, loss.item(), sum(len(example.tags) for example in batch))
+            yield Step(done, loss, sum(len(example.tags) for example in batch))
         self.epochs_done += 1
 
     def save_state(self, path: Path) -> None:
@@ -105,6 +104,26 @@ class Trainer:
         self.network.load_state_dict(owners.pop("network"))
         state = {int(number): values for number, values in owners.items()}
         self._optimiser.load_state_dict(self._optimiser.state_dict() | {"state": state})
+
+    def _backward(self, batch: Sequence[Example]) -> float:
+        """Once a batch has not fitted the GPU's memory, batches are summed in smaller parts."""
+        early = self.epochs_done < self.settings.discovery_epochs
+        tokens = sum(len(example.tags) for example in batch)
+        while True:
+            size, total = self._passages_at_once, 0.0
+            try:
+                for part in (batch[start : start + size] for start in range(0, len(batch), size)):
+                    share = sum(len(example.tags) for example in part) / tokens
+                    loss = multitask_loss(self.network, part, self.settings, discovery_only=early)
+                    torch.autograd.backward(share * loss)
+                    total += share * loss.item()
+            except torch.OutOfMemoryError:
+                if size == 1:
+                    raise
+                self._optimiser.zero_grad()
+                self._passages_at_once = size // 2
+            else:
+                return total
 
     def _examples(self, random: Random) -> list[Example]:
         made: list[Example] = []

@@ -21,7 +21,7 @@ from cner_model.embedders import embedder_class
 from cner_model.errors import SettingsError, TrainingError
 from cner_model.network.network import Network
 from cner_model.network.storage import load_network, save_network
-from cner_model.runtime.eager import EagerEngine, torch_device
+from cner_model.runtime.eager import EagerEngine, failures_of, torch_device
 from cner_model.runtime.spotter import Spotter
 from cner_model.scoring import score_notes
 from cner_model.settings import NetworkSettings, TrainingSettings
@@ -68,8 +68,10 @@ def train(
     learnt, aside = split_sentences(
         run.corpus.documents, network.settings, run.settings.validation_share
     )
+    with failures_of(device):
+        network.to(device)
     trainer = Trainer(
-        network.to(device),
+        network,
         run.settings,
         learnt,
         replayed=run.replayed,
@@ -83,7 +85,8 @@ def train(
         listen(Stage(f"Going on from epoch {trainer.epochs_done}"))
     else:
         listen(Stage("Training"))
-    _run_epochs(run, trainer, description, aside, state, listen)
+    with failures_of(device):
+        _run_epochs(run, trainer, description, aside, state, listen)
     if (best := trainer.best).weights:
         network.load_state_dict(best.weights, strict=False)
         record = {"best_epoch": best.epoch, "validation_f1": best.f1}
