@@ -1,4 +1,4 @@
-"""Strips above the text, for what the user should see but need not answer now."""
+"""Strips below the text, for what the user should see but need not answer now."""
 
 from collections.abc import Callable, Mapping
 from functools import partial

@@ -72,6 +72,7 @@ class MainWindow(QMainWindow):
         self._pages.setCurrentIndex(self._pages.addWidget(workspace))
         self.statusBar().addPermanentWidget(workspace.status)
         session.said.connect(lambda text: self.statusBar().showMessage(text, _REMARK_MILLISECONDS))
+        session.note_opened.connect(self.statusBar().clearMessage)
         for signal in (session.marks_changed, session.changed):
             signal.connect(self.menus.refresh)
         # Qt reads "[*]" as its own mark unless it is doubled.

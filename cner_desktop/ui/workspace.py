@@ -63,9 +63,10 @@ class Workspace(QWidget):
             splitter.addWidget(part)
         splitter.setStretchFactor(1, 1)
         splitter.setSizes([240, 760, 350])
-        layout = column(self.notices, on=self)
+        # Below, so that the text does not move under the pointer as they come and go.
+        layout = column(splitter, self.notices, on=self)
         layout.setSpacing(0)
-        layout.addWidget(splitter, 1)
+        layout.setStretch(0, 1)
         self._backups = QTimer(self, interval=_BACKUP_LOOK_MILLISECONDS)
         self._backups.timeout.connect(self._back_up)
 

@@ -71,6 +71,7 @@ class NoteView(QTextEdit):
         self.index = MarkIndex(())
         self._map = TextMap(text)
         self._lay_text_out()
+        self.verticalScrollBar().setValue(0)
         self.select(None)
 
     def show_marks(self, index: MarkIndex, look_of: Callable[[Mark], Look]) -> None:
@@ -192,9 +193,12 @@ class NoteView(QTextEdit):
     def _lay_text_out(self) -> None:
         font = QFont(self.font())
         font.setPointSizeF(self._points)
+        # Room for the edges of two boxes between words.
+        font.setWordSpacing(self._points / 6)
         # On the widget too, which hands its own font to the document at each change of style.
         self.setFont(font)
         self._tag_font = QFont(font)
+        self._tag_font.setWordSpacing(0)
         self._tag_font.setPointSizeF(self._points * _TAG_SCALE)
         gap = QFontMetricsF(self._tag_font).height() + 5
         self.line_pitch = QFontMetricsF(font).height() + gap

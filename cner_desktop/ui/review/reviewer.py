@@ -46,8 +46,10 @@ class Reviewer(QObject):
 
     def accept_and_go_on(self) -> None:
         """With no span selected, it only goes on: nothing is accepted unseen."""
-        selected, onward = self.view.selected, self._onward(1)
-        if selected is not None and not selected.is_confirmed:
+        selected = self.view.selected
+        is_open = selected is not None and not selected.is_confirmed
+        onward = self._onward(1, wrap=not is_open)
+        if selected is not None and is_open:
             corrections.accept(self.session.note, [selected])
             self._select(selected.key)
         self._go_on(onward)
@@ -153,7 +155,7 @@ class Reviewer(QObject):
         if following is not None:
             self.view.select(following)
         elif left := len(self.session.open_suggestions):
-            self.session.said.emit(f"That is the end. Tab leads back to the {left:,} still open.")
+            self.session.said.emit(f"That is the end. Space leads back to the {left:,} still open.")
         else:
             self.session.said.emit("No suggestions are open. Ctrl+Enter finishes the note.")
 
