@@ -1,7 +1,7 @@
 """Shows the project's labelling guide, and lets a team rewrite it."""
 
 from PySide6.QtCore import QUrl
-from PySide6.QtGui import QTextDocument
+from PySide6.QtGui import QTextCursor, QTextDocument
 from PySide6.QtWidgets import QPlainTextEdit, QTextBrowser, QWidget
 
 from cner_desktop.project.guide import read_guide, write_guide
@@ -43,6 +43,7 @@ class GuideDialog(Dialog):
     def _show_page(self) -> None:
         features = _MARKDOWN.MarkdownDialectGitHub | _MARKDOWN.MarkdownNoHTML
         self.page.document().setMarkdown(read_guide(self._project), features)
+        self.page.moveCursor(QTextCursor.MoveOperation.Start)
         self._set_editing(False)
 
     def _start_editing(self) -> None:

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 
@@ -28,6 +28,15 @@ ACTIONS: tuple[Action, ...] = (
     *team.ACTIONS,
     *help.ACTIONS,
 )
+
+
+class _Menu(QMenu):
+    def event(self, event: QEvent) -> bool:
+        """While it is open, a letter picks an entry. It must not edit the note behind it."""
+        if event.type() == QEvent.Type.ShortcutOverride:
+            event.accept()
+            return True
+        return super().event(event)
 
 
 class Menus(QObject):
@@ -72,7 +81,7 @@ class Menus(QObject):
         if path not in self._menus:
             above, _, title = path.rpartition("/")
             owner: QMenu | QMenuBar = self._menu(above) if above else self._window.menuBar()
-            self._menus[path] = QMenu(title, owner)
+            self._menus[path] = _Menu(title, owner)
             owner.addMenu(self._menus[path])
         return self._menus[path]
 

@@ -61,6 +61,9 @@ QPushButton:focus, QToolButton:focus, QLineEdit:focus {{ border-color: {accent};
 *[role="primary"]:hover, *[role="primary"]:focus {{ background: {accent}; border-color: {text}; }}
 QPushButton:disabled, QToolButton:disabled {{
     background: {window}; color: {muted}; border-color: {line}; }}
+QCheckBox::indicator:unchecked, QRadioButton::indicator:unchecked, QListView::indicator:unchecked {{
+    background: {page}; border: 1px solid {muted}; border-radius: 2px; width: 12px; height: 12px; }}
+QRadioButton::indicator:unchecked {{ border-radius: 7px; }}
 QLineEdit {{ background: {page}; border: 1px solid {line}; border-radius: 5px; padding: 4px; }}
 QListView, QTableView, QTreeView, QTextEdit, QPlainTextEdit {{ border: 1px solid {line}; }}
 QListView, QTableView, QTreeView {{

@@ -1,6 +1,7 @@
 import pytest
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QSpinBox
 from sqlalchemy import select
 
@@ -117,6 +118,22 @@ def test_the_context_menu_acts_on_the_span_under_the_pointer(reviewing):
     next(action for action in menu.actions() if action.text() == "Possible").trigger()
     menu.close()
     assert [(m.assertion, m.start) for m in user.session.note.annotations] == [("possible", 26)]
+
+
+def test_a_letter_typed_in_an_open_menu_does_not_edit_the_note(reviewing):
+    user = reviewing(NOTE)
+    user.press("Tab")
+    view_menu = next(a.menu() for a in user.window.menuBar().actions() if a.text() == "&View")
+    view_menu.popup(QPoint())
+    for key in (Qt.Key.Key_X, Qt.Key.Key_B):
+        QTest.keyClick(user.window.windowHandle(), key)
+    assert (user.session.blind, len(user.session.note.marks)) == (True, 3)
+
+
+def test_a_new_note_opens_at_its_top(reviewing):
+    user = reviewing(*(note(name, "Some [rash|problem] today.\n" * 90) for name in "ab"))
+    user.press("PgDown", "Ctrl+PgDown")
+    assert user.view.scrolled.y() == 0
 
 
 def test_bulk_accepts_are_recorded_as_such_and_undone_as_one(reviewing):

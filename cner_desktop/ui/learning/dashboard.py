@@ -34,7 +34,12 @@ class Dashboard(Dialog):
         self.kind = choice("Kind of error")
         self.errors = HitList("Errors", session)
         self.errors.setMinimumWidth(330)
-        browser = column(label("The model's errors", "heading"), self.kind, self.errors)
+        browser = column(
+            label("The model's errors", "heading"),
+            self.kind,
+            self.errors,
+            label("Double-click one to go to it.", "muted"),
+        )
         body = row(charts, browser)
         body.setStretch(0, 2)
         body.setStretch(1, 1)
@@ -42,6 +47,7 @@ class Dashboard(Dialog):
         column(body, answers, on=self, margin=16)
         self.resize(1080, 540)
         self.kind.currentIndexChanged.connect(self._show_errors)
+        self.errors.itemActivated.connect(self.accept)
         self.refresh()
 
     def refresh(self) -> None:

@@ -193,4 +193,6 @@ class Editor(QStackedWidget):
         for group in groups:
             menu.addSeparator()
             menu.addActions([self._menus[each] for each in group])
+        # The keys that it shows work while it is open, and it has then done its job.
+        self._session.marks_changed.connect(menu.close)
         menu.popup(self.view.viewport().mapToGlobal(point))

@@ -35,4 +35,6 @@ def settle_conflicts(window: "MainWindow") -> None:
             passed_over += 1
         else:
             return
-    window.session.said.emit(f"{plural(len(left), 'conflict')} left to settle.")
+    window.session.said.emit(
+        f"Still to settle: {len(left):,}." if left else "There are no conflicts."
+    )
