@@ -16,6 +16,7 @@ from cner_model import Document, Span
 from cner_model.spans import ASSERTIONS, in_order, trim
 
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
+_WITHIN_A_WORD = re.compile(r"(?<=[a-z])[a-z]")
 _OTHER_SPELLINGS = {
     "negated": "absent",
     "negative": "absent",
@@ -140,6 +141,8 @@ def checked(document: Document, place: object, options: ReadOptions, report: Rep
             fitted = _fitted(span, text)
             if (fitted.start, fitted.end) != (span.start, span.end):
                 report.notice("Spans trimmed of white space at their edges", place)
+            if any(_WITHIN_A_WORD.match(text, edge) for edge in (fitted.start, fitted.end)):
+                report.notice("Spans that cut a word, as shifted offsets would", place)
             if kept.setdefault(fitted.key, fitted) is not fitted:
                 report.notice("Repeated spans kept once", place)
     return replace(document, spans=in_order(kept.values()))

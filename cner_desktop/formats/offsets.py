@@ -1,6 +1,7 @@
 """Checks a file's offsets against the words that it quotes, however its tool counted."""
 
 import re
+import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from enum import Flag, auto
@@ -117,7 +118,7 @@ def _placed(text: str, claim: Claim, ruler: Ruler) -> list[tuple[int, int]] | No
 
 
 def _bare(words: str) -> str:
-    return _INVISIBLE.sub("", words).casefold()
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", words).casefold())
 
 
 def _joined(text: str, pieces: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:

@@ -160,7 +160,7 @@ def _encoding(data: bytes) -> str:
     fitting = {name: match for match in matches for name in match.could_be_from_charset}
     name = next((name for name in _ENCODINGS if name in fitting), None)
     text = str(fitting[name]) if name else ""
-    if name is None or "\0" in text or len(_CONTROL.findall(text)) > 2 + len(text) // 20:
+    if name is None or len(_CONTROL.findall(text)) > 2 + len(text) // 20:
         raise FormatError(_NOT_TEXT)
     return "utf_8_sig" if name == "utf_8" else name
 

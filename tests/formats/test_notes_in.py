@@ -151,6 +151,15 @@ def test_offsets_are_checked_against_the_quoted_words(read, report):
     assert report.notices["Discontinuous spans kept as one span for each piece"] == 1
 
 
+def test_offsets_that_quote_nothing_and_cut_a_word_are_pointed_out(read, report):
+    read({"n.jsonl": '{"text": " Has rash", "spans": [{"start": 4, "end": 8, "label": "x"}]}'})
+    assert report.notices["Spans that cut a word, as shifted offsets would"] == 1
+
+
+def test_a_stray_nul_is_kept_and_refuses_nothing(read):
+    assert [note.text for note in read({"t.csv": "text\nA rash\0\nGout\n"})] == ["A rash\0", "Gout"]
+
+
 def test_a_text_saved_again_with_other_line_ends_keeps_its_spans(read):
     (note,) = read({"n.txt": "One\r\nHas rash", "n.ann": "T1\tproblem 8 12\trash\r\n"})
     assert note.spans == (Span(9, 13, "problem"),)
