@@ -20,6 +20,7 @@ def spark(
 ) -> None:
     """Tag a Parquet table on Spark, adding the columns `spans` and `error`."""
     try:
+        from py4j.protocol import Py4JError
         from pyspark.errors import PySparkException
         from pyspark.sql import SparkSession
 
@@ -36,8 +37,9 @@ def spark(
             tagged = tag_frame(session.read.parquet(source), model or bundled_model(), text_column)
             tagged.write.parquet(out)
             failed = session.read.parquet(out).where("error is not null").count()
-    except PySparkException as error:
-        raise CnerError(f"Spark has stopped: {str(error).partition(chr(10))[0]}") from error
+    except (PySparkException, Py4JError) as error:
+        cause = " ".join(str(error).strip().splitlines()[:2])
+        raise CnerError(f"Spark has stopped: {cause}") from error
     if failed:
         report.refuse(out, f"rows that have an error and no spans: {failed:,}.")
     conclude(report, f"Wrote {out}.")

@@ -3,12 +3,13 @@
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pyarrow
-from pyspark import SparkFiles
+from pyspark import Broadcast, SparkFiles
 from pyspark.sql import DataFrame
 from pyspark.sql.types import StringType, StructType
 
@@ -21,13 +22,12 @@ _SPAN = {"start": "int", "end": "int", "label": "string", "assertion": "string",
 _ADDED = f"spans array<struct<{', '.join(map(' '.join, _SPAN.items()))}>>, error string"
 _ARROW = {"int": pyarrow.int32(), "string": pyarrow.string(), "double": pyarrow.float64()}
 _SPANS = pyarrow.list_(pyarrow.struct({name: _ARROW[kind] for name, kind in _SPAN.items()}))
+Files = Broadcast[dict[str, bytes]]
+_loaded: dict[str, Tagger] = {}
 
 
 def tag_frame(frame: DataFrame, model: str | os.PathLike[str], text: str = "text") -> DataFrame:
-    """The frame with two more columns: `spans`, and for a row that could not be tagged, `error`.
-
-    Spark keeps a shipped folder by its name, so two models in one session need different names.
-    """
+    """The frame with two more columns: `spans`, and for a row that could not be tagged, `error`."""
     folder, added = Path(model).resolve(), StructType.fromDDL(_ADDED)
     assert isinstance(added, StructType)
     model_id = str(read_description(folder).id)
@@ -37,22 +37,25 @@ def tag_frame(frame: DataFrame, model: str | os.PathLike[str], text: str = "text
         )
     if taken := {name.lower() for name in frame.columns} & set(added.names):
         raise CnerError(f"There is a column {min(taken)!r} already. Rename it first.")
-    frame.sparkSession.sparkContext.addFile(str(folder), recursive=True)
-    work = partial(_tag_batches, folder.name, model_id, text)
+    inside = (path for path in folder.rglob("*") if path.is_file() and not path.is_symlink())
+    files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in inside}
+    work = partial(_tag_batches, model_id, frame.sparkSession.sparkContext.broadcast(files), text)
     return frame.mapInArrow(work, StructType([*frame.schema.fields, *added.fields]))
 
 
-@lru_cache(maxsize=2)
-def _tagger(name: str, model_id: str) -> Tagger:
+def _tagger(model_id: str, files: Files) -> Tagger:
     """Once for each worker process, on one thread, as Spark runs a worker for each core."""
-    tagger = Tagger.load(SparkFiles.get(name), device="cpu", threads=1)
-    if str(tagger.description.id) != model_id:
-        raise CnerError(f"This session has shipped another model called {name}. Rename the folder.")
-    return tagger
+    if model_id not in _loaded:
+        with TemporaryDirectory(dir=SparkFiles.getRootDirectory()) as folder:
+            for name, content in files.value.items():
+                Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+                Path(folder, name).write_bytes(content)
+            _loaded[model_id] = Tagger.load(folder, device="cpu", threads=1)
+    return _loaded[model_id]
 
 
-def _tag_batches(name: str, model_id: str, column: str, batches: Iterable[Any]) -> Iterator[Any]:
-    tagger = _tagger(name, model_id)
+def _tag_batches(model_id: str, files: Files, column: str, batches: Iterable[Any]) -> Iterator[Any]:
+    tagger = _tagger(model_id, files)
     for batch in batches:
         # As bytes, since Spark does not check that its strings are UTF-8.
         rows = [_read(cell) for cell in batch[column].cast(pyarrow.large_binary()).to_pylist()]
