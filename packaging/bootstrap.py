@@ -54,7 +54,7 @@ def install_system_packages(testing: bool) -> None:
 
 def install_torch() -> None:
     """On Linux the usual build brings gigabytes of CUDA, which is worth it only with a GPU."""
-    attempts = [(*UV, TORCH, "--torch-backend", "auto")]
+    attempts: list[tuple[str, ...]] = [(*UV, TORCH, "--torch-backend", "auto")]
     if not shutil.which("nvidia-smi"):
         # First from wherever pip is set to look, as a hospital may have a mirror and no internet.
         attempts.insert(0, (*PIP, f"{TORCH}+cpu"))

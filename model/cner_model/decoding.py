@@ -1,7 +1,9 @@
 """The CRF's best tags and the probability of each span, for many passages at once."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from functools import partial
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,19 +11,33 @@ from numpy.typing import NDArray
 from cner_model.description import Calibration
 from cner_model.tags import IMPOSSIBLE, Chunk, TagScheme
 
+if TYPE_CHECKING:
+    import torch
+
+# NumPy's or torch's.
+Array = Any
 Floats = NDArray[np.floating[Any]]
 CRF_WEIGHTS = ("transitions", "start_transitions", "end_transitions")
 _TINY = 1e-12
 
 
 class Decoder:
+    """Its loops use only what NumPy and torch share, so that a GPU can run them too."""
+
     def __init__(
-        self, scheme: TagScheme, weights: Mapping[str, Floats], calibration: Calibration
+        self,
+        scheme: TagScheme,
+        weights: Mapping[str, Floats],
+        calibration: Calibration,
+        device: "torch.device | None" = None,
     ) -> None:
         self._scheme = scheme
         self._calibration = calibration
+        self._xp: Any = np if device is None else import_module("torch")
+        self._placed = partial(self._xp.asarray, device=device)
         moves, starts, ends = (weights[name].astype(np.float64) for name in CRF_WEIGHTS)
-        self._moves = np.where(scheme.legal_transitions(), moves, IMPOSSIBLE)  # (from, to)
+        # (from, to)
+        self._moves = self._placed(np.where(scheme.legal_transitions(), moves, IMPOSSIBLE))
         self._starts = np.where(scheme.continues, IMPOSSIBLE, starts)
         self._ends = np.where(scheme.unclosed, IMPOSSIBLE, ends)
 
@@ -35,9 +51,12 @@ class Decoder:
         scores[lengths - 1, np.arange(len(lengths))] += self._ends
         # Longest first, the passages still running at each token are the first so many.
         running = (lengths[None, :] > np.arange(lengths[0])[:, None]).sum(1).tolist()
-        tags = self._best_tags(scores, running)
-        opening, carried, closing = self._log_chances(scores, running, tags)
-
+        placed = self._placed(scores)
+        best = self._best_tags(placed, running)
+        tags, opening, carried, closing = (
+            each if isinstance(each, np.ndarray) else each.cpu().numpy()
+            for each in (best, *self._log_chances(placed, running, best))
+        )
         decoded = []
         for row, length in enumerate(lengths):
             chunks = self._scheme.decode(tags[:length, row].tolist())
@@ -48,54 +67,50 @@ class Decoder:
             decoded.append(list(zip(chunks, self._calibrated(chances).tolist(), strict=True)))
         return decoded
 
-    def _best_tags(self, scores: Floats, running: list[int]) -> NDArray[np.intp]:
+    def _best_tags(self, scores: Array, running: list[int]) -> Array:
         """Viterbi. Shape (tokens, passages)."""
-        best = scores[0].copy()  # (passages, tags)
-        previous = np.zeros(scores.shape, dtype=np.intp)
-        moves_into = np.ascontiguousarray(self._moves.T)
+        xp = self._xp
+        best = xp.asarray(scores[0], copy=True)  # (passages, tags)
+        previous = xp.zeros_like(scores, dtype=xp.int64)
         for token, count in enumerate(running[1:], 1):
-            paths = best[:count, None, :] + moves_into  # (passages, to, from)
-            chosen = paths.argmax(2, keepdims=True)
-            previous[token, :count] = chosen[:, :, 0]
-            best[:count] = np.take_along_axis(paths, chosen, 2)[:, :, 0] + scores[token, :count]
-        tags = np.zeros(scores.shape[:2], dtype=np.intp)
-        current, rows = best.argmax(1), np.arange(len(best))
+            paths = best[:count, :, None] + self._moves  # (passages, from, to)
+            previous[token, :count] = paths.argmax(1)
+            best[:count] = xp.amax(paths, 1) + scores[token, :count]
+        tags = xp.zeros_like(previous[:, :, 0])
+        current, rows = best.argmax(1), self._placed(np.arange(len(best)))
         for token, count in reversed(list(enumerate(running))):
             tags[token, :count] = current[:count]
             current[:count] = previous[token, rows[:count], current[:count]]
         return tags
 
-    def _log_chances(
-        self, scores: Floats, running: list[int], tags: NDArray[np.intp]
-    ) -> tuple[Floats, Floats, Floats]:
+    def _log_chances(self, scores: Array, running: list[int], tags: Array) -> tuple[Array, ...]:
         """Forward-backward, as three (tokens, passages) arrays of log probabilities.
 
         They are: of the token's best tag; of each step along the best path, summed from the
         start; and of the chunk ending there. Given the text the tags are a Markov chain, so a
         span's probability is the product of these.
         """
-        temperature = self._calibration.temperature
-        moves = np.exp(self._moves / temperature)
-        local = np.exp((scores - scores.max(2, keepdims=True)) / temperature)
-        forward, backward = local.copy(), np.ones_like(local)
+        xp, temperature = self._xp, self._calibration.temperature
+        moves = xp.exp(self._moves / temperature)
+        local = xp.exp((scores - xp.amax(scores, 2)[:, :, None]) / temperature)
+        forward, backward = xp.asarray(local, copy=True), xp.ones_like(local)
         for token, count in enumerate(running[1:], 1):
             reached = (forward[token - 1, :count] @ moves) * local[token, :count]
-            forward[token, :count] = reached / reached.sum(1, keepdims=True)
+            forward[token, :count] = reached / reached.sum(1)[:, None]
         for token, count in reversed(list(enumerate(running))[1:]):
             ahead = (backward[token, :count] * local[token, :count]) @ moves.T
-            backward[token - 1, :count] = ahead / ahead.sum(1, keepdims=True)
+            backward[token - 1, :count] = ahead / ahead.sum(1)[:, None]
 
-        def log_share(weights: Floats, of: NDArray[np.intp]) -> Floats:
-            chosen = np.take_along_axis(weights, of[:, :, None], 2)[:, :, 0]
-            return np.log(np.maximum(chosen / weights.sum(2), _TINY))  # type: ignore[no-any-return]
+        def log_share(weights: Array, chosen: Array) -> Array:
+            return xp.log(((weights * chosen).sum(2) / weights.sum(2)).clip(_TINY))
 
+        is_best = tags[:, :, None] == self._placed(np.arange(len(self._scheme)))
         following = moves[tags[:-1]] * local[1:] * backward[1:]  # (tokens - 1, passages, tags)
-        carried, closing = np.zeros(tags.shape), np.zeros(tags.shape)
-        carried[1:] = log_share(following, tags[1:]).cumsum(0)
-        ends_here = following[:, :, ~self._scheme.continues].sum(2) / following.sum(2)
-        has_next = np.arange(tags.shape[1]) < np.array(running[1:])[:, None]
-        closing[:-1] = np.log(np.maximum(ends_here, _TINY)) * has_next
-        return log_share(forward * backward, tags), carried, closing
+        carried, closing = xp.zeros_like(local[:, :, 0]), xp.zeros_like(local[:, :, 0])
+        carried[1:] = log_share(following, is_best[1:]).cumsum(0)
+        has_next = self._placed(np.arange(tags.shape[1]) < np.array(running[1:])[:, None])
+        closing[:-1] = log_share(following, self._placed(~self._scheme.continues)) * has_next
+        return log_share(forward * backward, is_best), carried, closing
 
     def _calibrated(self, chances: Floats) -> Floats:
         chances = chances.clip(_TINY, 1 - _TINY)

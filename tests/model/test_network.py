@@ -24,13 +24,17 @@ def test_padding_reaches_no_real_token(tiny_model):
     assert torch.allclose(alone, padded, atol=1e-4)
 
 
+@pytest.mark.parametrize("device", [None, torch.device("cpu")], ids=["NumPy", "torch"])
 @pytest.mark.parametrize("name", ["bieos", "iob"])
-def test_decoding_agrees_with_pytorch_crf_and_with_counting_every_path(name):
+def test_decoding_agrees_with_pytorch_crf_and_with_counting_every_path(name, device):
     torch.manual_seed(1)
     scheme = TagScheme(name, ["a", "b"])
     crf, emissions = constrained_crf(scheme), 2 * torch.randn(1, 4, len(scheme))
     weights = {each: getattr(crf, each).detach().numpy() for each in CRF_WEIGHTS}
-    (decoded,) = Decoder(scheme, weights, Calibration()).decode([emissions[0].numpy()])
+    beside_others = [
+        each.numpy() for each in (torch.randn(6, len(scheme)), emissions[0], emissions[0, :1])
+    ]
+    _, decoded, _ = Decoder(scheme, weights, Calibration(), device).decode(beside_others)
     assert [chunk for chunk, _ in decoded] == scheme.decode(crf.decode(emissions)[0]) != []
     paths = torch.tensor(list(itertools.product(range(len(scheme)), repeat=4)))
     chances = crf(emissions.expand(len(paths), -1, -1), paths, reduction="none").exp().tolist()

@@ -55,6 +55,8 @@ class EagerEngine:
         self.crf_weights = {
             name: getattr(network.crf, name).detach().cpu().numpy() for name in CRF_WEIGHTS
         }
+        # Decoding is in double precision, which MPS lacks.
+        self.decoding_device = network.device if network.device.type == "cuda" else None
         if network.device.type == "cuda":
             free, _ = torch.cuda.mem_get_info(network.device)
             self.batch_tokens = max(256, min(_MOST_BATCH_TOKENS, free // _CUDA_BYTES_A_TOKEN))

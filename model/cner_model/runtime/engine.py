@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -20,6 +20,8 @@ class Engine(Protocol):
     batch_tokens: int
     # How many calls may run at once.
     threads: int
+    # The torch device that decodes, or None for NumPy.
+    decoding_device: Any
     crf_weights: dict[str, Floats]
 
     def __call__(self, passages: Sequence[Tokens]) -> tuple[Floats, Floats]:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import onnxruntime
 from safetensors import safe_open
@@ -21,6 +22,7 @@ _EXTERNAL_FILES = "session.model_external_initializers_file_folder_path"
 class GraphEngine:
     # Small enough that a layer's activations stay in the processor's cache.
     batch_tokens = 512
+    decoding_device: Any = None
 
     def __init__(self, folder: Path, description: Description, *, threads: int | None) -> None:
         onnxruntime.disable_telemetry_events()

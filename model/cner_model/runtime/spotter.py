@@ -11,6 +11,7 @@ from cner_model.segmentation import Gap, Identity, Tokens
 from cner_model.spans import ASSERTIONS, Span
 from cner_model.tags import IMPOSSIBLE, TagScheme
 
+# In tokens, for a CPU. A GPU needs more to keep it busy.
 _DECODED_TOGETHER = 16_384
 
 
@@ -19,7 +20,10 @@ class Spotter:
         self._description = description
         self._engine = engine
         self._scheme = TagScheme(description.network.scheme, description.labels)
-        self._decoder = Decoder(self._scheme, engine.crf_weights, description.calibration)
+        self._decoder = Decoder(
+            self._scheme, engine.crf_weights, description.calibration, engine.decoding_device
+        )
+        self._together = _DECODED_TOGETHER * (1 if engine.decoding_device is None else 8)
 
     def __call__(self, texts: Sequence[str]) -> list[list[Span]]:
         # Templates and copied-forward text repeat whole passages; each is read once.
@@ -52,7 +56,7 @@ class Spotter:
             line_starts = np.flatnonzero(np.array(passage.gaps) == Gap.LINE)
             emissions[line_starts[:, None], self._scheme.continues] = IMPOSSIBLE
         found: dict[int, list[Span]] = {}
-        for group in like_lengths([len(passage) for passage in passages], _DECODED_TOGETHER):
+        for group in like_lengths([len(passage) for passage in passages], self._together):
             decoded = self._decoder.decode([scores[index][0] for index in group])
             for index, chunks in zip(group, decoded, strict=True):
                 found[index] = []
