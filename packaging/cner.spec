@@ -16,6 +16,10 @@ analysis = Analysis(
     hiddenimports=[*collect_submodules("cner_desktop"), *collect_submodules("cner_model")],
     datas=[
         *collect_data_files("cner_resources"),
+        # transformers imports this, which reads a file of its own.
+        *collect_data_files("kernels"),
+        # The quantiser imports these as loose files.
+        *collect_data_files("onnxruntime", include_py_files=True, includes=["transformers/*.py", "tools/*.py"]),
         *collect_data_files("cner_desktop.project.migrations", include_py_files=True),
         *copy_metadata("cner-desktop", recursive=True),
     ],

@@ -29,6 +29,8 @@ def main() -> None:
     if sys.platform == "linux":
         for path in (ICON, ROOT / "packaging/cner-desktop.desktop", ROOT / "packaging/add-to-menu"):
             shutil.copy(path, APP)
+        # torch's symbols, which only a debugger reads.
+        run("strip", "--strip-unneeded", *APP.glob("_internal/torch/lib/libtorch*.so"))
     size = sum(path.lstat().st_size for path in APP.rglob("*"))
     print(f"{APP} is ready: {size / 1e6:,.0f} MB.")
 
