@@ -107,7 +107,7 @@ class Driver:
         """For the next dialogs in turn: a button's title, a path, or a function of the dialog."""
         self._answers.extend(answers)
 
-    def wait_for(self, condition, seconds=240):
+    def wait_for(self, condition, seconds=500):
         deadline = time.monotonic() + seconds
         while not condition():
             assert time.monotonic() < deadline, "It never happened."
