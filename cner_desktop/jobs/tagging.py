@@ -1,6 +1,7 @@
 """Runs a model over notes that are in no project."""
 
 import multiprocessing
+import sys
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
@@ -11,6 +12,8 @@ from pathlib import Path
 
 from cner_model import CnerError, Document, Span, Tagger
 from cner_model.tagger import blocks_of
+
+_MOST_ON_WINDOWS = 61
 
 
 def tag_documents(
@@ -31,6 +34,7 @@ def _tag_in_processes(folder: Path, texts: Iterable[str], workers: int) -> Itera
     """In the blocks that one process would make, so that the spans are the same."""
     from cner_desktop.jobs.child import follow_parent
 
+    workers = min(workers, _MOST_ON_WINDOWS) if sys.platform == "win32" else workers
     waiting: deque[Future[list[list[Span]]]] = deque()
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), follow_parent)
     try:

@@ -2,11 +2,22 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import groupby
 from typing import Any, NamedTuple, TypeVar
 from uuid import uuid4
 
-from sqlalchemy import Connection, Table, delete, insert, select, union
+from sqlalchemy import (
+    Connection,
+    Executable,
+    Insert,
+    Table,
+    bindparam,
+    delete,
+    insert,
+    select,
+    union,
+)
 from sqlalchemy.dialects.sqlite import insert as upsert
 
 from cner_desktop.project import tables
@@ -70,7 +81,7 @@ def rows_by_id(connection: Connection, table: Table, ids: Sequence[Any]) -> dict
     return {
         row["id"]: dict(row)
         for some in chunks(ids)
-        for row in connection.execute(select(table).where(table.c.id.in_(some))).mappings()
+        for row in connection.execute(_select_by_ids(table), {"ids": some}).mappings()
     }
 
 
@@ -99,10 +110,20 @@ def people_on(connection: Connection, note_id: int) -> set[str]:
 def store(connection: Connection, table: Table, rows: Sequence[Row]) -> None:
     """Inserts whole rows, or replaces those with the same key."""
     if rows:
-        statement = upsert(table)
-        replaced = {c.name: statement.excluded[c.name] for c in table.c if not c.primary_key}
-        keys = table.primary_key.columns
-        connection.execute(statement.on_conflict_do_update(keys, set_=replaced), list(rows))
+        connection.execute(_upsert(table), list(rows))
+
+
+# Made once, as making a statement takes longer than running it.
+@cache
+def _upsert(table: Table) -> Insert:
+    statement = upsert(table)
+    replaced = {c.name: statement.excluded[c.name] for c in table.c if not c.primary_key}
+    return statement.on_conflict_do_update(table.primary_key.columns, set_=replaced)
+
+
+@cache
+def _select_by_ids(table: Table) -> Executable:
+    return select(table).where(table.c.id.in_(bindparam("ids", expanding=True)))
 
 
 def log(connection: Connection, user: str, action: str) -> None:

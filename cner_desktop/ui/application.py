@@ -21,8 +21,6 @@ from cner_resources import icon
 def run_window(project: Path | None, *, demo: bool = False) -> int:
     application = QApplication([APP_NAME])
     window = start(application, project, demo=demo)
-    # What is loaded by now lasts, and looking through it for garbage would stall an edit.
-    gc.freeze()
     sys.excepthook = _Hook(window)
     # Every edit is saved already, so Ctrl+C may end the program at once.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
@@ -37,6 +35,8 @@ def start(application: QApplication, project: Path | None, *, demo: bool = False
     apply_theme(application, preferences.theme)
     window = MainWindow(preferences)
     window.show()
+    # What is loaded by now lasts, and looking through it for garbage would stall an edit.
+    gc.freeze()
     with explained(window):
         if demo:
             opening.open_demo(window)

@@ -1,6 +1,7 @@
 """Light and dark looks. Widgets take their colours from the palette, so both work everywhere."""
 
 from dataclasses import asdict, dataclass
+from functools import cache
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPalette
@@ -44,6 +45,7 @@ DARK = Colours(
     "#2E3F5C",
     "#4D4019",
 )
+_in_use = LIGHT
 
 _STYLE = """
 QMainWindow::separator, QSplitter::handle {{ background: {line}; }}
@@ -87,8 +89,9 @@ QFrame[role="card"] {{ background: {page}; border: 1px solid {line}; border-radi
 
 
 def apply_theme(application: QApplication, theme: Theme) -> None:
+    global _in_use
     system_is_dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
-    colours = DARK if theme == "dark" or (theme == "system" and system_is_dark) else LIGHT
+    _in_use = colours = DARK if theme == "dark" or (theme == "system" and system_is_dark) else LIGHT
     application.setStyleSheet("")
     application.setStyle("Fusion")
     application.setPalette(_palette(colours))
@@ -96,15 +99,17 @@ def apply_theme(application: QApplication, theme: Theme) -> None:
 
 
 def current_colours() -> Colours:
-    return DARK if QApplication.palette().base().color().lightness() < 128 else LIGHT
+    return _in_use
 
 
-def legible(colour: str | QColor) -> QColor:
+def legible(colour: str) -> QColor:
     """A label's colour, made dark or light enough to write with on the page."""
-    hue, saturation, lightness = QColor(colour).hslHueF(), QColor(colour).hslSaturationF(), 0.3
-    if current_colours() is DARK:
-        lightness = 0.7
-    return QColor.fromHslF(hue, saturation, lightness)
+    return _with_lightness(colour, 0.7 if _in_use is DARK else 0.3)
+
+
+@cache
+def _with_lightness(colour: str, lightness: float) -> QColor:
+    return QColor.fromHslF(QColor(colour).hslHueF(), QColor(colour).hslSaturationF(), lightness)
 
 
 def faded(colour: str | QColor, opacity: float) -> QColor:

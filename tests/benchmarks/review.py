@@ -13,8 +13,7 @@ from PySide6.QtWidgets import QApplication
 
 from cner_desktop.project.preferences import Preferences
 from cner_desktop.project.project import Project
-from cner_desktop.ui.theme import apply_theme
-from cner_desktop.ui.window import MainWindow
+from cner_desktop.ui.application import start
 from tests.benchmarks.common import CNER, SCORE, cost_of, notes_in, seconds_for, show
 from tests.benchmarks.reviewers import by_keyboard, by_mouse
 from tests.project.helpers import add
@@ -31,7 +30,7 @@ run()
 
 
 def opened(path):
-    user = Driver(MainWindow(Preferences(name="ana")))
+    user = Driver(start(QApplication.instance(), None))
     user.window.show_project(Project.open(path, "ana"))
     user.focus_text()
     return user
@@ -95,6 +94,6 @@ if __name__ == "__main__":
     with TemporaryDirectory() as folder:
         os.environ["XDG_CONFIG_HOME"] = folder
         Preferences(name="ana").save()
-        apply_theme(QApplication([]), "light")
+        application = QApplication([])
         for part in sys.argv[1:] or ("latency", "actions"):
             globals()[part](Path(folder))

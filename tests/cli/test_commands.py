@@ -31,6 +31,19 @@ def test_import_suggest_export_and_evaluate(cner, folder):
     assert cner("check", "study").returncode == 0
 
 
+def test_real_notes_keep_every_concept_on_their_way_to_i2b2(cner, folder, shared):
+    gold = shared / "data/measuring/score.jsonl"
+    (folder / "real").mkdir()
+    for note in read_documents([gold], Report()):
+        (folder / "real" / f"{note.id}.txt").write_bytes(note.text.encode())
+    for step in ("import p real", "suggest p", "export p out --suggestions"):
+        assert cner(*step.split()).returncode == 0
+    scored = (cner("evaluate", gold, each, "--json") for each in ("out", "p.cner"))
+    exported, suggested = (json.loads(done.stdout)["exact"] for done in scored)
+    assert exported == suggested
+    assert exported["f1"] >= 0.82
+
+
 def test_the_official_scorers_test_vector(cner, folder):
     sides = {
         "gold": [(0, 2, "problem"), (4, 5, "test"), (7, 8, "treatment"), (10, 10, "problem")],

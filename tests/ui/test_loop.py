@@ -110,6 +110,26 @@ def test_one_note_is_cautioned_and_a_cancelled_run_leaves_no_model(reviewing):
     assert len(list_models(user.session.project)) == 1
 
 
+def test_a_preset_is_trained_and_used_from_the_window(reviewing):
+    user = reviewing(
+        note("taught", "Has [zorbitis|problem] today.\n" * 12, score=None),
+        Document("new", "Has zorbitis today."),
+    )
+    user.choose("fine-tune")
+    dialog = user.workspace.teacher.dialog
+    dialog.origin.kind.setCurrentIndex(dialog.origin.kind.findData("yang2019"))
+    user.will_answer("OK")
+    click_button(dialog, "Start")
+    assert "needs a file" in user.heard[0]
+    dialog.origin.kind.setCurrentIndex(dialog.origin.kind.findData("chalapathy2016"))
+    click_button(dialog, "Start")
+    user.wait_for_jobs()
+    click_button(dialog, "Use the new model")
+    user.wait_for_jobs()
+    assert [*current_model(user.session.project).describe().network.embedders] == ["words"]
+    assert [(m.start, m.end, m.assertion) for m in user.view.index.marks] == [(4, 12, None)]
+
+
 def test_training_is_offered_and_can_run_by_itself(reviewing, sample_notes, tiny_model):
     user = reviewing(note("a", "[Rash|problem]"), note("b", "[Gout|problem]"), *sample_notes[:9])
     use(user, tiny_model)

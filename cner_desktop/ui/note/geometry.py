@@ -1,19 +1,27 @@
 """Where a note's characters lie in the text widget's document."""
 
+from functools import lru_cache
+
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QTextBlock, QTextDocument, QTextLine
 
 from cner_desktop.ui.note.offsets import TextMap
 from cner_desktop.ui.note.words import Range
 
+_BOXES_KEPT = 2000
+
 
 class Geometry:
     def __init__(self, document: QTextDocument, text: TextMap) -> None:
         self._document = document
         self._text = text
+        self._remembered = lru_cache(maxsize=_BOXES_KEPT)(self._measure)
 
     def boxes(self, start: int, end: int) -> list[QRectF]:
         """One for each line that the range runs over."""
+        return self._remembered(start, end, self._document.textWidth())
+
+    def _measure(self, start: int, end: int, _width: float) -> list[QRectF]:
         first, last = self._text.position(start), self._text.position(end)
         found = []
         block = self._document.findBlock(first)

@@ -1,6 +1,7 @@
 """What a span's tag says."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 from cner_desktop.project.label_set import Label
 from cner_desktop.project.review import Mark
@@ -26,6 +27,7 @@ def disputed_look(label: Label, claims: Mapping[str, str | None]) -> Look:
     return Look(label.colour, (f"{label.name} {tag}", f"{label.name[:4]} {tag}"), False, True)
 
 
+@lru_cache(maxsize=2000)
 def look_of(mark: Mark, label: Label, *, doubtful: bool = False) -> Look:
     """ "Present" goes without saying. Any other assertion is the last thing to be left off."""
     assertion = "" if mark.assertion == "present" else assertion_title(mark.assertion)

@@ -1,6 +1,8 @@
 """The open note's spans, to sort and filter."""
 
 from collections.abc import Callable
+from itertools import compress, count
+from operator import ne
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt
@@ -25,6 +27,7 @@ from cner_desktop.ui.widgets import as_list, choice, column, line_edit, row
 _HEADER = ("Text", "Label", "Assertion", "Score")
 _TEXT, _LABEL, _ASSERTION, _SCORE = range(4)
 _DISPLAY = Qt.ItemDataRole.DisplayRole
+_FEW_ROWS = 4
 _TOP = QModelIndex()
 
 
@@ -33,11 +36,22 @@ class SpanRows(QAbstractTableModel):
         super().__init__(parent)
         self._session = session
         self.marks: list[Mark] = []
+        self._labels = session.labels
+        session.note_opened.connect(lambda: self.show_marks([]))
 
     def show_marks(self, marks: list[Mark]) -> None:
-        self.beginResetModel()
+        """An edit in place repaints only its own rows."""
+        changed = list(compress(count(), map(ne, self.marks, marks)))
+        is_alike = len(marks) == len(self.marks) and self._labels is self._session.labels
+        if not is_alike or len(changed) > _FEW_ROWS:
+            self.beginResetModel()
+            self.marks, self._labels = marks, self._session.labels
+            self.endResetModel()
+            return
         self.marks = marks
-        self.endResetModel()
+        for number in changed:
+            for cell in (self.index(number, place) for place in range(len(_HEADER))):
+                self.dataChanged.emit(cell, cell)
 
     def cell(self, mark: Mark, column: int) -> str:
         if column == _TEXT:

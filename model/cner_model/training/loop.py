@@ -97,7 +97,8 @@ class Trainer:
         owners: dict[str, dict[str, torch.Tensor]] = {}
         for key, value in load_file(path).items():
             owner, name = key.split("/", 1)
-            owners.setdefault(owner, {})[name] = value
+            # A copy, as Windows cannot replace a file that a tensor still maps.
+            owners.setdefault(owner, {})[name] = value.clone()
         epochs_done, best_epoch, best_f1 = owners.pop("run")["counts"].tolist()
         self.epochs_done = int(epochs_done)
         self.best = Best(best_f1, int(best_epoch), owners.pop("best", {}))
