@@ -2,18 +2,22 @@
 
 import os
 import sqlite3
+import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from pathlib import Path
+from threading import Event, RLock
 from urllib.parse import quote
 
-from sqlalchemy import Connection, QueuePool, create_engine
+from sqlalchemy import Connection, QueuePool, StaticPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from cner_desktop.project.errors import DamagedProjectError, ProjectError
 
 APPLICATION_ID = int.from_bytes(b"CNER")
 _BUSY_SECONDS = 15
+_PAGES_A_STEP = 500
 _CAUSES = {
     sqlite3.SQLITE_FULL: "the disk is full",
     sqlite3.SQLITE_READONLY: "the file or its folder is read-only, or has been moved",
@@ -30,9 +34,13 @@ class Database:
         self.path = path
         self.read_only = read_only
         # Parameters hold note text, which must stay out of error messages.
-        self._engine = create_engine(
-            "sqlite://", creator=self._connect, poolclass=QueuePool, hide_parameters=True
-        )
+        engine = partial(create_engine, "sqlite://", creator=self._connect, hide_parameters=True)
+        self._readers = engine(poolclass=QueuePool)
+        # One connection, which backups share: SQLite carries its writes into a copy under way,
+        # where another's would wait for the copy or make it start again.
+        self._writer = engine(poolclass=StaticPool)
+        self._writing, self._copying = RLock(), RLock()
+        self._stop_copying = Event()
 
     def _connect(self) -> sqlite3.Connection:
         # "rw" never makes a missing file, and lets a reader roll back a crashed writer's journal.
@@ -54,7 +62,7 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[Connection]:
         """Keep it short: while it lasts, nobody can commit."""
-        with self._explained("could not be read"), self._engine.connect() as connection:
+        with self._explained("could not be read"), self._readers.connect() as connection:
             connection.exec_driver_sql("BEGIN")
             yield connection
 
@@ -62,7 +70,7 @@ class Database:
     def write(self) -> Iterator[Connection]:
         if self.read_only:
             raise ProjectError(f"{self.path.name} is open read-only, so nothing was changed.")
-        with self._explained("was not changed"), self._engine.begin() as connection:
+        with self._writing, self._explained("was not changed"), self._writer.begin() as connection:
             connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
 
@@ -74,16 +82,35 @@ class Database:
             unfinished.touch(mode=0o600)
             with (
                 self._explained("could not be copied"),
-                closing(self._connect()) as source,
                 closing(sqlite3.connect(unfinished)) as copy,
             ):
-                source.backup(copy)
+                # SQLite would sync the copy while it held the connection.
+                copy.execute("PRAGMA synchronous = OFF")
+                with ExitStack() as until_copied:
+                    with self._writing, self._writer.connect() as connection:
+                        until_copied.enter_context(self._copying)
+                        source = connection.connection.driver_connection
+                    assert source is not None
+                    source.backup(copy, pages=_PAGES_A_STEP, progress=self._pause, sleep=0.005)
+            with unfinished.open("r+b") as file:
+                os.fsync(file.fileno())
             unfinished.replace(target)
         finally:
             unfinished.unlink(missing_ok=True)
 
     def close(self) -> None:
-        self._engine.dispose()
+        """Stops a copy that is under way. The next use connects again."""
+        self._stop_copying.set()
+        with self._writing, self._copying:
+            self._readers.dispose()
+            self._writer.dispose()
+            self._stop_copying.clear()
+
+    def _pause(self, _status: int, _left: int, _pages: int) -> None:
+        """Between the steps of a copy, edits have their turn."""
+        if self._stop_copying.is_set():
+            raise ProjectError(f"The copy of {self.path} was stopped.")
+        time.sleep(0.002)
 
     @contextmanager
     def _explained(self, outcome: str) -> Iterator[None]:
@@ -92,7 +119,7 @@ class Database:
         except (DBAPIError, sqlite3.Error) as error:
             code = getattr(getattr(error, "orig", error), "sqlite_errorcode", 0) & 0xFF
             # Start afresh next time: the file may have been put back.
-            self._engine.dispose()
+            self.close()
             if code == sqlite3.SQLITE_NOTADB:
                 raise DamagedProjectError(not_a_project(self.path)) from error
             if code == sqlite3.SQLITE_CORRUPT:

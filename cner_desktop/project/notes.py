@@ -1,10 +1,11 @@
 """The notes of a project: listing, commenting on and removing them."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Select, and_, func, or_, select, text
+from sqlalchemy import JSON, ColumnElement, Select, Text, and_, cast, func, or_, select, text
 
 from cner_desktop.project import tables
 from cner_desktop.project.edits import Edit, Place, chunks, new_id
@@ -54,11 +55,15 @@ _status = func.coalesce(_reviews.status, Status.NEW.value)
 def note_ids(project: Project, wanted: NoteFilter | None = None) -> list[int]:
     """In the order of import."""
     wanted = wanted or NoteFilter()
-    query = _with_review(project, _notes.id).where(~_notes.removed).order_by(_notes.id)
-    if wanted.statuses:
-        query = query.where(_status.in_(wanted.statuses))
+    # As one value, since a row at a time takes three times as long.
+    query = select(func.json_group_array(_notes.id, type_=JSON)).where(~_notes.removed)
+    mine = select(_reviews.note_id).filter_by(annotator=project.annotator, deleted=False)
+    if Status.NEW in wanted.statuses:
+        query = query.where(_notes.id.not_in(mine.where(_reviews.status.not_in(wanted.statuses))))
+    elif wanted.statuses:
+        query = query.where(_notes.id.in_(mine.where(_reviews.status.in_(wanted.statuses))))
     if wanted.flagged:
-        query = query.where(_reviews.flagged)
+        query = query.where(_notes.id.in_(mine.where(_reviews.flagged)))
     if wanted.label_id:
         labelled = select(tables.annotations.c.note_id).filter_by(
             label_id=wanted.label_id, annotator=project.annotator, deleted=False
@@ -67,7 +72,7 @@ def note_ids(project: Project, wanted: NoteFilter | None = None) -> list[int]:
     if wanted.words.strip():
         query = query.where(_mentions(wanted.words.strip()))
     with project.read() as connection:
-        return list(connection.scalars(query).all())
+        return sorted(connection.execute(query).scalar_one())
 
 
 def _mentions(words: str) -> ColumnElement[bool]:
@@ -78,10 +83,14 @@ def _mentions(words: str) -> ColumnElement[bool]:
         named = func.lower(meta.c.key) == func.lower(column)
         in_meta = or_(in_meta, named & meta.c.value.contains(value, autoescape=True))
     patient = value if column.lower() == "patient" else words
+    has_value: ColumnElement[bool] = select(1).select_from(meta).where(in_meta).exists()
+    if json.dumps(sought := value if colon else words)[1:-1] == sought:
+        # JSON spells it as it is, so most notes need not be parsed.
+        has_value = cast(_notes.meta, Text).contains(sought, autoescape=True) & has_value
     return or_(
         _notes.name.contains(words, autoescape=True),
         _notes.patient.contains(patient, autoescape=True),
-        select(1).select_from(meta).where(in_meta).exists(),
+        has_value,
     )
 
 

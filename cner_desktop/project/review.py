@@ -1,6 +1,6 @@
 """One note as one annotator sees it: their spans, and the suggestions that are still open."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left, bisect_right, insort
 from collections.abc import Iterable
 from enum import StrEnum
 from itertools import accumulate
@@ -134,11 +134,16 @@ class Review:
         query = select(*columns["start", "end", "label_id", "assertion", "score", "model_id"])
         rows = connection.execute(query.filter_by(note_id=self.note_id)).all()
         shown = {each: self.labels.shown_as(each) for each in {row[2] for row in rows}}
-        self.suggestions = [
+        suggested = [
             Mark(start, end, label.id, assertion if label.asserted else None, score, None, model)
             for start, end, label_id, assertion, score, model in rows
             if (label := shown[label_id])
         ]
+        self._offer(suggested)
+
+    def _offer(self, suggestions: list[Mark]) -> None:
+        self._suggested = MarkIndex(suggestions)
+        self.suggestions = self._suggested.marks
         self._marks = None
 
     def apply(self, change: Change) -> bool:
@@ -156,10 +161,26 @@ class Review:
             if (each.row.get("note_id"), each.row.get("annotator"))
             == (self.note_id, self.annotator)
         ]
+        was_finished = self.status is Status.FINISHED
         for each in mine:
             self._take(each.table.name, each.row)
+        spans = [row for each in mine for row in each[1:] if row and "start" in row]
+        if was_finished != (self.status is Status.FINISHED):
             self._marks = None
+        elif spans:
+            self._renew(min(row["start"] for row in spans), max(row["end"] for row in spans))
         return bool(mine)
+
+    def _renew(self, start: int, end: int) -> None:
+        """Works out again only the marks that touch this range."""
+        if self._marks is not None:
+            confirmed = list(self._annotations.values())
+            near = self._suggested.touching(start, end)
+            fresh = [] if self.status is Status.FINISHED else self._undecided(near, confirmed)
+            fresh += [mark for mark in confirmed if mark.start < end and start < mark.end]
+            self._marks = [mark for mark in self._marks if mark[0] >= end or mark[1] <= start]
+            for mark in fresh:
+                insort(self._marks, mark, key=reading_order)
 
     def _take(self, table: str, row: Any) -> None:
         if table == "reviews":
@@ -210,8 +231,7 @@ class Review:
 
     def hidden_by(self, annotation: Mark) -> list[Mark]:
         """The suggestions that would be open, were it not for this annotation."""
-        shown = [] if self.hides_suggestions else self.suggestions
-        near = [s for s in shown if s.start < annotation.end and annotation.start < s.end]
+        near = [] if self.hides_suggestions else self._suggested.touching(*annotation[:2])
         others = [mark for mark in self._annotations.values() if mark.id != annotation.id]
         return self._undecided(near, others) if near else []
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from sqlalchemy import Connection, delete, func, insert, or_, select
+from sqlalchemy import JSON, Connection, delete, func, insert, select
 
 from cner_desktop.project import tables
 from cner_desktop.project.edits import Change, Edit, chunks, store
@@ -28,15 +28,12 @@ def awaiting_suggestions(project: Project) -> list[int]:
     finished = select(tables.reviews.c.note_id).filter_by(
         annotator=project.annotator, status=Status.FINISHED, deleted=False
     )
-    query = (
-        select(_notes.id)
-        .outerjoin(tables.runs)
-        .where(~_notes.removed, or_(_runs.note_id.is_(None), _runs.stale))
-        .where(_notes.id.not_in(finished))
-        .order_by(_notes.id)
+    current = select(_runs.note_id).where(~_runs.stale)
+    query = select(func.json_group_array(_notes.id, type_=JSON)).where(
+        ~_notes.removed, _notes.id.not_in(current), _notes.id.not_in(finished)
     )
     with project.read() as connection:
-        return list(connection.scalars(query))
+        return sorted(connection.execute(query).scalar_one())
 
 
 def total_characters(project: Project, note_ids: Sequence[int]) -> int:

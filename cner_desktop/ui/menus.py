@@ -89,4 +89,5 @@ class Menus(QObject):
         window = self._window
         with remarked(window, window.session.said.emit) if record.in_note else explained(window):
             record.run(window)
-        self.refresh()
+        if not record.in_note:
+            self.refresh()

@@ -73,8 +73,7 @@ class MainWindow(QMainWindow):
         self.statusBar().addPermanentWidget(workspace.status)
         session.said.connect(lambda text: self.statusBar().showMessage(text, _REMARK_MILLISECONDS))
         session.note_opened.connect(self.statusBar().clearMessage)
-        for signal in (session.marks_changed, session.changed):
-            signal.connect(self.menus.refresh)
+        session.marks_changed.connect(self.menus.refresh)
         # Qt reads "[*]" as its own mark unless it is doubled.
         name = project.path.stem.replace("[*]", "[*][*]")
         self.setWindowTitle(f"{name}{' (read-only)' * project.read_only} – {APP_TITLE}")

@@ -29,6 +29,19 @@ from tests.benchmarks.common import (
     show,
 )
 
+TIMED = """
+import atexit, time, onnxruntime
+from cner_desktop.cli import main
+run, spent = onnxruntime.InferenceSession.run, []
+def timed(*arguments):
+    began = time.perf_counter()
+    outputs = run(*arguments)
+    spent.append(time.perf_counter() - began)
+    return outputs
+onnxruntime.InferenceSession.run = timed
+atexit.register(lambda: print(sum(spent)))
+main()
+"""
 BERT = "google-bert/bert-base-cased"
 
 
@@ -92,19 +105,11 @@ def inside(scratch):
     notes, description = notes_in(SCORE), read_description(bundled_model())
     texts = [note.text for note in (*notes_in(ADAPT), *notes)]
     engine = GraphEngine(bundled_model(), description, threads=None)
-    run, spent = engine._session.run, []
-
-    def timed(*arguments):
-        began = time.perf_counter()
-        outputs = run(*arguments)
-        spent.append((time.perf_counter() - began) / engine.threads)
-        return outputs
-
-    engine._session.run, spot = timed, Spotter(description, engine)
+    spot = Spotter(description, engine)
     once = seconds_for(lambda: spot(texts))
-    whole = tag(scratch, ADAPT, SCORE).seconds
-    show("time outside the graph, once loaded", f"{1 - sum(spent) / once:.0%}")
-    show("time outside the graph, whole process", f"{1 - sum(spent) / whole:.0%}", "≤ 20%")
+    whole = cost_of(sys.executable, "-c", TIMED, "tag", ADAPT, SCORE, "--out", scratch / "timed")
+    in_graph = float(whole.output.split()[-1]) / engine.threads
+    show("time outside the graph, whole process", f"{1 - in_graph / whole.seconds:.0%}", "≤ 20%")
     repeated = seconds_for(lambda: spot(texts * 2))
     show(
         "every note twice, against reading each repeat again", f"{2 * once / repeated:.2f}× as fast"

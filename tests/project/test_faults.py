@@ -14,7 +14,7 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from cner_desktop.project import corrections, tables
+from cner_desktop.project import corrections, database, tables
 from cner_desktop.project.backups import Backup, make_backup, outdated
 from cner_desktop.project.checking import faults_in
 from cner_desktop.project.errors import DamagedProjectError, LockedProjectError, ProjectError
@@ -150,6 +150,20 @@ def test_check_finds_a_shifted_offset(closed):
         assert list(faults_in(project)) == [
             "Note n1: the confirmed span 4-9 does not lie on the text."
         ]
+
+
+def test_edits_go_on_during_a_backup_and_reach_it(project, monkeypatch):
+    add(project, Document("n", "rash " * 5000))
+    note, problem = review(project, "n"), label_id(project, "problem")
+
+    def between_steps(status, pages_left, pages):
+        if pages_left and len(note.annotations) < 5:
+            corrections.mark(note, 0, 4 + 5 * len(note.annotations), problem)
+
+    monkeypatch.setattr(database, "_PAGES_A_STEP", 2)
+    monkeypatch.setattr(project.database, "_pause", between_steps)
+    with Project.open(make_backup(project.database), "ana", read_only=True) as backup:
+        assert (len(review(backup, "n").annotations), list(faults_in(backup))) == (5, [])
 
 
 def test_backups_thin_with_age_and_spare_those_made_before_a_merge():

@@ -36,8 +36,7 @@ class Adjudication(Review):
             for span in common_spans(versions)
             if (label := self.labels.named(span.label))
         }
-        self.suggestions = [Mark(*key, _commonest(claim)) for key, claim in self.claims.items()]
-        self._marks = None
+        self._offer([Mark(*key, _commonest(claim)) for key, claim in self.claims.items()])
 
     def _undecided(self, suggestions: list[Mark], confirmed: list[Mark]) -> list[Mark]:
         """A rejection bars one label only, and an agreed span settles nothing that it touches."""
