@@ -88,7 +88,14 @@ class NoteList(QWidget):
         self.rows.show_notes(ids)
         self._select_open_note()
         self.table.verticalScrollBar().setValue(top)
-        counts = status_counts(project)
+        self._show_progress()
+
+    def _show_progress(self) -> None:
+        counts, scope, ids = (
+            status_counts(self._session.project),
+            self._session.scope,
+            self.rows.ids,
+        )
         total, finished = len(scope) if scope else sum(counts.values()), counts[Status.FINISHED]
         listed = f" · {len(ids):,} listed" * (len(ids) != total)
         self.progress.setText(f"{finished:,} of {total:,} finished{listed}")
@@ -128,8 +135,14 @@ class NoteList(QWidget):
         if change.everything:
             if not self._soon.isActive():
                 self._soon.start()
-        elif change.touches(tables.notes, tables.reviews, tables.labels):
+        elif change.touches(tables.notes, tables.labels):
             self.reload()
+        elif change.touches(tables.reviews):
+            if self.shown.currentIndex() or self.label.currentIndex():
+                self.reload()
+            else:
+                self.rows.show_notes(self.rows.ids)
+                self._show_progress()
 
     def _settle(self) -> None:
         self.reload()
