@@ -51,6 +51,7 @@ def ensemble(
 
 def compare(gold: Path, first: Path, second: Path, as_json: options.AsJson = False) -> None:
     """Test two systems' predictions against each other, by a paired bootstrap over notes."""
+    from cner_desktop.jobs.comparison import ENOUGH_NOTES
     from cner_desktop.jobs.evaluating import paired_spans
     from cner_model.bootstrap import paired_difference
 
@@ -69,7 +70,8 @@ def compare(gold: Path, first: Path, second: Path, as_json: options.AsJson = Fal
     )
     header = ["F1", "First", "Second", "Gain", "95% from", "to", "p"]
     print(json.dumps(results, indent=2) if as_json else table(header, rows))
-    conclude(report)
+    too_few = f"With fewer than {ENOUGH_NOTES} notes, the interval and p mean little."
+    conclude(report, too_few if len(notes) < ENOUGH_NOTES else None)
 
 
 def search(

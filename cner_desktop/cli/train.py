@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from cner_desktop.cli import options, recipes
-from cner_desktop.cli.console import Update, conclude, progress, say, table
+from cner_desktop.cli.console import Update, conclude, plural, progress, say, table
 from cner_desktop.formats import Report
 from cner_desktop.formats.writing import check_output
 from cner_model import CnerError, Document
@@ -143,7 +143,7 @@ def _scores(folder: Path, notes: Sequence[Document], device: str) -> str:
     from cner_desktop.jobs.experiments import MEASURES, score_model, spread
 
     outcome = score_model(folder, notes, device)
-    rows = [[f"mean of {len(outcome.seeds)} seed(s)", *map(outcome.single, MEASURES)]]
+    rows = [[f"mean of {plural(len(outcome.seeds), 'seed')}", *map(outcome.single, MEASURES)]]
     if voted := outcome.ensemble:
         rows.append(["their vote", *(spread([getattr(voted.micro, each)]) for each in MEASURES)])
     return table(["Exact", "F1", "Precision", "Recall"], rows)

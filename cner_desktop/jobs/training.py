@@ -59,7 +59,7 @@ def cautions(corpus: Corpus) -> list[str]:
     if (notes := len(corpus.documents)) < _FEW_NOTES:
         said.append(
             f"There {'is only one note' if notes == 1 else f'are only {notes} notes'} to learn "
-            "from, so expect little change. Ten or more finished notes make a difference."
+            "from, so expect little. Ten or more finished notes make a difference."
         )
     if corpus.overlaps:
         said.append(f"Spans left out, as a longer one overlaps them: {corpus.overlaps:,}.")

@@ -66,8 +66,9 @@ def test_the_official_scorers_test_vector(cner, folder):
         "treatment": (0, 1, 2),
         "test": (0, 1, 1),
     }
-    compared = json.loads(cner("compare", "gold", "system", "gold", "--json").stdout)
-    assert compared["exact"]["gain"] == 0.75
+    compared = cner("compare", "gold", "system", "gold", "--json")
+    assert json.loads(compared.stdout)["exact"]["gain"] == 0.75
+    assert "mean little" in compared.stderr
 
 
 def test_several_workers_find_what_one_does(cner, folder, tiny_model, sample_notes):
@@ -135,7 +136,7 @@ def test_training_by_flag_and_file_with_several_seeds(cner, folder, sample_notes
     ]
     assert cner(*call, "--set", "lstm_widht=4").returncode == 2
     done = cner(*call, "--set", "scheme=bieos", "--seeds", 2, "--test", "corpus")
-    assert ("mean of 2 seed(s)" in done.stdout, "±" in done.stdout) == (True, True)
+    assert ("mean of 2 seeds" in done.stdout, "±" in done.stdout) == (True, True)
     network = json.loads((folder / "m/member-2/model.json").read_text())["network"]
     assert (network["lstm_width"], network["scheme"]) == (8, "bieos")
     assert cner("ensemble", "m/member-2", "m/member-1", "--out", "e").returncode == 0
