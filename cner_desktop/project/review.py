@@ -61,6 +61,7 @@ class Mark(NamedTuple):
 
 
 reading_order = itemgetter(0, 1, 2)
+_start = itemgetter(0)
 _edges = itemgetter(0, 1)
 
 
@@ -72,21 +73,20 @@ def review_id(note_uuid: str, annotator: str) -> str:
 class MarkIndex:
     """Finds the marks at a place without looking at them all."""
 
-    def __init__(self, marks: Iterable[Mark]) -> None:
-        self.marks = sorted(marks, key=reading_order)
-        self._starts = list(map(itemgetter(0), self.marks))
+    def __init__(self, marks: Iterable[Mark], *, in_order: bool = False) -> None:
+        self.marks = list(marks) if in_order else sorted(marks, key=reading_order)
         # How far the first so many marks reach.
         self._reach = [0, *map(itemgetter(1), self.marks)]
         if self._reach != sorted(self._reach):
             self._reach = list(accumulate(self._reach, max))
 
     def touches(self, start: int, end: int) -> bool:
-        return self._reach[bisect_left(self._starts, end)] > start
+        return self._reach[bisect_left(self.marks, end, key=_start)] > start
 
     def touching(self, start: int, end: int) -> list[Mark]:
         """Those that share a character with the range, in reading order."""
         first = max(0, bisect_right(self._reach, start) - 1)
-        near = self.marks[first : bisect_left(self._starts, end)]
+        near = self.marks[first : bisect_left(self.marks, end, key=_start)]
         return [mark for mark in near if mark.end > start]
 
 

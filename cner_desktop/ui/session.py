@@ -64,7 +64,7 @@ class Session(QObject):
             marks: list[Mark] = []
             if self.review is not None:
                 marks = self.review.annotations if self.blind else self.review.marks
-            self._index = MarkIndex(marks)
+            self._index = MarkIndex(marks, in_order=True)
         return self._index
 
     @property

@@ -273,3 +273,24 @@ def test_overlaps_can_each_be_picked_and_shift_nothing(reviewing):
     user.press("1")
     assert user.view.toPlainText() == text
     assert user.session.note.annotations[-1][:2] == (19, 23)
+
+
+def test_repainting_only_what_changed_leaves_the_same_picture(reviewing):
+    text = "Left knee pain and rash after ECG, so aspirin was given for a week. " * 12
+    ranges = (0, 14), (5, 14), (19, 23), (30, 33), (38, 140), (73, 82), (150, 160)
+    spans = tuple(Span(start, end, "problem", "present", 0.5) for start, end in ranges)
+    user = reviewing(Document("n", text, spans))
+    viewport = user.view.viewport()
+
+    def on_screen():
+        QApplication.processEvents()
+        whole = user.window.screen().grabWindow(user.window.winId()).toImage()
+        return whole.copy(viewport.rect().translated(viewport.mapTo(user.window, QPoint())))
+
+    last = on_screen()
+    for key in ("Tab", "Space", "Tab", "N", "2", "R", "Tab", "Tab", "X", "Ctrl+Z", "Right", "3"):
+        user.press(key)
+        patched = on_screen()
+        viewport.update()
+        assert patched == on_screen() != last, key
+        last = patched

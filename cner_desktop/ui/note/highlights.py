@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property, reduce
 from itertools import groupby, zip_longest
 from math import inf
 from typing import NamedTuple
@@ -18,6 +19,8 @@ _LANE_STEP = 2.5
 _LANES_SHOWN = 3
 _TAG_PADDING = 3.0
 _TAG_DROP = 2.0
+# The selection's ring lies this far outside a box, with its pen and antialiasing.
+_HALO = 4.0
 _DOUBT = "#F0C419"
 
 
@@ -36,6 +39,12 @@ class Highlight:
     boxes: list[QRectF]
     tag: str = ""
     tag_box: QRectF = field(default_factory=QRectF)
+
+    @cached_property
+    def bounds(self) -> QRectF:
+        """Of all that is drawn for it, selected or not."""
+        whole = reduce(QRectF.united, self.boxes, self.tag_box)
+        return whole.adjusted(-_HALO, -_HALO, _HALO, _HALO)
 
     def contains(self, point: QPointF) -> bool:
         return any(box.contains(point) for box in self.boxes)
@@ -66,6 +75,17 @@ def lay_out(
     for _, line in groupby(highlights, key=lambda each: round(each.tag_box.top())):
         _fit_tags(list(line), metrics, right_margin)
     return highlights
+
+
+def differing(before: Sequence[Highlight], after: Sequence[Highlight]) -> list[Highlight]:
+    """Those of either that the other does not draw alike."""
+    old, new = ({each.mark: each for each in side} for side in (before, after))
+    return [
+        each
+        for side, other in ((before, new), (after, old))
+        for each in side
+        if other.get(each.mark) != each
+    ]
 
 
 def _fit_tags(line: list[Highlight], metrics: QFontMetricsF, right_margin: float) -> None:

@@ -1,8 +1,9 @@
 """The text widget. It shows, selects and reports; whoever owns it makes the edits."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from math import ceil
+from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
@@ -33,6 +34,12 @@ from cner_desktop.ui.theme import current_colours, faded
 _MARGIN = 22
 _TAG_SCALE = 0.64
 _BLANK_LINE = re.compile(r"^[ \t\u200b]*$", re.MULTILINE)
+
+
+class _LaidOut(NamedTuple):
+    # The visible range and the width that they were placed for.
+    frame: tuple[Range, int]
+    highlights: list[Highlight]
 
 
 class NoteView(QTextEdit):
@@ -76,12 +83,16 @@ class NoteView(QTextEdit):
 
     def show_marks(self, index: MarkIndex, look_of: Callable[[Mark], Look]) -> None:
         """The selected span stays selected if it is still there, or else its words do."""
+        before, self._laid_out = self._laid_out, None
         self.index, self._look_of = index, look_of
+        if before and before.frame == self._frame():
+            self._repaint(highlights.differing(before.highlights, self.highlights()))
+        else:
+            self.viewport().update()
         if self.selected is not None:
             start, end, _ = key = self.selected.key
             same = next((mark for mark in index.touching(start, end) if mark.key == key), None)
             self._set_selection(same, None if same else (start, end))
-        self.viewport().update()
 
     def set_points(self, points: int) -> None:
         top = self.visible_range()[0]
@@ -140,15 +151,19 @@ class NoteView(QTextEdit):
 
     def highlights(self) -> list[Highlight]:
         """Those in view, placed in the document."""
-        visible = self.visible_range()
-        marks = self.index.touching(*visible)
-        width = self.viewport().width()
-        return highlights.lay_out(marks, self._look_of, self.places, visible, self._tag_font, width)
+        frame = visible, width = self._frame()
+        if self._laid_out is None or self._laid_out.frame != frame:
+            marks, font = self.index.touching(*visible), self._tag_font
+            placed = highlights.lay_out(marks, self._look_of, self.places, visible, font, width)
+            self._laid_out = _LaidOut(frame, placed)
+        return self._laid_out.highlights
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self.viewport()) as painter:
             painter.translate(-self.scrolled)
-            highlights.paint(painter, self.highlights(), self.selected, self._tag_font)
+            area = QRectF(event.rect()).translated(self.scrolled)
+            due = [each for each in self.highlights() if each.bounds.intersects(area)]
+            highlights.paint(painter, due, self.selected, self._tag_font)
             if edges := self._mouse.dragged_to or self.selected_text:
                 self._paint_text_selection(painter, edges)
         super().paintEvent(event)
@@ -177,6 +192,9 @@ class NoteView(QTextEdit):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self._mouse.double_click(event)
 
+    def _frame(self) -> tuple[Range, int]:
+        return self.visible_range(), self.viewport().width()
+
     def _paint_text_selection(self, painter: QPainter, edges: Range) -> None:
         first, last = self.visible_range()
         accent = current_colours().accent
@@ -186,9 +204,17 @@ class NoteView(QTextEdit):
             painter.drawRect(box.adjusted(-1, -2, 1, 2))
 
     def _set_selection(self, mark: Mark | None, edges: Range | None) -> None:
+        if edges or self.selected_text:
+            self.viewport().update()
+        elif mark != self.selected:
+            self._repaint(each for each in self.highlights() if each.mark in (mark, self.selected))
         self.selected, self.selected_text = mark, edges
-        self.viewport().update()
         self.selection_changed.emit()
+
+    def _repaint(self, changed: Iterable[Highlight]) -> None:
+        """Only where they lie: drawing the whole page would be most of an edit's time."""
+        for each in changed:
+            self.viewport().update(each.bounds.translated(-self.scrolled).toAlignedRect())
 
     def _lay_text_out(self) -> None:
         font = QFont(self.font())
@@ -217,6 +243,7 @@ class NoteView(QTextEdit):
             cursor.setBlockFormat(spacing)
         cursor.endEditBlock()
         self.places = Geometry(document, self._map)
+        self._laid_out: _LaidOut | None = None
         previous = self.document()
         is_ours = previous.parent() is self
         self.setDocument(document)
