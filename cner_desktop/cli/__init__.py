@@ -1,8 +1,12 @@
 """The commands: thin shells over the same calls that the window makes."""
 
+import atexit
+import gc
 import os
 import sys
 from pathlib import Path
+
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 def main() -> None:
@@ -14,6 +18,9 @@ def main() -> None:
         if getattr(sys, name) is None:
             setattr(sys, name, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
     freeze_support()
+    # Imports make many objects and no garbage. Looking them over would slow the start and the end.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     from cner_desktop.cli.app import run
 
     run()

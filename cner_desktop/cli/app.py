@@ -1,8 +1,10 @@
 """Names the commands, and turns failures into messages and exit statuses."""
 
 import io
+import os
 import sys
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -65,11 +67,12 @@ def _options(
     """Annotate clinical notes. `cner` alone, or `cner PROJECT`, opens the window."""
 
 
-def with_default_command(arguments: Sequence[str]) -> list[str]:
+def _wants_window(arguments: Sequence[str]) -> bool:
     """A lone word that is no command is taken for a project if it could be one."""
-    if not arguments or (len(arguments) == 1 and window.could_be_project(arguments[0], COMMANDS)):
-        return ["open", *arguments]
-    return list(arguments)
+    # A shell that asks for completions gives no arguments either.
+    if "_CNER_COMPLETE" in os.environ or len(arguments) > 1:
+        return False
+    return not arguments or window.could_be_project(arguments[0], COMMANDS)
 
 
 def run() -> None:
@@ -78,7 +81,11 @@ def run() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        app(with_default_command(sys.argv[1:]), prog_name="cner")
+        if _wants_window(arguments := sys.argv[1:]):
+            # Not through Typer, whose parser would add a fifth of a second to the launch.
+            window.open_window(*map(Path, arguments))
+        else:
+            app(arguments, prog_name="cner")
     except CnerError as error:
         say(str(error))
         sys.exit(1)

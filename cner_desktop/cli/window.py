@@ -48,4 +48,4 @@ def _launch(project: Path | None, *, demo: bool) -> None:
         from cner_desktop.ui.application import run_window
     except ImportError as error:
         raise CnerError(f"Qt cannot start: {error}. `cner doctor` names the fix.") from error
-    raise typer.Exit(run_window(project, demo=demo))
+    sys.exit(run_window(project, demo=demo))

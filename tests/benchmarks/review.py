@@ -21,11 +21,10 @@ from tests.ui.driver import Driver, note
 
 LAUNCH = """
 import sys
-from pathlib import Path
-from cner_desktop.cli.app import run
+from cner_desktop.cli import main
 from PySide6.QtWidgets import QApplication
 QApplication.exec = lambda self: (self.processEvents(), print(flush=True), sys.stdin.read(), 0)[-1]
-run()
+main()
 """
 
 

@@ -179,3 +179,10 @@ def test_reproduce_on_a_miniature_of_the_release(cner, folder, sample_notes, toy
     assert (rows["GloVe"][-1], rows["CliNER"][-1]) == ("needs --glove", "another group's system")
     again = cner("reproduce", "tree", *call)
     assert (again.stdout, "Epoch" in again.stderr) == (done.stdout, False)
+
+
+def test_a_shell_gets_completions_and_no_window(cner, monkeypatch):
+    asked = {"_CNER_COMPLETE": "complete_bash", "COMP_WORDS": "cner ev", "COMP_CWORD": "1"}
+    for name, value in asked.items():
+        monkeypatch.setenv(name, value)
+    assert cner(timeout=60).stdout.split() == ["evaluate"]

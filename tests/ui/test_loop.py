@@ -306,7 +306,7 @@ while not window.session.index.marks:
     application.processEvents()
     time.sleep(0.01)
 window.close()
-print([name for name in ("torch", "onnxruntime", "transformers") if name in sys.modules])
+print([name for name in ("torch", "onnxruntime", "transformers", "numpy") if name in sys.modules])
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (done.stdout, done.returncode) == ("[]\n", 0), done.stderr
