@@ -37,6 +37,10 @@ class Featuriser(ABC):
     @abstractmethod
     def __call__(self, passages: Sequence[Tokens]) -> Arrays: ...
 
+    def length(self, passage: Tokens) -> int:
+        """How many steps its embedder takes over the passage."""
+        return len(passage)
+
 
 def pad(rows: Sequence[Sequence[int]], filler: int = 0) -> NDArray[np.int64]:
     padded = np.full((len(rows), max(map(len, rows))), filler, dtype=np.int64)
@@ -51,6 +55,11 @@ def featurise(featurisers: Iterable[Featuriser], passages: Sequence[Tokens]) -> 
     for featuriser in featurisers:
         arrays |= featuriser(passages)
     return arrays
+
+
+def padded_length(featurisers: Iterable[Featuriser], passage: Tokens) -> int:
+    """What to batch by. An encoder's pieces cost more than the tokens, and there are more."""
+    return max(featuriser.length(passage) for featuriser in featurisers)
 
 
 def _casing(word: str) -> int:
@@ -99,6 +108,9 @@ class WordPieces(Featuriser):
         readable = " " + word[:100].encode(errors="replace").decode()
         pieces = self._tokenizer.encode(readable, add_special_tokens=False).ids if word else []
         return pieces[: self._MOST_PIECES] or [self._blank], _casing(word)
+
+    def length(self, passage: Tokens) -> int:
+        return sum(len(self._split(word)[0]) for word in passage.words)
 
     def __call__(self, passages: Sequence[Tokens]) -> Arrays:
         rows: list[list[int]] = []

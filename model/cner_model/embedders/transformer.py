@@ -16,6 +16,9 @@ from cner_model.features import SHAPE_COUNT, WordPieces
 from cner_model.settings import Settings, checked
 
 _CONFIG_FILE = "encoder.json"
+# Passages are short. On a CPU, plain products train faster than torch's fused attention, and
+# they export without its guards against empty rows.
+_ATTENTION = "eager"
 
 
 class TransformerOptions(Settings, frozen=True, kw_only=True):
@@ -48,7 +51,9 @@ class TransformerEmbedder(Embedder):
         transformers.logging.disable_progress_bar()
         try:
             tokenizer = transformers.AutoTokenizer.from_pretrained(source)
-            encoder = transformers.AutoModel.from_pretrained(source, dtype=torch.float32)
+            encoder = transformers.AutoModel.from_pretrained(
+                source, dtype=torch.float32, attn_implementation=_ATTENTION
+            )
         except (OSError, ValueError) as error:
             raise TrainingError(f"The encoder {source} cannot be loaded: {error}") from error
         # Where a tokenizer's files are missing, transformers makes an empty one without a word.
@@ -63,7 +68,7 @@ class TransformerEmbedder(Embedder):
         )
         # Both named, so that a stranger's file cannot ask for code from the hub.
         encoder = transformers.AutoModel.from_config(
-            config, trust_remote_code=False, attn_implementation=None
+            config, trust_remote_code=False, attn_implementation=_ATTENTION
         )
         return cls(options, encoder, WordPieces.load(folder))
 

@@ -52,6 +52,7 @@ class EagerEngine:
 
     def __init__(self, network: Network) -> None:
         self._network = network.eval()
+        self.featurisers = [embedder.featuriser for embedder in network.embedders]
         self.crf_weights = {
             name: getattr(network.crf, name).detach().cpu().numpy() for name in CRF_WEIGHTS
         }

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from cner_model.decoding import Floats
+from cner_model.features import Featuriser, padded_length
 from cner_model.segmentation import Tokens
 
 # A longer sentence is read in overlapping windows, as attention's cost grows with the square of
@@ -23,6 +24,7 @@ class Engine(Protocol):
     # The torch device that decodes, or None for NumPy.
     decoding_device: Any
     crf_weights: dict[str, Floats]
+    featurisers: list[Featuriser]
 
     def __call__(self, passages: Sequence[Tokens]) -> tuple[Floats, Floats]:
         """Tag and assertion scores, each (passages, tokens, classes)."""
@@ -54,7 +56,8 @@ def read(engine: Engine, passages: Sequence[Tokens]) -> list[tuple[Floats, Float
             windows.append(passage[start - lead : start + step + _OVERLAP])
     tags: dict[int, Floats] = {}
     assertions: dict[int, Floats] = {}
-    groups = list(like_lengths([len(window) for window in windows], engine.batch_tokens))
+    lengths = [padded_length(engine.featurisers, window) for window in windows]
+    groups = list(like_lengths(lengths, engine.batch_tokens))
     batches = ([windows[index] for index in group] for group in groups)
     for group, (group_tags, group_assertions) in zip(groups, _run(engine, batches), strict=True):
         tags.update(zip(group, group_tags, strict=True))

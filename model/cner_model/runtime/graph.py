@@ -33,11 +33,15 @@ class GraphEngine:
         self.threads = threads or min(os.cpu_count() or 1, _MOST_THREADS)
         options.log_severity_level = _FATAL_ONLY
         with reading_model(folder):
-            self._featurisers = [FEATURISERS[name].load(folder) for name in description.featurisers]
+            self.featurisers = [FEATURISERS[name].load(folder) for name in description.featurisers]
             # A graph may name other files. They are sought under a file, and so never found.
             options.add_session_config_entry(_EXTERNAL_FILES, str(folder / DESCRIPTION_FILE))
             self._session = onnxruntime.InferenceSession(
-                (folder / GRAPH_FILE).read_bytes(), options, providers=["CPUExecutionProvider"]
+                (folder / GRAPH_FILE).read_bytes(),
+                options,
+                providers=["CPUExecutionProvider"],
+                # Fused with the sum before it, a layer norm takes several times as long.
+                disabled_optimizers=["SkipLayerNormFusion"],
             )
             stored: dict[str, Floats] = {}
             for path in description.weight_files(folder):
@@ -48,6 +52,6 @@ class GraphEngine:
         self._inputs = [node.name for node in self._session.get_inputs()]
 
     def __call__(self, passages: Sequence[Tokens]) -> tuple[Floats, Floats]:
-        arrays = featurise(self._featurisers, passages)
+        arrays = featurise(self.featurisers, passages)
         tags, assertions = self._session.run(None, {name: arrays[name] for name in self._inputs})
         return tags, assertions
