@@ -25,10 +25,6 @@ def say(message: str) -> None:
     print(printable(message), file=sys.stderr)
 
 
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def conclude(report: Report, summary: str | None = None) -> None:
     """Says what happened, and exits with 1 if anything was refused or dropped."""
     for fault in report.faults[:_MOST_FAULTS_SHOWN]:

@@ -7,9 +7,10 @@ from typing import Annotated
 import typer
 
 from cner_desktop.cli import options
-from cner_desktop.cli.console import conclude, plural, table
+from cner_desktop.cli.console import conclude, table
 from cner_desktop.formats import Report
 from cner_desktop.jobs.evaluating import paired_spans
+from cner_desktop.phrasing import plural
 from cner_model import scoring
 
 _MEASURES = {"exact": scoring.exact, "overlap": scoring.overlap}

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from cner_desktop.cli import options
-from cner_desktop.cli.console import conclude, counted, plural
+from cner_desktop.cli.console import conclude, counted
 from cner_desktop.formats import (
     DEFAULT_FORMAT,
     Columns,
@@ -18,6 +18,7 @@ from cner_desktop.formats import (
 )
 from cner_desktop.formats.reading import distinct
 from cner_desktop.jobs.inputs import Wanted, read_inputs
+from cner_desktop.phrasing import plural
 from cner_model import Document
 from cner_resources import bundled_model
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from cner_desktop.cli import options
-from cner_desktop.cli.console import conclude, counted, plural, progress, say
+from cner_desktop.cli.console import conclude, counted, progress, say
 from cner_desktop.formats import (
     DEFAULT_FORMAT,
     Columns,
@@ -17,6 +17,7 @@ from cner_desktop.formats import (
     writable_format,
     write_documents,
 )
+from cner_desktop.phrasing import plural
 from cner_desktop.project.folders import project_path
 from cner_desktop.project.preferences import Preferences
 

@@ -103,12 +103,7 @@ def search(
     check_output(out, is_folder=True, force=(out / searching.JOURNAL).exists(), inputs=[source])
     report = Report()
     corpus = Corpus.of(training_notes(source, report)[0].training)
-    ranges = {
-        name: each
-        for name, each in searching.RANGES[preset_name].items()
-        if not any(name.endswith(fixed) for fixed in given)
-        if ".words." not in name or "words" in recipe.network.embedders
-    }
+    ranges = searching.open_ranges(preset_name, recipe, fixed=given)
     best = searching.search(corpus, recipe, ranges, out, trials=trials, device=device, report=tell)
     kept = f"{out / searching.BEST_SETTINGS} and {out / searching.BEST_MODEL}"
     conclude(report, f"The best validation F1 is {100 * best:.1f}. See {kept}.")
@@ -143,7 +138,7 @@ def reproduce(
     training, testing = (reproduction.labelled_notes(paths, report) for paths in sides)
     flags = ("--clinical-elmo", "--general-elmo", "--glove", "--word2vec")
     named = zip(flags, (clinical_elmo, general_elmo, glove, word2vec), strict=True)
-    check_output(out, is_folder=True, force=any(out.glob("*chalapathy-random*")))
+    check_output(out, is_folder=True, force=reproduction.was_begun_in(out))
     work = reproduction.Reproduction(
         training=training,
         testing=testing,

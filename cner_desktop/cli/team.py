@@ -8,11 +8,12 @@ from typing import Annotated, Literal
 import typer
 
 from cner_desktop.cli import options
-from cner_desktop.cli.console import conclude, plural, printable, progress, say, table
+from cner_desktop.cli.console import conclude, printable, progress, say, table
 from cner_desktop.cli.projects import opened
 from cner_desktop.formats import Report
 from cner_desktop.formats.csv_files import write_csv
 from cner_desktop.formats.writing import whole_file
+from cner_desktop.phrasing import plural
 from cner_model import CnerError
 
 Out = Annotated[Path | None, typer.Option(help="Write it to this file.")]
@@ -40,11 +41,15 @@ def deal(
 
     with opened(project, writing=True, take_over=take_over) as lead:
         names, wanted = dealing.checked_people(lead, people), dealing.Pool(pool)
-        hands = dealing.deal(dealing.pools(lead)[wanted], names, twice=twice, most=most, seed=seed)
-        if again and not (hands := dealing.unfinished_hands(lead, names)):
-            raise CnerError("They have finished all that they were dealt.")
+        if again:
+            hands = dealing.unfinished_hands(lead, names)
+            why_none = "They have finished all that they were dealt."
+        else:
+            candidates = dealing.pools(lead)[wanted]
+            hands = dealing.deal(candidates, names, twice=twice, most=most, seed=seed)
+            why_none = f"There are no {dealing.POOL_TITLES[wanted]}. --pool picks others."
         if not hands:
-            raise CnerError(f"There are no {dealing.POOL_TITLES[wanted]}. --pool picks others.")
+            raise CnerError(why_none)
         with progress("Handing out", unit="notes") as update:
             handouts = hand_out(lead, hands, out, blind=blind, progress=update)
     for handout in handouts:

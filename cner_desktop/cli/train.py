@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from cner_desktop.cli import options, recipes
-from cner_desktop.cli.console import Update, conclude, plural, progress, say, table
+from cner_desktop.cli.console import Update, conclude, progress, say, table
 from cner_desktop.formats import Report
 from cner_desktop.formats.writing import check_output
+from cner_desktop.phrasing import plural
 from cner_model import CnerError, Document
 from cner_model.description import DESCRIPTION_FILE, read_description
 from cner_model.settings import Recipe

@@ -11,10 +11,9 @@ from tempfile import TemporaryFile
 from cner_desktop.formats.base import Format, OneFile
 from cner_desktop.formats.concepts import is_confirmed
 from cner_desktop.formats.report import Report
+from cner_desktop.palette import PALETTE
 from cner_model import Document, Span
 
-# Okabe and Ito's colours, as in the window.
-_COLOURS = ("#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#8C8400", "#777777")
 _HEAD = """<!DOCTYPE html>
 <html lang="en">
 <meta charset="utf-8">
@@ -52,7 +51,7 @@ def _write(documents: Iterable[Document], path: Path, report: Report) -> None:
 
 def _opening(labels: Counter[str]) -> str:
     # By name, so that a label keeps its colour from one export to the next.
-    colours = {label: _COLOURS[n % len(_COLOURS)] for n, label in enumerate(sorted(labels))}
+    colours = {label: PALETTE[n % len(PALETTE)] for n, label in enumerate(sorted(labels))}
     styles = "".join(
         f".l{n} {{ --colour: {colours[label]}; --tint: {colours[label]}30; }}\n"
         for n, label in enumerate(labels)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from cner_desktop.phrasing import plural
 from cner_model import Document
 from cner_model.scoring import Counts, Score, exact
 from cner_model.spans import relabelled
@@ -49,7 +50,7 @@ class Comparison(Struct, frozen=True):
     def verdict(self) -> str:
         figures = self.overall
         scores = (
-            f"On {self.notes} held-out note{'s' * (self.notes != 1)}, the new model scores "
+            f"On {plural(self.notes, 'held-out note')}, the new model scores "
             f"{100 * figures.new:.1f} and the old one {100 * figures.old:.1f}."
         )
         if self.notes < ENOUGH_NOTES:

@@ -6,10 +6,10 @@ from statistics import fmean, stdev
 
 from msgspec import Struct
 
-from cner_model import Document, Span, Tagger
+from cner_model import Document, Tagger
 from cner_model.description import read_description
 from cner_model.runtime.voting import vote
-from cner_model.scoring import Score, score_notes
+from cner_model.scoring import Score, score_documents
 
 MEASURES = ("f1", "precision", "recall")
 
@@ -31,14 +31,11 @@ def spread(fractions: Sequence[float]) -> str:
 
 
 def score_model(folder: Path, notes: Sequence[Document], device: str = "auto") -> Outcome:
-    def scored(found: Sequence[Sequence[Span]]) -> Score:
-        pairs = zip(notes, found, strict=True)
-        return score_notes((note.spans or (), note.judged(spans)) for note, spans in pairs)
-
     description, texts = read_description(folder), [note.text for note in notes]
     members = [*description.member_folders(folder)] or [folder]
     answers = [list(Tagger.load(each, device=device).tag(texts)) for each in members]
+    seeds = [score_documents(notes, found) for found in answers]
     if not description.members:
-        return Outcome([scored(answers[0])], None)
+        return Outcome(seeds, None)
     voted = [vote(description, text, each) for text, *each in zip(texts, *answers, strict=True)]
-    return Outcome(list(map(scored, answers)), scored(voted))
+    return Outcome(seeds, score_documents(notes, voted))

@@ -19,12 +19,13 @@ from cner_model import CnerError, Document
 from cner_model.segmentation import sentences, tokenise
 from cner_model.settings import Recipe, overridden
 from cner_model.training.corpus import Corpus
-from cner_model.training.ensembles import Listener, train_model
-from cner_model.training.events import Stage
+from cner_model.training.ensembles import train_model
+from cner_model.training.events import Listener, Stage
 from cner_model.training.presets import preset, with_sources
 from cner_model.training.run import Run, fingerprint
 
 TABLES_FILE = "tables.md"
+_TITLE = "# The papers, rerun"
 _TRAINING = "concept_assertion_relation_training_data"
 _TESTING = ("reference_standard_for_test_data", "test_data")
 _COLUMNS = [f"{measure}, {side}" for measure in ("F1", "P", "R") for side in ("ours", "published")]
@@ -44,6 +45,11 @@ def parts_of_release(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
         return min(named, key=lambda path: (len(path.parts), not path.is_dir()))
 
     return [find(_TRAINING)], [find(name) for name in _TESTING]
+
+
+def was_begun_in(folder: Path) -> bool:
+    tables = folder / TABLES_FILE
+    return tables.is_file() and tables.read_bytes().startswith(_TITLE.encode())
 
 
 def labelled_notes(paths: Sequence[Path], report: Report) -> list[Document]:
@@ -70,11 +76,14 @@ class Reproduction:
         """Writes the tables anew after each experiment, and returns them."""
         self.out.mkdir(mode=0o700, parents=True, exist_ok=True)
         outcomes: dict[str, Outcome] = {}
+        # From the start, as the tables also mark the folder as one to go on in.
+        if not (tables := self.out / TABLES_FILE).exists():
+            tables.write_text(self._tables(outcomes), "utf-8")
         for name, experiment in EXPERIMENTS.items():
             if not experiment.needs or experiment.needs in self.files:
                 listen(Stage(f"Experiment {name}"))
                 outcomes[name] = self._outcome(name, listen)
-                (self.out / TABLES_FILE).write_text(self._tables(outcomes), "utf-8")
+                tables.write_text(self._tables(outcomes), "utf-8")
         return self._tables(outcomes)
 
     @property
@@ -104,7 +113,7 @@ class Reproduction:
     def _tables(self, outcomes: Mapping[str, Outcome]) -> str:
         header = ["System", *_COLUMNS, "Skipped because"]
         parts = [
-            "# The papers, rerun",
+            _TITLE,
             f"Exact match, micro-averaged; mean ± sample SD over {self.seeds} seed(s). The "
             "published figures are on i2b2/VA 2010, and compare with ours only if Table 1 agrees.",
             "## Yang et al. 2019, Table 1",
@@ -137,7 +146,7 @@ class Reproduction:
             why = "another group's system"
         elif (outcome := outcomes.get(row.experiment)) is None:
             flag = EXPERIMENTS[row.experiment].needs
-            why = "not run yet" if flag in self.files else f"needs {flag}"
+            why = f"needs {flag}" if flag and flag not in self.files else "not run yet"
         elif not row.is_ensemble:
             ours = [outcome.single(measure) for measure in MEASURES]
         elif outcome.ensemble is None:

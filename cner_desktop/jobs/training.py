@@ -1,6 +1,6 @@
 """A training run as the window and the commands ask for it. Importing this loads no torch."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -12,12 +12,10 @@ from cner_model.description import read_description
 from cner_model.settings import NetworkSettings, TrainingSettings
 from cner_model.spans import relabelled
 from cner_model.training.corpus import Corpus
-from cner_model.training.events import TrainingEvent
 from cner_model.training.presets import fine_tuning
 from cner_resources import bundled_model, fictional_notes, is_validation_note
 
 WORK = "cner_desktop.jobs.training_work:work"
-Listener = Callable[[TrainingEvent], None]
 _FEW_NOTES = 5
 
 

@@ -2,10 +2,10 @@
 
 from cner_desktop.jobs.child import Link
 from cner_desktop.jobs.comparison import compare
-from cner_desktop.jobs.training import Listener, TrainingRequest, TrainingResult, replay_notes
+from cner_desktop.jobs.training import TrainingRequest, TrainingResult, replay_notes
 from cner_model.training.corpus import Corpus
 from cner_model.training.ensembles import train_model
-from cner_model.training.events import Stage
+from cner_model.training.events import Listener, Stage
 from cner_model.training.run import Run
 
 # Enough for a curve; the final comparison uses every held-out note.

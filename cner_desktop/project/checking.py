@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from sqlalchemy import Connection, select
 
 from cner_desktop.project import tables
+from cner_desktop.project.database import damage_in
 from cner_desktop.project.edits import chunks
 from cner_desktop.project.models import BUNDLED, list_models
 from cner_desktop.project.notes import note_ids, note_texts
@@ -22,7 +23,7 @@ _SPAN_TABLES = {
 
 def faults_in(project: Project) -> Iterator[str]:
     with project.read() as connection:
-        damage = _damage(connection)
+        damage = damage_in(connection)
     yield from damage
     for page in () if damage else chunks(note_ids(project), 200):
         texts = note_texts(project, page)
@@ -36,13 +37,6 @@ def faults_in(project: Project) -> Iterator[str]:
             Tagger.load(model.folder, device="cpu")
         except ModelError:
             yield f"The model {model.name} is missing or damaged. It belongs in {model.folder}."
-
-
-def _damage(connection: Connection) -> list[str]:
-    verdicts = connection.exec_driver_sql("PRAGMA integrity_check(10)").scalars()
-    found = [f"The file is damaged: {verdict}." for verdict in verdicts if verdict != "ok"]
-    orphans = {row[0] for row in connection.exec_driver_sql("PRAGMA foreign_key_check")}
-    return found + [f"Some {name} refer to what is not in the file." for name in sorted(orphans)]
 
 
 def _faults_of_notes(

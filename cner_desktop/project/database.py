@@ -130,5 +130,12 @@ class Database:
             raise
 
 
+def damage_in(connection: Connection) -> list[str]:
+    verdicts = connection.exec_driver_sql("PRAGMA integrity_check(10)").scalars()
+    found = [f"The file is damaged: {verdict}." for verdict in verdicts if verdict != "ok"]
+    orphans = {row[0] for row in connection.exec_driver_sql("PRAGMA foreign_key_check")}
+    return found + [f"Some {name} refer to what is not in the file." for name in sorted(orphans)]
+
+
 def not_a_project(path: Path) -> str:
     return f"{path} is not a CNER project, or its first page is damaged."

@@ -9,10 +9,12 @@ from cner_desktop.project.preferences import data_folder
 from cner_desktop.project.project import Project
 from cner_resources import fictional_notes, is_validation_note
 
+DEMO_FILE = "Demo.cner"
+
 
 def demo_project(user: str) -> Path:
     """Made once, then kept. The bundled model never learnt from them, so it errs a little."""
-    path = data_folder() / "Demo.cner"
+    path = data_folder() / DEMO_FILE
     if not path.exists():
         notes = [
             replace(note, spans=None, finished=None)

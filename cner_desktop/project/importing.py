@@ -8,6 +8,7 @@ from typing import Literal
 from sqlalchemy import bindparam, func, insert, select, update
 
 from cner_desktop.formats import Report
+from cner_desktop.phrasing import plural
 from cner_desktop.project import tables
 from cner_desktop.project.edits import Change, Edit, chunks, log, new_id
 from cner_desktop.project.label_set import LabelSet
@@ -101,7 +102,7 @@ class Importer:
                     connection.execute(theirs.values(known_labels=known))
 
     def summary(self) -> str:
-        parts = [f"Imported {self.added:,} new note{'s' * (self.added != 1)}."]
+        parts = [f"Imported {plural(self.added, 'new note')}."]
         if self.finished:
             parts.append(f"{self.finished:,} came labelled, as finished.")
         if self.suggested:

@@ -7,11 +7,10 @@ from uuid import NAMESPACE_URL, uuid5
 
 from sqlalchemy import Connection, select
 
+from cner_desktop.palette import PALETTE
 from cner_desktop.project import tables
 from cner_desktop.project.edits import Edit
 
-# Okabe and Ito's colours, which stay distinct under the common kinds of colour blindness.
-PALETTE = ("#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#8C8400", "#777777")
 KEYS = tuple("1234567890")
 _DEFAULTS = {"problem": True, "test": False, "treatment": False}
 

@@ -5,7 +5,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sqlalchemy import JSON, ColumnElement, Select, Text, and_, cast, func, or_, select, text
+from sqlalchemy import (
+    JSON,
+    ColumnElement,
+    Connection,
+    Select,
+    Text,
+    and_,
+    cast,
+    func,
+    or_,
+    select,
+    text,
+)
 
 from cner_desktop.project import tables
 from cner_desktop.project.edits import Edit, Place, chunks, new_id
@@ -15,6 +27,8 @@ from cner_desktop.project.review import Status
 
 _notes, _reviews = tables.notes.c, tables.reviews.c
 _PREVIEW_CHARACTERS = 160
+# What is left of a removed note's row.
+ERASED: tables.Row = {"removed": True, "name": "", "patient": None, "meta": {}}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +39,9 @@ class NoteFilter:
     label_id: str | None = None
     # Part of the id, the patient or a metadata value; or "column: value" for that column alone.
     words: str = ""
+
+
+UNFINISHED = NoteFilter(statuses=(Status.NEW, Status.STARTED))
 
 
 class NoteRow(NamedTuple):
@@ -182,7 +199,10 @@ def erase_notes(edit: Edit, ids: Sequence[int]) -> None:
         edit.delete_all(tables.rivals, connection.scalars(rivals).all())
         edit.delete_all(tables.comments, comment_ids)
     edit.delete_all(tables.note_texts, ids)
-    blank = {"removed": True, "name": "", "patient": None, "meta": {}}
-    edit.put_all(tables.notes, ({"id": id, **blank} for id in ids))
-    # Until its segments are merged, the index keeps the words of a deleted row.
+    edit.put_all(tables.notes, ({"id": id, **ERASED} for id in ids))
+    purge_search_index(connection)
+
+
+def purge_search_index(connection: Connection) -> None:
+    """Until its segments are merged, the index keeps the words of a deleted row."""
     connection.execute(text("INSERT INTO note_search (note_search) VALUES ('optimize')"))

@@ -28,13 +28,14 @@ def introduce(session: Session, notices: Notices) -> None:
     answers = {"That is me": keep, "Change the name…": partial(change_name, notices, session)}
     notices.post(_TOPIC, message, answers)
 
-    def settle(change: Change) -> None:
-        if _TOPIC in notices.shown and any(row.table is tables.reviews for row in change.rows):
-            notices.withdraw(_TOPIC)
-            session.preferences.name = project.user
-            session.preferences.save()
 
-    session.changed.connect(settle)
+def settle_name(session: Session, notices: Notices, change: Change) -> None:
+    """Starting work answers the question. An adjudicator is no longer asked it."""
+    if session.is_adjudicating:
+        notices.withdraw(_TOPIC)
+    elif _TOPIC in notices.shown and any(row.table is tables.reviews for row in change.rows):
+        notices.withdraw(_TOPIC)
+        _use_name(session, session.project.user)
 
 
 def change_name(parent: QWidget, session: Session) -> None:

@@ -4,13 +4,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cner_desktop.project.backups import Backup, list_backups, restore
-from cner_desktop.project.demo import demo_project
+from cner_desktop.project.demo import DEMO_FILE, demo_project
 from cner_desktop.project.errors import DamagedProjectError, LockedProjectError, ProjectError
 from cner_desktop.project.folders import SUFFIX
 from cner_desktop.project.project import Project
 from cner_desktop.ui import dialogs
 from cner_desktop.ui.actions import Action, Needs
-from cner_desktop.ui.widgets import Dialog, button, column, label, local_time, row, table
+from cner_desktop.ui.widgets import Dialog, column, label, local_time, table
 
 if TYPE_CHECKING:
     from cner_desktop.ui.window import MainWindow
@@ -21,7 +21,7 @@ _READ_ONLY, _TAKE_OVER = "Open read-only", "Take it over"
 
 def last_folder(window: "MainWindow") -> Path:
     recent = (Path(name) for name in window.preferences.recent)
-    return next((path.parent for path in recent if path.name != "Demo.cner"), Path.home())
+    return next((path.parent for path in recent if path.name != DEMO_FILE), Path.home())
 
 
 def new_project(window: "MainWindow") -> bool:
@@ -53,8 +53,6 @@ def open_project(window: "MainWindow", path: Path) -> None:
         if project := _opened(window, path):
             window.show_project(project)
     except DamagedProjectError as error:
-        if window.has_project and window.session.project.path == path:
-            window.close_project()
         if not list_backups(path):
             raise
         if dialogs.ask(window, "This project cannot be opened.", str(error), "Choose a backup…"):
@@ -100,8 +98,7 @@ def _chosen_backup(window: "MainWindow", backups: list[Backup]) -> Backup | None
     listed.selectRow(0)
     listed.activated.connect(dialog.accept)
     note = "The backup becomes a new project beside this one, which is left as it is."
-    answers = button("Cancel", dialog.reject), button("Restore", dialog.accept, primary=True)
-    column(label(note, wrap=True), listed, row(None, *answers), on=dialog, margin=16)
+    column(label(note, wrap=True), listed, dialog.answers("Restore"), on=dialog, margin=16)
     dialog.resize(460, 380)
     return backups[listed.currentRow()] if dialogs.run_modal(dialog) else None
 

@@ -38,6 +38,11 @@ class Dialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(title)
 
+    def answers(self, confirm: str, run: Callable[[], object] | None = None) -> QBoxLayout:
+        """The row that ends it. Without `run`, confirming accepts the dialog."""
+        confirming = button(confirm, run or self.accept, primary=True)
+        return row(None, button("Cancel", self.reject), confirming)
+
 
 def named(widget: Widget, name: str) -> Widget:
     """With the name that a screen reader gives it."""
@@ -169,10 +174,6 @@ def _filled(
     if owner is not None:
         owner.setLayout(layout)
     return layout
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def local_time(moment: datetime | str) -> str:

@@ -10,7 +10,7 @@ from cner_desktop.project.errors import EditRefusedError, ProjectError
 from cner_desktop.ui import dialogs
 from cner_desktop.ui.background import in_background
 from cner_desktop.ui.exchange.intake import Intake
-from cner_desktop.ui.identity import introduce
+from cner_desktop.ui.identity import introduce, settle_name
 from cner_desktop.ui.learning.suggester import Suggester
 from cner_desktop.ui.learning.teacher import Teacher
 from cner_desktop.ui.notices import Notices
@@ -56,7 +56,7 @@ class Workspace(QWidget):
         menus.give_note_keys(self.spans.table)
         self.notes.chosen.connect(self.editor.view.setFocus)
         self.intake.ended.connect(lambda: introduce(session, self.notices))
-        session.annotator_changed.connect(lambda: self.notices.withdraw("adjudication"))
+        session.changed.connect(lambda change: settle_name(session, self.notices, change))
         self.suggester.caught_up.connect(self.notes.rank_again)
         splitter = QSplitter(handleWidth=1, childrenCollapsible=False)
         for part in (self.notes, self.editor, self.tabs):

@@ -7,6 +7,7 @@ from heapq import heappop, heappush
 from statistics import fmean
 from typing import Any
 
+from cner_model.documents import Document
 from cner_model.spans import Span
 
 
@@ -125,6 +126,12 @@ def score_notes(
 ) -> Score:
     """The total over pairs of gold and predicted spans."""
     return Score.total(measure(gold, predicted) for gold, predicted in notes)
+
+
+def score_documents(notes: Iterable[Document], found: Iterable[Sequence[Span]]) -> Score:
+    """Exact, on the labels that each note's annotator had."""
+    pairs = zip(notes, found, strict=True)
+    return score_notes((note.spans or (), note.judged(spans)) for note, spans in pairs)
 
 
 def _score(gold: Sequence[Span], predicted: Sequence[Span], matched: Counter[str]) -> Score:

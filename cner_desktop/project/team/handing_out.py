@@ -51,7 +51,6 @@ def hand_out(
     folder: Path,
     *,
     blind: bool = False,
-    with_model: bool = True,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> list[Handout]:
     """Records the deal and writes all the files, or does neither. No file is overwritten."""
@@ -62,7 +61,7 @@ def hand_out(
     if folder.exists() and not folder.is_dir():
         raise ProjectError(f"{folder} is a file, but a folder is needed here.")
     model = current_model(project)
-    own_model = model if with_model and model.id != BUNDLED else None
+    own_model = model if model.id != BUNDLED else None
     total, done = sum(map(len, hands.values())), 0
 
     def advance(notes: int) -> None:

@@ -12,8 +12,10 @@ from pathlib import Path
 from sqlalchemy import Connection, Table, delete, insert, select
 
 from cner_desktop.formats import Report
+from cner_desktop.phrasing import plural
 from cner_desktop.project import tables
 from cner_desktop.project.backups import make_backup
+from cner_desktop.project.database import damage_in
 from cner_desktop.project.edits import (
     Change,
     chunks,
@@ -55,7 +57,7 @@ class Merged:
     def summary(self) -> str:
         parts = []
         if self.notes:
-            parts.append(f"changes to {len(self.notes):,} note{'s' * (len(self.notes) != 1)}")
+            parts.append(f"changes to {plural(len(self.notes), 'note')}")
         parts += [f"{count:,} finished by {name}" for name, count in sorted(self.finished.items())]
         if self.labels_or_guide:
             parts.append("changes to the labels or the guide")
@@ -127,8 +129,7 @@ def _check(project: Project, source: Project) -> None:
             "work. Take files back into the project that they were dealt from."
         )
     with source.read() as connection:
-        verdict = connection.exec_driver_sql("PRAGMA quick_check(1)").scalar()
-        if verdict != "ok" or connection.exec_driver_sql("PRAGMA foreign_key_check").first():
+        if damage_in(connection):
             raise DamagedProjectError(f"{source.path} is damaged. Ask for it to be sent again.")
 
 

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import Connection, delete, insert, select, text, update
+from sqlalchemy import Connection, delete, insert, select, update
 
 from cner_desktop.formats import Report
 from cner_desktop.project import tables
+from cner_desktop.project.notes import ERASED, purge_search_index
 from cner_desktop.project.tables import Row
 from cner_desktop.project.team.rivals import removal_of
 
 _notes, _texts = tables.notes.c, tables.note_texts.c
-_ERASED: Row = {"removed": True, "name": "", "patient": None, "meta": {}}
 
 
 class NoteMatcher:
@@ -39,7 +39,7 @@ class NoteMatcher:
         for own in self._namesakes.get(_plain_name(note), ()):
             if _text_of(connection, own) == content:
                 return own
-        own = {name: value for name, value in note.items() if name != "id"} | _ERASED
+        own = {name: value for name, value in note.items() if name != "id"} | ERASED
         own["id"] = connection.execute(insert(tables.notes), own).lastrowid
         return own
 
@@ -73,8 +73,7 @@ class NoteMatcher:
                 if note is not first and note["id"] in self.changed:
                     self._report.notice("Notes renamed, as another text has their id", wanted)
         if self._has_erased:
-            # Until its segments are merged, the index keeps the words of a deleted row.
-            connection.execute(text("INSERT INTO note_search (note_search) VALUES ('optimize')"))
+            purge_search_index(connection)
 
     def _erase(self, connection: Connection, own: Row) -> None:
         comments = tables.comments.c
@@ -86,7 +85,7 @@ class NoteMatcher:
             self._report.notice("Notes removed", own["name"])
             self._names.discard(own["name"])
             connection.execute(delete(tables.note_texts).filter_by(id=own["id"]))
-            self._update(connection, own, _ERASED)
+            self._update(connection, own, ERASED)
             self._has_erased = True
 
     def _update(self, connection: Connection, own: Row, values: Row) -> None:

@@ -13,7 +13,7 @@ from cner_desktop.ui.actions import Action, Needs
 from cner_desktop.ui.exchange.exporting import export
 from cner_desktop.ui.failures import show_outcome
 from cner_desktop.ui.opening import last_folder
-from cner_desktop.ui.widgets import Dialog, button, column, line_edit, named, row
+from cner_desktop.ui.widgets import Dialog, column, line_edit, named
 
 if TYPE_CHECKING:
     from cner_desktop.ui.window import MainWindow
@@ -51,8 +51,7 @@ def _paste(window: "MainWindow") -> None:
         if importer.added:
             session.open_note(note_ids(session.project)[-1])
 
-    answers = button("Cancel", dialog.reject), button("Add the note", add, primary=True)
-    column(name, text, row(None, *answers), on=dialog, margin=16)
+    column(name, text, dialog.answers("Add the note", add), on=dialog, margin=16)
     dialog.resize(640, 460)
     dialogs.run_modal(dialog)
 

@@ -19,7 +19,7 @@ from cner_desktop.project.people import annotators, is_team
 from cner_desktop.project.review import Status
 from cner_desktop.ui.note.looks import assertion_title
 from cner_desktop.ui.session import Session
-from cner_desktop.ui.widgets import Dialog, button, choice, column, label, literal, row
+from cner_desktop.ui.widgets import Dialog, choice, column, label, literal, row
 from cner_model.spans import ASSERTIONS
 
 _FILTERED = (concept_table.CSV, concept_table.XLSX)
@@ -65,10 +65,9 @@ class ExportDialog(Dialog):
         self._form.setRowVisible(self.whose, team)
         for title, part in zip(("Labels", "Assertions", "Suggestions"), self._filters, strict=True):
             self._form.addRow(title, part)
-        answers = button("Cancel", self.reject), button("Export…", self.accept, primary=True)
         caution = label("An export holds patient text. Keep it as safe as the notes.", "muted")
         caution.setMinimumWidth(500)
-        layout = column(self._form, caution, row(None, *answers), on=self, margin=18)
+        layout = column(self._form, caution, self.answers("Export…"), on=self, margin=18)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         self.format.currentIndexChanged.connect(self._show_filters)
         self.everything.toggled.connect(self._show_filters)

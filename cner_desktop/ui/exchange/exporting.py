@@ -10,12 +10,12 @@ from PySide6.QtWidgets import QWidget
 from cner_desktop.formats import Report, write_documents
 from cner_desktop.formats.base import OneFile
 from cner_desktop.formats.writing import OutputExistsError, check_output
+from cner_desktop.phrasing import plural
 from cner_desktop.project.corpus import export_documents
 from cner_desktop.ui import dialogs
 from cner_desktop.ui.background import behind_dialog
 from cner_desktop.ui.exchange.export_dialog import ExportDialog
 from cner_desktop.ui.failures import show_outcome
-from cner_desktop.ui.widgets import plural
 from cner_model import CnerError, Document
 
 if TYPE_CHECKING:

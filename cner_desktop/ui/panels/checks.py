@@ -5,12 +5,13 @@ from functools import partial
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from cner_desktop.phrasing import plural
 from cner_desktop.project.consistency import Inconsistency, inconsistencies
 from cner_desktop.project.search import MOST_HITS
 from cner_desktop.ui.background import in_background
 from cner_desktop.ui.hits import HitList
 from cner_desktop.ui.session import Session
-from cner_desktop.ui.widgets import button, column, label, plural, row, set_rows, table
+from cner_desktop.ui.widgets import button, column, label, row, set_rows, table
 
 _CONSISTENT = (
     "No phrase is labelled in two ways, or marked in one finished note and not in another."

@@ -5,13 +5,14 @@ from functools import partial
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
+from cner_desktop.phrasing import plural
 from cner_desktop.project import tables
 from cner_desktop.project.edits import Change
 from cner_desktop.project.search import MOST_HITS, Hit, search
 from cner_desktop.ui.background import in_background
 from cner_desktop.ui.hits import HitList
 from cner_desktop.ui.session import Session
-from cner_desktop.ui.widgets import column, label, line_edit, plural
+from cner_desktop.ui.widgets import column, label, line_edit
 
 _PAUSE_MILLISECONDS = 200
 _INVITATION = "Type a word or a phrase, in any case."

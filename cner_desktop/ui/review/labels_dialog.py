@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QCheckBox, QColorDialog, QWidget
 
+from cner_desktop.palette import PALETTE
+from cner_desktop.phrasing import plural
 from cner_desktop.project import labels
 from cner_desktop.project.errors import EditRefusedError
-from cner_desktop.project.label_set import KEYS, PALETTE, Label
+from cner_desktop.project.label_set import KEYS, Label
 from cner_desktop.ui import dialogs
 from cner_desktop.ui.failures import explained
 from cner_desktop.ui.session import Session
@@ -18,7 +20,6 @@ from cner_desktop.ui.widgets import (
     column,
     label,
     line_edit,
-    plural,
     row,
     set_rows,
     swatch,
@@ -132,8 +133,7 @@ class LabelsDialog(Dialog):
         target = choice("The label to keep", others)
         dialog = Dialog(self, "Merge two labels")
         words = f"The spans of {source.name} ({self._use(source)}) take the label:"
-        answers = button("Cancel", dialog.reject), button("Merge", dialog.accept, primary=True)
-        column(label(words), target, row(None, *answers), on=dialog, margin=16)
+        column(label(words), target, dialog.answers("Merge"), on=dialog, margin=16)
         if dialogs.run_modal(dialog):
             labels.merge_labels(self._project, source.id, target.currentData())
 

@@ -4,12 +4,13 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QSpinBox
 
+from cner_desktop.phrasing import plural
 from cner_desktop.project import corrections
 from cner_desktop.project.errors import EditRefusedError
-from cner_desktop.project.notes import NoteFilter, note_ids, note_texts, remove_note
+from cner_desktop.project.notes import UNFINISHED, note_ids, note_texts, remove_note
 from cner_desktop.project.review import Mark, Status
 from cner_desktop.ui import dialogs
-from cner_desktop.ui.widgets import Dialog, button, column, label, named, plural, row
+from cner_desktop.ui.widgets import Dialog, column, label, named, row
 
 if TYPE_CHECKING:
     from cner_desktop.ui.window import MainWindow
@@ -47,7 +48,7 @@ def finish(window: "MainWindow") -> None:
         session.open_note(following)
     elif session.is_adjudicating:
         session.said.emit("Every listed note is adjudicated.")
-    elif note_ids(session.project, NoteFilter(statuses=(Status.NEW, Status.STARTED))):
+    elif note_ids(session.project, UNFINISHED):
         session.said.emit("Every listed note is finished. The filter hides some that are not.")
     else:
         session.said.emit("Every note is finished. File ▸ Export writes them out.")
@@ -95,9 +96,8 @@ def accept_above_score(window: "MainWindow") -> None:
     least.setValue(window.session.project.recall("least_score") or 90)
     least.selectAll()
     dialog = Dialog(window, "Accept above a score")
-    answers = button("Cancel", dialog.reject), button("Accept them", dialog.accept, primary=True)
     question = row(label("Accept this note's suggestions scored at least"), least, count)
-    column(question, row(None, *answers), on=dialog, margin=16)
+    column(question, dialog.answers("Accept them"), on=dialog, margin=16)
     if dialogs.run_modal(dialog):
         window.session.remember("least_score", least.value())
         window.workspace.reviewer.accept_in_bulk(above())

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QProgressBar, QTableView, QWidget
 
 from cner_desktop.project import tables
 from cner_desktop.project.edits import Change
-from cner_desktop.project.notes import NoteFilter, note_ids, status_counts
+from cner_desktop.project.notes import UNFINISHED, NoteFilter, note_ids, status_counts
 from cner_desktop.project.review import Status
 from cner_desktop.project.review_order import most_useful_first
 from cner_desktop.ui.background import in_background
@@ -31,7 +31,7 @@ from cner_desktop.ui.widgets import (
 
 _SHOWN = {
     "All notes": NoteFilter(),
-    "Unfinished": NoteFilter(statuses=(Status.NEW, Status.STARTED)),
+    "Unfinished": UNFINISHED,
     "Started": NoteFilter(statuses=(Status.STARTED,)),
     "Finished": NoteFilter(statuses=(Status.FINISHED,)),
     "Flagged": NoteFilter(flagged=True),

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QWidget
 
+from cner_desktop.phrasing import plural
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.occurrences import Occurrence, other_occurrences, take_occurrences
 from cner_desktop.project.review import Mark
@@ -14,7 +15,7 @@ from cner_desktop.ui.background import in_background
 from cner_desktop.ui.hits import HitList
 from cner_desktop.ui.review.reviewer import Reviewer
 from cner_desktop.ui.session import Session
-from cner_desktop.ui.widgets import Dialog, ElidedLabel, button, column, label, plural, row
+from cner_desktop.ui.widgets import Dialog, ElidedLabel, button, column, label, row
 
 # An edge is often moved several times running, and only where it ends up matters.
 _PAUSE_MILLISECONDS = 350

@@ -3,6 +3,8 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Qt
+
 from cner_desktop.project.team.adjudication import notes_to_adjudicate
 from cner_desktop.ui import dialogs
 from cner_desktop.ui.actions import Action, Needs
@@ -29,9 +31,11 @@ def _toggle_adjudication(window: "MainWindow") -> None:
             return
         session.adjudicate(note_ids)
         session.open_note(workspace.notes.next_unfinished() or note_ids[0])
-        workspace.notices.withdraw("name")
         workspace.notices.post(
             _TOPIC, _HOW, {"Stop adjudicating": window.menus["adjudicate"].trigger}
+        )
+        session.annotator_changed.connect(
+            lambda: workspace.notices.withdraw(_TOPIC), Qt.ConnectionType.SingleShotConnection
         )
 
     if session.is_adjudicating:

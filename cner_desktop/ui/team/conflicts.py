@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QListWidget
 
+from cner_desktop.phrasing import plural
 from cner_desktop.project.team.conflicts import conflicts
 from cner_desktop.ui import dialogs
-from cner_desktop.ui.widgets import Dialog, button, column, label, named, plural, row
+from cner_desktop.ui.widgets import Dialog, button, column, label, named, row
 
 if TYPE_CHECKING:
     from cner_desktop.ui.window import MainWindow

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QSpinBox, QWidget
 
 from cner_desktop.formats import Report
+from cner_desktop.phrasing import plural
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.project import Project
 from cner_desktop.project.team import dealing
@@ -25,7 +26,6 @@ from cner_desktop.ui.widgets import (
     label,
     line_edit,
     named,
-    plural,
     row,
 )
 

@@ -1,7 +1,7 @@
 """An ensemble is a model folder that holds its members, each a whole model."""
 
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -9,11 +9,9 @@ from pathlib import Path
 from msgspec.structs import replace as changed
 
 from cner_model.description import Description, describe_ensemble, member_folder, read_description
-from cner_model.training.events import Progress, Stage, TrainingEvent
+from cner_model.training.events import Listener, Progress, Stage, TrainingEvent
 from cner_model.training.run import Run, fingerprint, train
 from cner_model.training.workspace import workspace
-
-Listener = Callable[[TrainingEvent], None]
 
 
 def train_model(

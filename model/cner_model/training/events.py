@@ -1,5 +1,7 @@
 """What a training run reports as it goes. No torch here: the window reads these too."""
 
+from collections.abc import Callable
+
 from msgspec import Struct
 
 
@@ -26,3 +28,4 @@ class EpochEnd(Struct, frozen=True, tag=True):
 
 
 TrainingEvent = Stage | Progress | EpochEnd
+Listener = Callable[[TrainingEvent], None]

@@ -5,7 +5,7 @@ import math
 import shutil
 import time
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from importlib import metadata
@@ -23,10 +23,10 @@ from cner_model.network.network import Network
 from cner_model.network.storage import load_network, save_network
 from cner_model.runtime.eager import EagerEngine, failures_of, torch_device
 from cner_model.runtime.spotter import Spotter
-from cner_model.scoring import score_notes
+from cner_model.scoring import score_documents
 from cner_model.settings import NetworkSettings, TrainingSettings
 from cner_model.training.corpus import Corpus
-from cner_model.training.events import EpochEnd, Progress, Stage, TrainingEvent
+from cner_model.training.events import EpochEnd, Listener, Progress, Stage
 from cner_model.training.loop import Trainer
 from cner_model.training.restyle import Style
 from cner_model.training.stopping import split_sentences
@@ -52,9 +52,7 @@ class Run:
     name: str | None = None
 
 
-def train(
-    run: Run, out: Path, listen: Callable[[TrainingEvent], None] = lambda event: None
-) -> Description:
+def train(run: Run, out: Path, listen: Listener = lambda event: None) -> Description:
     """Makes `out`, which must not exist, whole or not at all.
 
     If a run is stopped, the same call goes on from its last saved epoch.
@@ -108,7 +106,7 @@ def _run_epochs(
     description: Description,
     aside: Sequence[Document],
     state: Path,
-    listen: Callable[[TrainingEvent], None],
+    listen: Listener,
 ) -> None:
     """`aside` chooses the epoch. The run's own validation notes are only reported on."""
     epochs, f1_on = run.settings.epochs, partial(validate, trainer.network, description)
@@ -136,8 +134,7 @@ def validate(network: Network, description: Description, notes: Sequence[Documen
     if not notes:
         return None
     found = Spotter(description, EagerEngine(network))([note.text for note in notes])
-    pairs = zip(notes, found, strict=True)
-    return score_notes((note.spans or (), note.judged(spans)) for note, spans in pairs).micro.f1
+    return score_documents(notes, found).micro.f1
 
 
 def starting_point(run: Run, name: str) -> tuple[Network, Description]:

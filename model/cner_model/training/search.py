@@ -1,7 +1,7 @@
 """Random search over a paper's ranges, on Optuna. A stopped search goes on where it was."""
 
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -43,6 +43,18 @@ RANGES: dict[str, dict[str, BaseDistribution]] = {
     },
 }
 _VALIDATION_SHARE = 0.2
+
+
+def open_ranges(
+    preset: str, recipe: Recipe, *, fixed: Collection[str]
+) -> dict[str, BaseDistribution]:
+    """The preset's ranges, less the `fixed` settings and those of an embedder that is not used."""
+    return {
+        name: each
+        for name, each in RANGES[preset].items()
+        if not name.endswith(tuple(fixed))
+        if ".words." not in name or "words" in recipe.network.embedders
+    }
 
 
 def search(
