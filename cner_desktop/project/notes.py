@@ -39,6 +39,8 @@ class NoteFilter:
     label_id: str | None = None
     # Part of the id, the patient or a metadata value; or "column: value" for that column alone.
     words: str = ""
+    # Asks about this note alone.
+    note_id: int | None = None
 
 
 UNFINISHED = NoteFilter(statuses=(Status.NEW, Status.STARTED))
@@ -75,6 +77,9 @@ def note_ids(project: Project, wanted: NoteFilter | None = None) -> list[int]:
     # As one value, since a row at a time takes three times as long.
     query = select(func.json_group_array(_notes.id, type_=JSON)).where(~_notes.removed)
     mine = select(_reviews.note_id).filter_by(annotator=project.annotator, deleted=False)
+    if wanted.note_id is not None:
+        query = query.where(_notes.id == wanted.note_id)
+        mine = mine.filter_by(note_id=wanted.note_id)
     if Status.NEW in wanted.statuses:
         query = query.where(_notes.id.not_in(mine.where(_reviews.status.not_in(wanted.statuses))))
     elif wanted.statuses:

@@ -41,6 +41,20 @@ def test_the_note_list_filters_and_shows_progress(reviewing):
     user.wait_for(lambda: listed(user) == ["a"])
 
 
+def test_a_note_leaves_a_filtered_list_and_comes_back_to_its_place(reviewing):
+    user = reviewing(*(Document(name, "Seen today.") for name in "abc"))
+    user.session.set_blind(True)
+    notes = user.workspace.notes
+    notes.shown.setCurrentText("Unfinished")
+    user.press("Ctrl+D")
+    assert listed(user) == ["a", "b", "c"]
+    user.window.menus["finish"].trigger()
+    assert (listed(user), user.session.note.name) == (["b", "c"], "b")
+    assert notes.progress.text() == "1 of 3 finished · 2 listed"
+    user.press("Ctrl+Z")
+    assert listed(user) == ["a", "b", "c"]
+
+
 def test_the_span_panel_sorts_filters_and_sets_the_order_of_review(reviewing):
     scores = {"fever": 0.9, "cough": 0.5, "chill": 0.7}
     spans = [Span(6 * n, 6 * n + 5, "problem", None, s) for n, s in enumerate(scores.values())]

@@ -73,17 +73,24 @@ class NoteList(QWidget):
         self.order.setCurrentIndex(bool(session.project.recall("useful_first")))
 
     def reload(self) -> None:
-        project = self._session.project
-        wanted = replace(
-            _SHOWN[self.shown.currentData()],
-            label_id=self.label.currentData(),
-            words=self.words.text(),
-        )
-        ids = note_ids(project, wanted)
+        ids = self._passing()
         if (scope := self._session.scope) is not None:
             ids = list(filter(set(scope).__contains__, ids))
         if self._ranked:
             ids = list(dict.fromkeys([*filter(set(ids).__contains__, self._ranked), *ids]))
+        self._show(ids)
+
+    def _passing(self, note_id: int | None = None) -> list[int]:
+        """The notes that the filters let through: of them all, or of the one that is named."""
+        wanted = replace(
+            _SHOWN[self.shown.currentData()],
+            label_id=self.label.currentData(),
+            words=self.words.text(),
+            note_id=note_id,
+        )
+        return note_ids(self._session.project, wanted)
+
+    def _show(self, ids: list[int]) -> None:
         top = self.table.verticalScrollBar().value()
         self.rows.show_notes(ids)
         self._select_open_note()
@@ -138,11 +145,20 @@ class NoteList(QWidget):
         elif change.touches(tables.notes, tables.labels):
             self.reload()
         elif change.touches(tables.reviews):
-            if self.shown.currentIndex() or self.label.currentIndex():
-                self.reload()
-            else:
-                self.rows.show_notes(self.rows.ids)
-                self._show_progress()
+            self._follow_reviews(change)
+
+    def _follow_reviews(self, change: Change) -> None:
+        """Mostly one listed note has changed, and 100,000 others need not be filtered again."""
+        note_id, *others = {
+            each.row["note_id"] for each in change.rows if each.table is tables.reviews
+        }
+        if others or note_id not in self.rows.ids:
+            self.reload()
+        elif self._passing(note_id):
+            self.rows.show_notes(self.rows.ids)
+            self._show_progress()
+        else:
+            self._show([each for each in self.rows.ids if each != note_id])
 
     def _settle(self) -> None:
         self.reload()
