@@ -67,6 +67,7 @@ class NoteView(QTextEdit):
         self.selected: Mark | None = None
         self.selected_text: Range | None = None
         self._points = points
+        self._laid_out: _LaidOut | None = None
         self._look_of: Callable[[Mark], Look] = lambda mark: Look("gray", (), False)
         self._keyboard = Keyboard(self)
         self._mouse = Mouse(self)
@@ -243,7 +244,7 @@ class NoteView(QTextEdit):
             cursor.setBlockFormat(spacing)
         cursor.endEditBlock()
         self.places = Geometry(document, self._map)
-        self._laid_out: _LaidOut | None = None
+        self._laid_out = None
         previous = self.document()
         is_ours = previous.parent() is self
         self.setDocument(document)
