@@ -17,6 +17,7 @@ from tests.benchmarks.common import (
     show,
     validation_notes,
 )
+from tests.benchmarks.model import calibration_error
 
 
 def figures(folder, notes, general):
@@ -26,6 +27,7 @@ def figures(folder, notes, general):
     return {
         "exact F1": f1(scored),
         "absent F1": 100 * scoring.assertion_score(scored).micro.f1,
+        "expected calibration error, in points": 100 * calibration_error(scored),
         "exact F1 on the validation share": f1(held_out),
         "absent F1 on that share": 100 * assertions.labels["absent"].f1,
         "assertion accuracy on that share": 100 * assertions.micro.recall,

@@ -32,16 +32,25 @@ def styles(tagger, notes, clean):
         show(f"exact F1 lost, {name}", f"{clean - f1(pairs(tagger, restyled)):.2f}", "≤ 2")
 
 
-def calibration(scored):
-    judged = [
+def judged(scored):
+    """The suggestions' scores, highest first, and whether each is exactly right."""
+    rows = [
         (span.score, span.key in {each.key for each in gold})
         for gold, found in scored
         for span in found
     ]
-    scores, right = np.array(sorted(judged, key=lambda each: -each[0])).T
+    return np.array(sorted(rows, key=lambda each: -each[0])).T
+
+
+def calibration_error(scored):
+    scores, right = judged(scored)
     bins = np.minimum((10 * scores).astype(int), 9)
-    error = sum(abs((scores - right)[bins == each].sum()) for each in range(10)) / len(scores)
-    show("expected calibration error, ten equal bins", f"{error:.3f}", "≤ 0.05")
+    return sum(abs((scores - right)[bins == each].sum()) for each in range(10)) / len(scores)
+
+
+def calibration(scored):
+    scores, right = judged(scored)
+    show("expected calibration error, ten equal bins", f"{calibration_error(scored):.3f}", "≤ 0.05")
     show("right, of the more confident half", f"{right[: len(right) // 2].mean():.1%}", "≥ 95%")
     for least in (0, 0.5, 0.7, 0.8, 0.9, 0.95):
         if (kept := scores >= least).any():

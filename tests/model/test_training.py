@@ -1,14 +1,19 @@
+import shutil
 import tomllib
 from dataclasses import replace
 
 import pytest
+from msgspec.structs import replace as changed
 
 from cner_model import Document, Span, Tagger
-from cner_model.description import Description, read_description
+from cner_model.description import Calibration, Description, read_description
 from cner_model.errors import SettingsError, TrainingError
 from cner_model.network.storage import load_network
+from cner_model.runtime.eager import EagerEngine
+from cner_model.runtime.spotter import Spotter
 from cner_model.runtime.voting import vote
 from cner_model.settings import NetworkSettings, as_toml, flattened, overridden
+from cner_model.tags import IMPOSSIBLE
 from cner_model.training import run as running
 from cner_model.training.corpus import Corpus
 from cner_model.training.ensembles import train_model
@@ -97,6 +102,45 @@ def test_discovery_first_leaves_the_tag_head_until_later(small_run):
             ]
         )
     assert moved == [[False, True], [True, False]]
+
+
+def calibrated(model, folder, **numbers):
+    shutil.copytree(model, folder)
+    changed(read_description(folder), calibration=Calibration(**numbers)).write(folder)
+    return folder
+
+
+def test_fine_tuning_starts_from_the_probabilities_that_the_parent_shows(
+    small_run, tiny_model, tmp_path
+):
+    parent = calibrated(tiny_model, tmp_path / "parent", temperature=2)
+    run = replace(small_run(), start=parent)
+    network, description = running.starting_point(run, "x")
+    text = run.corpus.documents[0].text
+    (before,) = Spotter(read_description(parent), EagerEngine(load_network(parent)))([text])
+    (after,) = Spotter(changed(description, calibration=Calibration()), EagerEngine(network))(
+        [text]
+    )
+    assert [span.key for span in after] == [span.key for span in before] != []
+    assert [span.score for span in after] == pytest.approx([s.score for s in before], abs=1e-3)
+    assert network.crf.transitions.min() == IMPOSSIBLE
+
+
+@pytest.mark.parametrize(
+    ("numbers", "label", "expected"),
+    [
+        ({}, "problem", Calibration()),
+        ({"slope": 2, "least_score": 0.3}, "problem", Calibration(intercept=-0.5, least_score=0.4)),
+        ({"temperature": 2, "least_score": 0.3}, "dose", Calibration(intercept=-0.5)),
+        ({"intercept": -0.5}, "problem", Calibration(intercept=-0.5)),
+    ],
+)
+def test_a_fine_tuned_model_has_its_own_calibration(
+    numbers, label, expected, small_run, tiny_model, tmp_path
+):
+    run = small_run(notes=[Document("n", "rash", (Span(0, 4, label),))])
+    run = replace(run, start=calibrated(tiny_model, tmp_path / "parent", **numbers))
+    assert running.starting_point(run, "x")[1].calibration == expected
 
 
 def test_a_corpus_with_one_assertion_does_not_train_that_head():

@@ -13,7 +13,7 @@ from cner_model.network.layers import BiLSTM, SelfAttention, constrained_crf
 from cner_model.segmentation import Identity, Tokens
 from cner_model.settings import NetworkSettings
 from cner_model.spans import ASSERTIONS
-from cner_model.tags import TagScheme
+from cner_model.tags import IMPOSSIBLE, TagScheme
 
 
 class Outputs(NamedTuple):
@@ -97,6 +97,12 @@ class Network(nn.Module):
         return Outputs(
             self.tag_head(states), self.discovery_head(states), self.assertion_head(states)
         )
+
+    def soften(self, temperature: float) -> None:
+        """Divides every path's score. The best path stays the best, and less sure of itself."""
+        with torch.no_grad():
+            for weights in (*self.tag_head.parameters(), *self.crf.parameters()):
+                weights[weights > IMPOSSIBLE / 2] /= temperature
 
     def rename_labels(self, names: Mapping[str, str]) -> None:
         """Where two would come to share a name, the later keeps its own."""

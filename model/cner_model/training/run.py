@@ -15,7 +15,7 @@ import msgspec
 import torch
 from msgspec.structs import replace
 
-from cner_model.description import Description, read_description
+from cner_model.description import Calibration, Description, read_description
 from cner_model.documents import Document
 from cner_model.embedders import embedder_class
 from cner_model.errors import SettingsError, TrainingError
@@ -34,6 +34,8 @@ from cner_model.training.workspace import workspace
 
 # An epoch shorter than this is cheaper to run again than to save.
 _WORTH_SAVING_SECONDS = 20.0
+# Fitted by cross-validation, on fine-tuning the bundled model with 2, 10 and 25 notes.
+_FINE_TUNED = Calibration(intercept=-0.5, least_score=0.4)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -147,6 +149,8 @@ def starting_point(run: Run, name: str) -> tuple[Network, Description]:
     if isinstance(run.start, Path):
         parent = read_description(run.start)
         network = load_network(run.start)
+        # Training starts from honest probabilities, not from the parent's overconfidence.
+        network.soften(parent.calibration.temperature)
         network.rename_labels(run.renamed)
         network.add_labels(corpus.labels)
     else:
@@ -173,16 +177,22 @@ def starting_point(run: Run, name: str) -> tuple[Network, Description]:
         *(inherited[label] for label in parent.asserted_labels),
         *description.asserted_labels,
     }
-    calibration = parent.calibration
-    if len(description.labels) > len(parent.labels):
-        # A new label starts unsure of itself, and its first suggestions should be seen.
-        calibration = replace(calibration, least_score=0.0)
     return network, replace(
         description,
         parent=parent.id,
         asserted_labels=tuple(sorted(asserted)),
-        calibration=calibration,
+        calibration=_calibration_after(parent, description.labels),
     )
+
+
+def _calibration_after(parent: Description, labels: Sequence[str]) -> Calibration:
+    """Fine-tuning moves the scores, so the parent's own numbers no longer fit them."""
+    if parent.calibration == Calibration():
+        return parent.calibration
+    # A new label starts unsure of itself, and its first suggestions should be seen.
+    if len(labels) > len(parent.labels) or not parent.calibration.least_score:
+        return replace(_FINE_TUNED, least_score=0.0)
+    return _FINE_TUNED
 
 
 def fingerprint(*runs: Run) -> str:
