@@ -96,7 +96,20 @@ def test_vector_files_give_the_wanted_and_the_commonest_words(tmp_path, name, da
     }
 
 
-@pytest.mark.parametrize("data", [b"", BINARY[:-5], LINES + b"short 1\n", b"just some words\n"])
+@pytest.mark.parametrize(
+    "data",
+    [
+        b"",
+        BINARY[:-5],
+        LINES + b"short 1\n",
+        b"just some words\n",
+        # Sizes that no memory, and no index, could hold.
+        BINARY.replace(b"4 2", b"4 " + b"9" * 15),
+        BINARY.replace(b"4 2", b"4 " + b"9" * 80),
+        BINARY.replace(b"4 2", b"9" * 80 + b" 2"),
+    ],
+    ids=range(7),
+)
 def test_a_broken_vector_file_is_named(tmp_path, data):
     (tmp_path / "v.txt").write_bytes(data)
     with pytest.raises(TrainingError, match="txt is not a whole GloVe or Word2vec file"):

@@ -16,6 +16,8 @@ from cner_model.errors import TrainingError
 
 Vector = NDArray[np.float32]
 _LONGEST_LINE = 1_000_000
+# A header's width sizes each read, so it is not taken on trust.
+_WIDEST = 50_000
 _NUMBER_BYTES = frozenset(b"0123456789+-.eE \t\r\n")
 
 
@@ -59,6 +61,8 @@ def _entries(file: io.BufferedIOBase) -> Iterator[tuple[bytes, bytes | Vector, i
     width = int(fields[1]) if has_header else len(fields) - 1
     if width < 1:
         raise ValueError("its first line has no vector")
+    if width > _WIDEST:
+        raise ValueError(f"a vector may have at most {_WIDEST:,} numbers")
     if has_header:
         start = file.tell()
         sample = file.read(1000 + 4 * width).partition(b" ")[2][: 2 * width - 1]
