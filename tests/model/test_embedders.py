@@ -1,5 +1,6 @@
 import gzip
 import json
+import zipfile
 from collections import Counter
 
 import h5py
@@ -11,6 +12,7 @@ from tokenizers import ByteLevelBPETokenizer
 
 from cner_model import Tagger
 from cner_model.embedders.elmo import ElmoEmbedder
+from cner_model.embedders.elmo_files import read_elmo
 from cner_model.embedders.vector_files import read_vectors
 from cner_model.embedders.words import WordEmbedder
 from cner_model.errors import TrainingError
@@ -114,6 +116,19 @@ def test_a_broken_vector_file_is_named(tmp_path, data):
     (tmp_path / "v.txt").write_bytes(data)
     with pytest.raises(TrainingError, match="txt is not a whole GloVe or Word2vec file"):
         read_vectors(tmp_path / "v.txt", (), 10)
+
+
+@pytest.mark.parametrize("read", [read_elmo, lambda path: read_vectors(path, (), 10)])
+@pytest.mark.parametrize(
+    ("field", "value", "cause"),
+    [("flag_bits", 1, "encrypted"), ("compress_type", 9, "compression")],
+)
+def test_a_zip_that_cannot_be_unpacked_is_named(tmp_path, read, field, value, cause):
+    with zipfile.ZipFile(tmp_path / "v.zip", "w") as archive:
+        archive.writestr("options.json", LINES)
+        setattr(archive.getinfo("options.json"), field, value)
+    with pytest.raises(TrainingError, match=f"cannot be read: .*{cause}"):
+        read(tmp_path / "v.zip")
 
 
 def test_a_window_joins_neighbours_and_a_file_knows_words_that_training_lacked(tmp_path):

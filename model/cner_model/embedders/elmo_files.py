@@ -66,6 +66,7 @@ def read_elmo(source: Path) -> tuple[Shape, dict[str, Floats]]:
     except (
         OSError,
         EOFError,
+        RuntimeError,
         zlib.error,
         tarfile.TarError,
         zipfile.BadZipFile,

@@ -33,6 +33,9 @@ def read_vectors(path: Path, wanted: Container[str], commonest: int) -> dict[str
                     found[word] = _vector(values, width)
     except OSError as error:
         raise TrainingError(f"{path} cannot be read: {error.strerror or error}.") from error
+    # What zipfile raises for a password, or for the Deflate64 that Windows uses on large files.
+    except RuntimeError as error:
+        raise TrainingError(f"{path} cannot be read: {error}. Unpack it first.") from error
     except (ValueError, EOFError, zlib.error, zipfile.BadZipFile) as error:
         raise TrainingError(
             f"{path} is not a whole GloVe or Word2vec file, near entry {number + 1:,}: {error}."
