@@ -1,5 +1,6 @@
 """The clinical concept tagger, as a library. Importing it loads no torch."""
 
+import os
 from typing import TYPE_CHECKING, Any
 
 from cner_model.documents import Document
@@ -10,6 +11,9 @@ if TYPE_CHECKING:
     from cner_model.tagger import Tagger
 
 __all__ = ["CnerError", "Document", "Span", "Tagger"]
+
+# ONNX Runtime starts an uploader of usage data as it loads, and only this switch prevents it.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 
 def __getattr__(name: str) -> Any:

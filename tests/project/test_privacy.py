@@ -61,13 +61,15 @@ def test_the_whole_loop_tries_no_connection_and_leaves_no_text_about(tmp_path):
     )
     places = ("HOME", "TMPDIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "HF_HOME")
     environment = os.environ | dict.fromkeys(places, str(elsewhere))
+    environment["ORT_DISABLE_TELEMETRY"] = "0"
     command = [*isolated, sys.executable, "-c", LOOP, *commands]
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert (own / "table.xlsx").exists(), done.stderr
     before, after_a_try = map(int, done.stdout.split())
     assert (before, after_a_try > 0) == (0, True)
     left = [path for path in tmp_path.rglob("*") if path.is_file() and own not in path.parents]
-    assert any(path.name == "settings.json" for path in left)
+    # A library's telemetry may wait longer than this run to call home, but queues its events here.
+    assert [path.name for path in left] == ["settings.json"]
     for content in (done.stderr.encode(), *(path.read_bytes() for path in left)):
         assert MARKER.lower().encode() not in content.replace(b"\0", b"").lower()
 

@@ -25,6 +25,7 @@ class GraphEngine:
     decoding_device: Any = None
 
     def __init__(self, folder: Path, description: Description, *, threads: int | None) -> None:
+        # For Windows' own tracing, which does not heed ORT_DISABLE_TELEMETRY.
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         # A batch for each core is faster than each batch on all, and its sums do not depend on
