@@ -35,6 +35,8 @@ def test_two_executors_give_the_spans_of_cner_tag(cner, sample_notes, tmp_path, 
     settings = {
         "PYTHONPATH": tmp_path / "barred",
         "PYSPARK_PYTHON": sys.executable,
+        # A task for each file: int8 sums depend on the batch, and `cner tag` read each note alone.
+        "PYSPARK_SUBMIT_ARGS": "--conf spark.sql.files.minPartitionNum=8 pyspark-shell",
         "SPARK_HOME": pyspark.__path__[0],
         "SPARK_LOCAL_IP": "127.0.0.1",
         "SPARK_SCALA_VERSION": "2.13",
