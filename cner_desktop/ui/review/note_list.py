@@ -73,6 +73,9 @@ class NoteList(QWidget):
         self.order.setCurrentIndex(bool(session.project.recall("useful_first")))
 
     def reload(self) -> None:
+        if self._session.review is not None:
+            # A reload that is waiting would find the same, and have no first note to open.
+            self._soon.stop()
         ids = self._passing()
         if (scope := self._session.scope) is not None:
             ids = list(filter(set(scope).__contains__, ids))
