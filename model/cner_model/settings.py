@@ -66,6 +66,8 @@ class TrainingSettings(Settings, frozen=True, kw_only=True):
     assertion_weight: Amount = 0.2
     # The share of words hidden, so that the network learns to read their context.
     word_dropout: Share = 0.0
+    # With false, the embedders read as they do in tagging, without any dropout of their own.
+    embedder_dropout: bool = True
     # The share of notes that each epoch sees in capitals, hard-wrapped and so on.
     restyled_share: Share = 0.0
     # General notes replayed each epoch, in words for each word of the corpus.

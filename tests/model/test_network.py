@@ -6,13 +6,14 @@ import torch
 
 from cner_model.decoding import CRF_WEIGHTS, Decoder
 from cner_model.description import Calibration
+from cner_model.features import pad
 from cner_model.network.layers import constrained_crf
 from cner_model.network.storage import load_network
 from cner_model.segmentation import tokenise
 from cner_model.settings import TrainingSettings
 from cner_model.tags import TagScheme
 from cner_model.training.examples import examples
-from cner_model.training.loss import multitask_loss
+from cner_model.training.loss import multitask_loss, sequence_loss
 
 
 def test_padding_reaches_no_real_token(tiny_model):
@@ -49,6 +50,25 @@ def test_no_scores_however_strong_give_an_illegal_sequence():
     only_inside = np.tile([0.0, 0, 50, 0, 0], (4, 1))
     (decoded,) = Decoder(scheme, weights, Calibration()).decode([only_inside])
     assert [chunk for chunk, _ in decoded] == [(0, 4, "a")]
+
+
+@pytest.mark.parametrize("name", ["bieos", "iob"])
+@pytest.mark.parametrize("lengths", [[1], [3, 40, 1, 7]])
+def test_the_sequence_loss_and_its_gradients_are_those_of_pytorch_crf(name, lengths):
+    torch.manual_seed(1)
+    crf = constrained_crf(TagScheme(name, ["a", "b"]))
+    mask = torch.arange(max(lengths)) < torch.tensor(lengths)[:, None]
+    emissions, others = 3 * torch.randn(2, *mask.shape, crf.num_tags)
+    tags = torch.from_numpy(pad(crf.decode(others, mask)))
+    inputs = [emissions.requires_grad_(), *crf.parameters()]
+    ours, theirs = (
+        [loss, *torch.autograd.grad(loss, inputs, materialize_grads=True)]
+        for loss in (
+            sequence_loss(crf, emissions, tags, mask),
+            -crf(emissions, tags, mask, reduction="token_mean"),
+        )
+    )
+    torch.testing.assert_close(ours, theirs)
 
 
 def test_the_loss_is_the_crfs_plus_a_fifth_of_discovery(tiny_model, sample_notes):

@@ -12,12 +12,13 @@ from cner_model.network.storage import load_network
 from cner_model.runtime.eager import EagerEngine
 from cner_model.runtime.spotter import Spotter
 from cner_model.runtime.voting import vote
-from cner_model.settings import NetworkSettings, as_toml, flattened, overridden
+from cner_model.settings import NetworkSettings, TrainingSettings, as_toml, flattened, overridden
 from cner_model.tags import IMPOSSIBLE
 from cner_model.training import run as running
 from cner_model.training.corpus import Corpus
 from cner_model.training.ensembles import train_model
 from cner_model.training.events import EpochEnd, Stage
+from cner_model.training.loop import Trainer
 from cner_model.training.presets import PRESETS, preset
 from cner_model.training.run import train
 from cner_model.training.search import RANGES, search
@@ -87,8 +88,6 @@ def test_early_stopping_keeps_the_best_epoch(small_run, tmp_path):
 
 
 def test_discovery_first_leaves_the_tag_head_until_later(small_run):
-    from cner_model.training.loop import Trainer
-
     run = small_run(epochs=2, discovery_epochs=1)
     network, _ = running.starting_point(run, "x")
     trainer, moved = Trainer(network, run.settings, run.corpus.documents), []
@@ -102,6 +101,19 @@ def test_discovery_first_leaves_the_tag_head_until_later(small_run):
             ]
         )
     assert moved == [[False, True], [True, False]]
+
+
+@pytest.mark.parametrize("dropout", [True, False])
+def test_an_encoder_learns_with_or_without_its_dropout(dropout, tiny_model, sample_notes):
+    network, repeats = load_network(tiny_model), []
+    (encoder,) = network.embedders
+    encoder.register_forward_hook(
+        lambda _, inputs, vectors: repeats.append(vectors.equal(encoder.forward(*inputs)))
+    )
+    before = encoder.shapes.weight.clone()
+    next(Trainer(network, TrainingSettings(embedder_dropout=dropout), sample_notes).epoch())
+    assert repeats == [not dropout]
+    assert not before.equal(encoder.shapes.weight)
 
 
 def calibrated(model, folder, **numbers):

@@ -70,6 +70,7 @@ class Trainer:
         epoch_batches = batches(self._examples(random), settings.batch_size, random)
         for index, batch in enumerate(epoch_batches):
             self.network.train()
+            self.network.embedding.train(settings.embedder_dropout)
             halfway = (self.epochs_done + (index + 0.5) / len(epoch_batches)) / settings.epochs
             for group in self._optimiser.param_groups:
                 group["lr"] = group["peak_lr"] * self._rate_share(halfway)

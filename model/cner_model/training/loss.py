@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
+from torchcrf import CRF
 
 from cner_model.features import pad
 from cner_model.network.network import Network
@@ -36,12 +37,28 @@ def multitask_loss(
     if discovery_only:
         return discovery_loss
     emissions = outputs.emissions.float().masked_fill(unknown, IMPOSSIBLE)
-    sequence_loss: Tensor = -network.crf(emissions, tags, mask, reduction="token_mean")
     return (
-        sequence_loss
+        sequence_loss(network.crf, emissions, tags, mask)
         + settings.discovery_weight * discovery_loss
         + settings.assertion_weight * _token_loss(outputs.assertions, assertions.to(device))
     )
+
+
+def sequence_loss(crf: CRF, emissions: Tensor, tags: Tensor, mask: Tensor) -> Tensor:
+    """What pytorch-crf gives as its mean over tokens, with far fewer steps for each token."""
+    passages, last = torch.arange(len(tags), device=tags.device), mask.sum(1) - 1
+    marked = emissions.gather(2, tags[:, :, None])[:, :, 0] * mask  # (passages, tokens)
+    # Through a one-hot product, as the gradient of indexing is summed in no fixed order.
+    chosen = nn.functional.one_hot(tags, crf.num_tags).to(emissions.dtype)
+    moves = (chosen[:, :-1] @ crf.transitions * chosen[:, 1:]).sum(2) * mask[:, 1:]
+    edges = chosen[:, 0] @ crf.start_transitions + chosen[passages, last] @ crf.end_transitions
+    first, *rest = emissions.unbind(1)
+    reached = [first + crf.start_transitions]  # For each token, (passages, tags)
+    for scores in rest:
+        reached.append((reached[-1][:, :, None] + crf.transitions).logsumexp(1) + scores)
+    every_path = (torch.stack(reached)[last, passages] + crf.end_transitions).logsumexp(1)
+    loss: Tensor = (every_path - marked.sum(1) - moves.sum(1) - edges).sum() / mask.sum()
+    return loss
 
 
 def _token_loss(scores: Tensor, targets: Tensor) -> Tensor:
