@@ -74,12 +74,20 @@ def with_sources(recipe: Recipe, sources: Mapping[str, str]) -> Recipe:
 
 def fine_tuning(words: int, *, replay: bool) -> TrainingSettings:
     """Gentle for a handful of notes, and fewer passes for thousands."""
-    small, large = words < 10_000, words > 250_000
-    return TrainingSettings(
-        epochs=2 if large else 3,
-        batch_size=8 if large else 4,
-        learning_rate=2e-4 if small else 3e-4,
-        encoder_learning_rate=3e-5 if small else 5e-5,
-        word_dropout=0.03,
-        replay=0.3 if replay else 0.0,
+    usual = TrainingSettings(
+        epochs=3, batch_size=4, word_dropout=0.03, replay=0.3 if replay else 0.0
+    )
+    if words < 10_000:
+        return replace(usual, learning_rate=2e-4, encoder_learning_rate=3e-5)
+    if words > 250_000:
+        return replace(
+            usual, epochs=2, batch_size=8, learning_rate=3e-4, encoder_learning_rate=5e-5
+        )
+    # Hiding more words does the work of an encoder's dropout, whose masks are slow on a CPU.
+    return replace(
+        usual,
+        learning_rate=2e-4,
+        encoder_learning_rate=7e-5,
+        word_dropout=0.12,
+        embedder_dropout=False,
     )
