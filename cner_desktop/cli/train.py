@@ -102,7 +102,8 @@ def train(
         device=device,
         name=out.name,
     )
-    say(f"Learning from {len(split.training):,} notes, with {len(split.held_out):,} held out.")
+    taught = plural(len(split.training), "note")
+    say(f"Learning from {taught}, with {len(split.held_out):,} held out.")
     for caution in cautions(corpus):
         say(caution)
 

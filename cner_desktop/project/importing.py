@@ -89,7 +89,7 @@ class Importer:
                     self._add_labels(edit, labels, note, document, is_new)
             edit.finish()
             if self.added > before:
-                log(connection, self.project.user, f"Import {self.added - before:,} notes")
+                log(connection, self.project.user, f"Import {plural(self.added - before, 'note')}")
         self.project.announce(Change("Import", everything=True))
 
     def close(self) -> None:

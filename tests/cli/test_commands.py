@@ -1,5 +1,7 @@
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -117,6 +119,15 @@ def test_with_no_display_the_commands_are_pointed_to(cner, monkeypatch):
 
 def test_doctor_tries_the_model(cner):
     assert "chest pain (problem)" in cner("doctor").stdout
+
+
+def test_one_note_is_counted_in_the_singular(cner, folder, sample_notes, tiny_model):
+    write_documents(sample_notes[:1], folder / "corpus", WRITABLE["brat"], Report())
+    trained = cner("train", "corpus", "--from", tiny_model, "--out", "m", "--epochs", 1)
+    assert "Learning from 1 note, with 0 held out." in trained.stderr
+    cner("import", "study", "notes")
+    with closing(sqlite3.connect(folder / "study.cner")) as project:
+        assert ("Import 1 note",) in project.execute("SELECT action FROM history").fetchall()
 
 
 def test_training_by_flag_and_file_with_several_seeds(cner, folder, sample_notes):
