@@ -1,12 +1,11 @@
 import json
 import shutil
-import sqlite3
-from contextlib import closing
 
 import pytest
 
 from cner_desktop.formats import WRITABLE, Report, read_documents, write_documents
 from cner_desktop.project.project import Project
+from cner_desktop.project.team.audit import audit_trail
 
 TEXT = "She denies chest pain.\nTakes aspirin/heparin for N/V/D.\n"
 
@@ -126,8 +125,8 @@ def test_one_note_is_counted_in_the_singular(cner, folder, sample_notes, tiny_mo
     trained = cner("train", "corpus", "--from", tiny_model, "--out", "m", "--epochs", 1)
     assert "Learning from 1 note, with 0 held out." in trained.stderr
     cner("import", "study", "notes")
-    with closing(sqlite3.connect(folder / "study.cner")) as project:
-        assert ("Import 1 note",) in project.execute("SELECT action FROM history").fetchall()
+    with Project.open(folder / "study.cner", "ana", read_only=True) as project:
+        assert "Import 1 note" in [entry.action for entry in audit_trail(project)]
 
 
 def test_training_by_flag_and_file_with_several_seeds(cner, folder, sample_notes):
