@@ -32,6 +32,7 @@ def spark(
     builder = builder.config("spark.ui.enabled", "false")
     # Notes are long, and Spark's default of 10,000 rows a batch would fill a worker's memory.
     builder = builder.config("spark.sql.execution.arrow.maxRecordsPerBatch", "500")
+    builder = builder.config("spark.hadoop.fs.permissions.umask-mode", "077")
     try:
         with (builder.master(master) if master else builder).getOrCreate() as session:
             tagged = tag_frame(session.read.parquet(source), model or bundled_model(), text_column)

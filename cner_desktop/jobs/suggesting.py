@@ -8,7 +8,7 @@ from cner_desktop.jobs.child import Link
 from cner_desktop.project.edits import chunks
 from cner_desktop.project.notes import note_texts
 from cner_desktop.project.project import Project
-from cner_desktop.project.suggestions import not_run_by, save_suggestions, total_characters
+from cner_desktop.project.suggestions import not_run_by, save_suggestions
 
 if TYPE_CHECKING:
     from cner_model import Tagger
@@ -21,7 +21,6 @@ def suggest_all(project: Project, tagger: "Tagger", progress: Callable[[int, int
     """Saves as it goes, so a run that is stopped goes on where it was. Returns the notes done."""
     model_id = str(tagger.description.id)
     pending = not_run_by(project, model_id)
-    tagger.expect(total_characters(project, pending))
     pages = list(chunks(pending, _NOTES_A_TRANSACTION))
     found = tagger.tag(text for page in pages for text in note_texts(project, page).values())
     done = 0
@@ -32,7 +31,7 @@ def suggest_all(project: Project, tagger: "Tagger", progress: Callable[[int, int
     return done
 
 
-def work(link: Link, folder: Path, device: str, characters: int) -> None:
+def work(link: Link, folder: Path, device: str) -> None:
     """Answers each {note id: text} with the model's id and {note id: spans}, until sent None."""
     from cner_model import Tagger
 
@@ -40,5 +39,3 @@ def work(link: Link, folder: Path, device: str, characters: int) -> None:
     while (texts := link.recv()) is not None:
         found = dict(zip(texts, tagger.tag(texts.values()), strict=True))
         link.send((str(tagger.description.id), found))
-        # Only now, so that the open note does not wait for torch to load.
-        tagger.expect(characters)

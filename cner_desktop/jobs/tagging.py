@@ -31,7 +31,6 @@ def tag_documents(
 
 
 def _tag_in_processes(folder: Path, texts: Iterable[str], workers: int) -> Iterator[list[Span]]:
-    """In the blocks that one process would make, so that the spans are the same."""
     from cner_desktop.jobs.child import follow_parent
 
     workers = min(workers, _MOST_ON_WINDOWS) if sys.platform == "win32" else workers

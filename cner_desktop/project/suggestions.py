@@ -36,14 +36,6 @@ def awaiting_suggestions(project: Project) -> list[int]:
         return sorted(connection.execute(query).scalar_one())
 
 
-def total_characters(project: Project, note_ids: Sequence[int]) -> int:
-    total = select(func.sum(_notes.characters))
-    with project.read() as connection:
-        return sum(
-            connection.scalar(total.where(_notes.id.in_(some))) or 0 for some in chunks(note_ids)
-        )
-
-
 def save_suggestions(project: Project, model_id: str, found: Mapping[int, Sequence[Span]]) -> None:
     """Replaces these notes' suggestions. A label that the project has never had is added."""
     with project.write() as connection:

@@ -1,38 +1,35 @@
 """The library's way in: load a model folder and tag texts."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Self
 
 from cner_model.description import Description, read_description
-from cner_model.runtime.devices import check_device, gpu_seems_present
+from cner_model.runtime.devices import tagging_device
 from cner_model.runtime.engine import Engine
 from cner_model.runtime.spotter import Spotter
 from cner_model.runtime.voting import Spotting, voting
 from cner_model.spans import Span
 
-# In characters. Passages are batched by length across the notes of a block.
+# In characters. The passages of a block's notes are decoded together.
 _CPU_BLOCK = 150_000
 _GPU_BLOCK = 3_000_000
-# The CPU tags about this many characters in the time that torch and transformers take to load.
-_REPAYS_TORCH = 300_000
 
 
 class Tagger:
     def __init__(self, folder: Path, *, device: str = "auto", threads: int | None = None) -> None:
         self.folder = folder
         self.description: Description = read_description(folder)
+        self.device = tagging_device(device)
         self._threads = threads
-        self._may_move_to_gpu = check_device(device) == "auto" and gpu_seems_present()
-        self._use("cpu" if device == "auto" else device)
+        self._spot = self._spotter(folder, self.description, self.device)
 
     @classmethod
     def load(
         cls, folder: str | PathLike[str], *, device: str = "auto", threads: int | None = None
     ) -> Self:
-        """With "auto", the tagger moves to a GPU once it is given a job large enough to gain."""
+        """With "auto", it runs on CUDA if there is any, and otherwise on the CPU."""
         return cls(Path(folder), device=device, threads=threads)
 
     @property
@@ -45,25 +42,9 @@ class Tagger:
             raise TypeError("tag() takes several texts. For one, call tag([text]).")
         return self._tag(iter(texts))
 
-    def expect(self, characters: int) -> None:
-        """Says how large a job is, for a caller that hands it over a little at a time."""
-        if self._may_move_to_gpu and characters >= _REPAYS_TORCH:
-            from cner_model.runtime.eager import torch_device
-
-            self._may_move_to_gpu = False
-            self._use(str(torch_device("auto")))
-
     def _tag(self, texts: Iterator[str]) -> Iterator[list[Span]]:
-        if self._may_move_to_gpu:
-            ahead = _take(texts, _REPAYS_TORCH)
-            self.expect(sum(len(text) + 1 for text in ahead))
-            texts = chain(ahead, texts)
         for block in blocks_of(texts, _CPU_BLOCK if self.device == "cpu" else _GPU_BLOCK):
             yield from self._spot(block)
-
-    def _use(self, device: str) -> None:
-        self._spot = self._spotter(self.folder, self.description, device)
-        self.device = device
 
     def _spotter(self, folder: Path, description: Description, device: str) -> Spotting:
         if description.members:

@@ -1,4 +1,6 @@
 import itertools
+import os
+import tempfile
 
 import numpy as np
 import pytest
@@ -7,6 +9,7 @@ import torch
 from cner_model.decoding import CRF_WEIGHTS, Decoder
 from cner_model.description import Calibration
 from cner_model.features import pad
+from cner_model.network.export import export_graph
 from cner_model.network.layers import constrained_crf
 from cner_model.network.storage import load_network
 from cner_model.segmentation import tokenise
@@ -89,3 +92,13 @@ def test_a_new_label_keeps_what_was_learnt(tiny_model):
     after = network(batch).emissions
     assert after.shape[2] == before.shape[2] + 4
     assert torch.allclose(after[:, :, :-4], before, atol=1e-5)
+
+
+def test_saving_puts_no_weights_in_the_systems_temporary_folder(tiny_model, tmp_path, monkeypatch):
+    network, system = load_network(tiny_model), tmp_path / "system"
+    system.mkdir()
+    os.utime(system, (0, 0))
+    monkeypatch.setattr(tempfile, "tempdir", str(system))
+    assert export_graph(network, tmp_path / "network.onnx")
+    # Even a file that was deleted again would have changed the folder's time.
+    assert (system.stat().st_mtime, tempfile.gettempdir()) == (0, str(system))

@@ -35,8 +35,6 @@ def test_two_executors_give_the_spans_of_cner_tag(cner, sample_notes, tmp_path, 
     settings = {
         "PYTHONPATH": tmp_path / "barred",
         "PYSPARK_PYTHON": sys.executable,
-        # A task for each file: int8 sums depend on the batch, and `cner tag` read each note alone.
-        "PYSPARK_SUBMIT_ARGS": "--conf spark.sql.files.minPartitionNum=8 pyspark-shell",
         "SPARK_HOME": pyspark.__path__[0],
         "SPARK_LOCAL_IP": "127.0.0.1",
         "SPARK_SCALA_VERSION": "2.13",
@@ -55,7 +53,7 @@ def test_two_executors_give_the_spans_of_cner_tag(cner, sample_notes, tmp_path, 
     ]
     for row in (row for row in rows if row["id"] >= 0):
         expected = json.loads((tmp_path / f"{row['id']}.jsonl").read_text("utf-8"))["spans"]
-        keys = [
-            [(s["start"], s["end"], s["label"]) for s in side] for side in (row["spans"], expected)
-        ]
-        assert keys[0] == keys[1] != []
+        found = [{k: v for k, v in span.items() if v is not None} for span in row["spans"]]
+        assert found == expected != []
+    written = [tmp_path / "out", *(tmp_path / "out").iterdir()]
+    assert {path.stat().st_mode & 0o077 for path in written} == {0}

@@ -11,7 +11,11 @@ from hypothesis import given
 
 from cner_model import Span, Tagger, scoring
 from cner_model.bootstrap import paired_difference
+from cner_model.description import read_description
 from cner_model.errors import ModelError
+from cner_model.network.storage import load_network
+from cner_model.runtime.eager import EagerEngine
+from cner_model.runtime.spotter import Spotter
 from cner_model.scoring import Counts
 from cner_model.segmentation import sentence_ranges, tokenise
 from cner_model.training.restyle import STYLES
@@ -77,10 +81,25 @@ def test_a_sentence_longer_than_the_encoders_window_is_tagged_whole(bundled):
     assert spans[-1][:2] == ("diabetes", "problem")
 
 
-def test_what_else_is_in_a_batch_hardly_matters(bundled, sample_notes):
-    texts = [note.text for note in sample_notes[:4]]
+def test_a_notes_spans_and_scores_depend_on_that_note_alone(bundled, sample_notes):
+    texts = [note.text for note in sample_notes]
+    texts.append(f"{texts[0]}\n{texts[1]}")
     alone = [next(bundled.tag([text])) for text in texts]
-    assert scoring.score_notes(zip(alone, bundled.tag(texts), strict=True)).micro.f1 >= 0.98
+    assert list(bundled.tag(texts)) == alone
+    assert list(Tagger.load(bundled_model(), threads=1).tag(texts[::-1])) == alone[::-1]
+
+
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
+def test_torch_reads_a_note_alike_in_any_company(device, tiny_model, sample_notes):
+    if device == "cuda" and not torch.cuda.is_available():
+        pytest.skip("needs CUDA")
+    network, batches = load_network(tiny_model).to(device), []
+    network.register_forward_pre_hook(lambda _, given: batches.append(given[0]["pieces"].tolist()))
+    spot = Spotter(read_description(tiny_model), EagerEngine(network))
+    texts = [note.text for note in sample_notes[:4]]
+    alone = [spot([text])[0] for text in texts]
+    batches_alone, batches[:] = batches[:], []
+    assert (spot(texts), batches) == (alone, batches_alone)
 
 
 @pytest.mark.gpu

@@ -109,7 +109,7 @@ def test_no_worker_outlives_a_killed_window(tiny_model):
     script = f"""
 import sys, pathlib, time
 from cner_desktop.jobs import child, suggesting
-job = child.Job(suggesting.WORK, pathlib.Path({str(tiny_model)!r}), "cpu", 0)
+job = child.Job(suggesting.WORK, pathlib.Path({str(tiny_model)!r}), "cpu")
 job.send({{1: "Rash"}})
 while not list(job.messages()): time.sleep(0.01)
 print(job.pid, flush=True)

@@ -16,7 +16,6 @@ from cner_desktop.project.notes import note_texts
 from cner_desktop.project.suggestions import (
     awaiting_suggestions,
     save_suggestions,
-    total_characters,
 )
 from cner_desktop.ui.background import JobWatcher
 from cner_desktop.ui.failures import show_report
@@ -30,7 +29,6 @@ _TOPIC = "suggestions"
 _NOTES_AT_ONCE = 8
 _PATIENCE_SECONDS = 600
 _SETTLING_MILLISECONDS = 300
-_NOTES_WEIGHED = 5000
 
 
 class Suggester(QObject):
@@ -71,9 +69,7 @@ class Suggester(QObject):
         self._pending = dict.fromkeys(awaiting_suggestions(self._project))
         if self._pending and self.watcher.job is None:
             self._done = 0
-            weighed = list(islice(self._pending, _NOTES_WEIGHED))
-            characters = total_characters(self._project, weighed)
-            self.watcher.start(suggesting.WORK, self._model.folder, self._device, characters)
+            self.watcher.start(suggesting.WORK, self._model.folder, self._device)
             self._send()
 
     def stop(self) -> None:

@@ -1,10 +1,10 @@
 """Writes a network as an int8 ONNX graph."""
 
 import logging
+import tempfile
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
@@ -47,7 +47,7 @@ def _export(network: Network, path: Path) -> None:
         for name, tensor in batch.items()
     }
     # Beside the model and not in the system's folder: weights derive from patient text.
-    with TemporaryDirectory(dir=path.parent) as scratch, warnings.catch_warnings():
+    with tempfile.TemporaryDirectory(dir=path.parent) as scratch, warnings.catch_warnings():
         warnings.simplefilter("ignore")
         full = Path(scratch) / "fp32.onnx"
         # The tracing exporter keeps each LSTM as one node, which ONNX Runtime has in int8.
@@ -62,6 +62,8 @@ def _export(network: Network, path: Path) -> None:
             dynamo=False,
         )
         logging.disable(logging.WARNING)
+        # The quantiser saves a copy of the weights in whatever folder this names.
+        usual_folder, tempfile.tempdir = tempfile.tempdir, scratch
         try:
             # Seven bits for weights: without VNNI, eight overflow the processor's 16-bit sums.
             quantize_dynamic(
@@ -73,4 +75,5 @@ def _export(network: Network, path: Path) -> None:
                 reduce_range=True,
             )
         finally:
+            tempfile.tempdir = usual_folder
             logging.disable(logging.NOTSET)

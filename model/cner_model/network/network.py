@@ -64,7 +64,7 @@ class Network(nn.Module):
         if self.device.type == "cuda":
             native = torch.cuda.is_bf16_supported(including_emulation=False)
             return torch.autocast("cuda", torch.bfloat16, enabled=native)
-        # A CPU tags in fp32, where a note's spans do not depend on the others in its batch.
+        # A CPU tags in fp32, so that its spans are the same with and without that hardware.
         native = self.device.type == "cpu" and torch.cpu.get_capabilities().get(
             "avx512_bf16", False
         )

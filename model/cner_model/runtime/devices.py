@@ -1,7 +1,6 @@
 """Device names, and whether torch is worth its seconds of loading."""
 
 import ctypes
-import platform
 import re
 import sys
 from importlib import metadata
@@ -17,14 +16,23 @@ def check_device(name: str) -> str:
     return name
 
 
-def gpu_seems_present() -> bool:
+def tagging_device(name: str) -> str:
+    """Never chosen by the size of a job: devices round differently, and so would a note's spans."""
+    if check_device(name) != "auto":
+        return name
+    if not _cuda_seems_present():
+        return "cpu"
+    from cner_model.runtime.eager import torch_device
+
+    return str(torch_device("auto"))
+
+
+def _cuda_seems_present() -> bool:
     """A guess made without importing torch, which has the last word."""
     try:
         torch_version = metadata.version("torch")
     except metadata.PackageNotFoundError:
         return False
-    if sys.platform == "darwin":
-        return platform.machine() == "arm64"
     if torch_version.endswith("+cpu"):
         return False
     try:

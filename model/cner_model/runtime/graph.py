@@ -20,15 +20,16 @@ _EXTERNAL_FILES = "session.model_external_initializers_file_folder_path"
 
 
 class GraphEngine:
-    # Small enough that a layer's activations stay in the processor's cache.
-    batch_tokens = 512
+    # One passage a call: int8 scales its numbers by all that a call holds, so a passage's scores
+    # would depend on the others. Having no padding repays most of the smaller products.
+    batch_tokens = 1
     decoding_device: Any = None
 
     def __init__(self, folder: Path, description: Description, *, threads: int | None) -> None:
         # For Windows' own tracing, which does not heed ORT_DISABLE_TELEMETRY.
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
-        # A batch for each core is faster than each batch on all, and its sums do not depend on
+        # A call for each core is faster than each call on all, and its sums do not depend on
         # how many cores there are.
         options.intra_op_num_threads = 1
         self.threads = threads or min(os.cpu_count() or 1, _MOST_THREADS)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cner_model.decoding import Decoder
+from cner_model.decoding import Decoder, Floats
 from cner_model.description import Description
 from cner_model.runtime.engine import Engine, like_lengths, read
 from cner_model.segmentation import Gap, Identity, Tokens
@@ -26,20 +26,25 @@ class Spotter:
         self._together = _DECODED_TOGETHER * (1 if engine.decoding_device is None else 8)
 
     def __call__(self, texts: Sequence[str]) -> list[list[Span]]:
-        # Templates and copied-forward text repeat whole passages; each is read once.
-        numbers: dict[Identity, int] = {}
+        # A batch's shape changes how its sums are rounded, so no batch may hold two notes.
+        apart = [texts] if self._engine.batch_tokens == 1 else [[text] for text in texts]
         distinct: list[Tokens] = []
+        scores: list[tuple[Floats, Floats]] = []
         placed: list[list[tuple[Tokens, int]]] = []
-        for text in texts:
-            tokens, parts = self._description.network.segment(text)
-            placed.append([])
-            for part in parts:
-                passage = tokens[part]
-                number = numbers.setdefault(passage.identity, len(distinct))
-                if number == len(distinct):
-                    distinct.append(passage)
-                placed[-1].append((passage, number))
-        found = self._token_spans(distinct)
+        for group in apart:
+            # Templates and copied-forward text repeat whole passages; each is read once.
+            numbers: dict[Identity, int] = {}
+            for text in group:
+                tokens, parts = self._description.network.segment(text)
+                placed.append([])
+                for part in parts:
+                    passage = tokens[part]
+                    number = numbers.setdefault(passage.identity, len(distinct))
+                    if number == len(distinct):
+                        distinct.append(passage)
+                    placed[-1].append((passage, number))
+            scores += read(self._engine, distinct[len(scores) :])
+        found = self._token_spans(distinct, scores)
         return [
             [
                 span.moved(passage.starts[span.start], passage.ends[span.end - 1])
@@ -49,9 +54,10 @@ class Spotter:
             for passages in placed
         ]
 
-    def _token_spans(self, passages: Sequence[Tokens]) -> dict[int, list[Span]]:
+    def _token_spans(
+        self, passages: Sequence[Tokens], scores: Sequence[tuple[Floats, Floats]]
+    ) -> dict[int, list[Span]]:
         """Each passage's spans, counted in tokens."""
-        scores = read(self._engine, passages)
         for passage, (emissions, _) in zip(passages, scores, strict=True):
             line_starts = np.flatnonzero(np.array(passage.gaps) == Gap.LINE)
             emissions[line_starts[:, None], self._scheme.continues] = IMPOSSIBLE
