@@ -2,6 +2,7 @@
 
 import io
 import os
+import signal
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -85,6 +86,8 @@ def run() -> None:
             # Not through Typer, whose parser would add a fifth of a second to the launch.
             window.open_window(*map(Path, arguments))
         else:
+            # So that a command that is told to stop clears up, as after Ctrl+C.
+            signal.signal(signal.SIGTERM, signal.default_int_handler)
             app(arguments, prog_name="cner")
     except CnerError as error:
         say(str(error))

@@ -29,7 +29,10 @@ def pairs(values: Sequence[str] | None, flag: str) -> dict[str, str]:
     split = [value.partition("=") for value in values or ()]
     if not all(name and value for name, _, value in split):
         raise typer.BadParameter("Write it as NAME=VALUE.", param_hint=flag)
-    return {name: value for name, _, value in split}
+    given = {name: value for name, _, value in split}
+    if twice := next((name for name, _, value in split if given[name] != value), None):
+        raise typer.BadParameter(f"{twice} is given two values.", param_hint=flag)
+    return given
 
 
 def read_options(columns: Columns, map_label: Sequence[str] | None = None) -> ReadOptions:
@@ -44,7 +47,12 @@ Out = Annotated[Path, typer.Option(help="A file for a one-file format, else a fo
 FormatName = Annotated[
     str, typer.Option("--format", callback=checked_by(writable_format), help=", ".join(WRITABLE))
 ]
-Force = Annotated[bool, typer.Option("--force", help="Write to a place that is not empty.")]
+Force = Annotated[
+    bool,
+    typer.Option(
+        "--force", help="Replace a file. In a folder, move aside any file of yours in the way."
+    ),
+]
 Model = Annotated[Path | None, typer.Option(metavar="DIR", help="A model folder.")]
 Device = Annotated[
     str, typer.Option(callback=checked_by(check_device), help="auto, cpu, cuda, cuda:N or mps.")

@@ -18,8 +18,9 @@ from cner_desktop.formats import (
     write_documents,
 )
 from cner_desktop.phrasing import plural
-from cner_desktop.project.folders import project_path
+from cner_desktop.project.folders import SUFFIX, project_path
 from cner_desktop.project.preferences import Preferences
+from cner_model import CnerError
 
 if TYPE_CHECKING:
     from cner_desktop.project.project import Project
@@ -30,11 +31,17 @@ class ArriveAs(StrEnum):
     SUGGESTIONS = "suggestions"
 
 
-def opened(project: Path, *, writing: bool = False, take_over: bool = False) -> "Project":
+def opened(
+    project: Path, *, writing: bool = False, take_over: bool = False, advising: bool = True
+) -> "Project":
+    from cner_desktop.project.lost_work import lost_work_advice
     from cner_desktop.project.project import Project
 
     path, user = project_path(project), Preferences.load().user
-    return Project.open(path, user, read_only=not writing, take_over=take_over)
+    found = Project.open(path, user, read_only=not writing, take_over=take_over)
+    for advice in lost_work_advice(found) if advising else ():
+        say(advice)
+    return found
 
 
 def import_notes(
@@ -49,6 +56,9 @@ def import_notes(
     keep_both: Annotated[
         bool, typer.Option("--keep-both", help="Add a note whose id another text has, as 'ID (2)'.")
     ] = False,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Put a file's labels in the place of that person's.")
+    ] = False,
     map_label: options.MapLabel = None,
     text_column: options.TextColumn = None,
     id_column: options.IdColumn = None,
@@ -57,16 +67,18 @@ def import_notes(
 ) -> None:
     """Add notes to a project, which is made if it is missing."""
     from cner_desktop.jobs.inputs import Wanted, read_inputs
-    from cner_desktop.project.backups import back_up_if_due
+    from cner_desktop.project.backups import AUTOMATIC, BEFORE_IMPORT, INTERVAL
     from cner_desktop.project.importing import Importer, ImportOptions
-    from cner_desktop.project.people import checked_name
+    from cner_desktop.project.names import checked_name
     from cner_desktop.project.project import Project
 
     options.checked_by(checked_name)(annotator)
+    _refuse_if_swapped(project, paths)
     path, user, report = project_path(project), Preferences.load().user, Report()
     reading = options.read_options(Columns(text_column, id_column, patient_column), map_label)
     read = Progress()
-    documents = read_inputs(paths, report, Wanted.EVERYTHING, reading, read)
+    wanted = Wanted.ONE_VERSION if annotator or arrive_as else Wanted.EVERYTHING
+    documents = read_inputs(paths, report, wanted, reading, read)
     existed = path.exists()
     if not existed:
         first = list(islice(documents, 1))
@@ -75,37 +87,71 @@ def import_notes(
             conclude(report)
         documents = chain(first, documents)
     chosen = ImportOptions(
-        annotator=annotator, arrival=arrive_as.value if arrive_as else None, keep_both=keep_both
+        annotator=annotator,
+        arrival=arrive_as.value if arrive_as else None,
+        keep_both=keep_both,
+        replace=replace,
     )
     with (
-        Project.open(path, user, take_over=take_over) if existed else Project.create(path, user)
-    ) as target:
+        opened(path, writing=True, take_over=take_over)
+        if existed
+        else Project.create(path, user) as target
+    ):
         if existed:
-            back_up_if_due(target.database)
-        importer = Importer(target, report, chosen)
-        importer.run(counted("Importing", documents, read))
+            target.guard.back_up(BEFORE_IMPORT if replace else AUTOMATIC, at_most_every=INTERVAL)
+        importer, stop = Importer(target, report, chosen), None
+        try:
+            importer.run(counted("Importing", documents, read))
+        except (CnerError, KeyboardInterrupt) as error:
+            stop = f"{error} " * isinstance(error, CnerError)
+    if stop is not None:
+        nothing = not importer.has_stored
+        if nothing and not existed:
+            path.unlink()
+        advice = "The same command adds what is missing, once the cause is mended."
+        report.faults.append(f"{stop}The import has stopped.")
+        conclude(report, "Nothing was imported." if nothing else f"{importer.summary()} {advice}")
+    if not importer.has_met_labels:
+        for flag in ["--annotator"] * bool(annotator) + ["--as"] * bool(arrive_as):
+            say(f"{flag} had no effect, as no note came with labels.")
     conclude(report, importer.summary())
+
+
+def _refuse_if_swapped(project: Path, paths: list[Path]) -> None:
+    if project.suffix != SUFFIX and project.exists() and paths[-1].suffix == SUFFIX:
+        raise typer.BadParameter(
+            f"The project comes first: cner import {paths[-1]} {project}", param_hint="PROJECT"
+        )
 
 
 def suggest(
     project: options.ProjectArgument,
     model: options.Model = None,
     device: options.Device = "auto",
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Also replace the suggestions that were imported.")
+    ] = False,
     take_over: options.TakeOver = False,
 ) -> None:
     """Run the project's current model, or another, over the notes that it has not seen."""
     from cner_desktop.jobs.suggesting import suggest_all
     from cner_desktop.project.models import current_model
+    from cner_desktop.project.suggestions import count_imported, give_up_imported
     from cner_model import Tagger
 
     with opened(project, writing=True, take_over=take_over) as target:
         tagger = Tagger.load(model or current_model(target).folder, device=device)
+        if replace:
+            give_up_imported(target)
+        kept = count_imported(target)
         with progress("Suggesting", unit="notes") as update:
             done = suggest_all(target, tagger, update)
     if done:
         say(f"Made suggestions for {plural(done, 'note')}.")
-    else:
+    elif not kept:
         say("Every note has this model's suggestions already.")
+    if kept:
+        say(f"Kept the imported suggestions of {plural(kept, 'note')}. --replace renews them too.")
 
 
 def export(

@@ -13,7 +13,7 @@ from cner_desktop.cli import options, recipes
 from cner_desktop.cli.console import conclude, progress, say, table
 from cner_desktop.cli.train import show_event
 from cner_desktop.formats import Report
-from cner_desktop.formats.writing import check_output
+from cner_desktop.formats.outputs import check_output
 from cner_model import CnerError, scoring
 from cner_model.description import describe_ensemble, member_folder
 from cner_model.settings import as_toml

@@ -12,7 +12,7 @@ from cner_desktop.cli.console import conclude, printable, progress, say, table
 from cner_desktop.cli.projects import opened
 from cner_desktop.formats import Report
 from cner_desktop.formats.csv_files import write_csv
-from cner_desktop.formats.writing import whole_file
+from cner_desktop.formats.outputs import whole_file
 from cner_desktop.phrasing import plural
 from cner_model import CnerError
 
@@ -32,6 +32,14 @@ def deal(
     again: Annotated[
         bool, typer.Option("--again", help="For a lost file: what they have yet to finish.")
     ] = False,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Send this column too, or `patient`. May be repeated."),
+    ] = None,
+    with_model: Annotated[
+        bool,
+        typer.Option("--with-model", help="Send the fine-tuned model, which has read other notes."),
+    ] = False,
     seed: int = 0,
     take_over: options.TakeOver = False,
 ) -> None:
@@ -39,11 +47,13 @@ def deal(
     from cner_desktop.project.team import dealing
     from cner_desktop.project.team.handing_out import hand_out
 
+    if again and (twice or most or pool != "new"):
+        raise typer.BadParameter("It takes no --twice, --most or --pool.", param_hint="--again")
     with opened(project, writing=True, take_over=take_over) as lead:
         names, wanted = dealing.checked_people(lead, people), dealing.Pool(pool)
         if again:
             hands = dealing.unfinished_hands(lead, names)
-            why_none = "They have finished all that they were dealt."
+            why_none = "They have no unfinished notes that were dealt to them."
         else:
             candidates = dealing.pools(lead)[wanted]
             hands = dealing.deal(candidates, names, twice=twice, most=most, seed=seed)
@@ -51,10 +61,32 @@ def deal(
         if not hands:
             raise CnerError(why_none)
         with progress("Handing out", unit="notes") as update:
-            handouts = hand_out(lead, hands, out, blind=blind, progress=update)
+            handouts = hand_out(
+                lead,
+                hands,
+                out,
+                blind=blind,
+                columns=column or (),
+                with_model=with_model,
+                progress=update,
+            )
     for handout in handouts:
         say(handout.summary())
+    for name in (name for name in names if name not in hands):
+        say(f"{name} gets no notes, and no file.")
     say(f"{plural(dealing.done_twice(hands), 'note')} will be done twice.")
+
+
+def excuse(
+    project: options.ProjectArgument,
+    person: Annotated[str, typer.Argument(metavar="NAME")],
+    take_over: options.TakeOver = False,
+) -> None:
+    """Stop waiting for someone, so that what others have finished of their notes is gold."""
+    from cner_desktop.project.team import dealing
+
+    with opened(project, writing=True, take_over=take_over) as lead:
+        say(f"Gold no longer waits for {person} on {plural(dealing.excuse(lead, person), 'note')}.")
 
 
 def merge(
@@ -67,10 +99,12 @@ def merge(
     from cner_desktop.project.team.merging import take_back
 
     report = Report()
-    with opened(project, writing=True, take_over=take_over) as lead:
+    with opened(project, writing=True, take_over=take_over, advising=False) as lead:
         with progress("Merging", unit="notes") as update:
             merged = take_back(lead, files, report, update)
-        report.notice("Conflicts to settle, with `cner conflicts`", count=len(conflicts(lead)))
+        report.notice(
+            "Proposals and conflicts to settle, with `cner conflicts`", count=len(conflicts(lead))
+        )
     conclude(report, "\n".join(each.summary() for each in merged))
 
 
@@ -80,7 +114,7 @@ def list_conflicts(
         list[str] | None, typer.Option(metavar="N=M", help="Settle conflict N by its choice M.")
     ] = None,
 ) -> None:
-    """List what merges could not settle, or settle it."""
+    """List the proposals and conflicts that merges have brought, or settle them."""
     from cner_desktop.project.team.conflicts import conflicts
 
     wishes = options.pairs(choose, "--choose")
@@ -97,7 +131,8 @@ def list_conflicts(
         left = conflicts(lead)
     for number, conflict in enumerate(left, 1):
         choices = (f"   {number}={n}  {words}" for n, words in enumerate(conflict.choices, 1))
-        print(printable("\n".join([conflict.question, *choices])))
+        effect = (f"   {line}" for line in conflict.effect.splitlines())
+        print(printable("\n".join([conflict.question, *effect, *choices])))
     say(f"{plural(len(left), 'conflict')} to settle.")
 
 
@@ -138,7 +173,7 @@ def audit(
             for entry in entries:
                 print(printable("  ".join(filter(None, entry))))
         else:
-            with whole_file(out, force=force) as staged:
+            with whole_file(out, force=force, inputs=[lead.path]) as staged:
                 write_csv(HEADER, entries, staged)
 
 
@@ -151,12 +186,13 @@ def report(project: options.ProjectArgument, out: Out = None, force: options.For
     if out is None:
         print(printable(text), end="")
     else:
-        with whole_file(out, force=force) as staged:
+        with whole_file(out, force=force, inputs=[lead.path]) as staged:
             staged.write_text(text, "utf-8")
 
 
 COMMANDS: dict[str, Callable[..., None]] = {
     "deal": deal,
+    "excuse": excuse,
     "merge": merge,
     "conflicts": list_conflicts,
     "agreement": agreement,

@@ -11,8 +11,11 @@ import typer
 from cner_desktop.cli import options, recipes
 from cner_desktop.cli.console import Update, conclude, progress, say, table
 from cner_desktop.formats import Report
-from cner_desktop.formats.writing import check_output
+from cner_desktop.formats.outputs import check_output, followed
+from cner_desktop.formats.staging import keep_private
+from cner_desktop.jobs.model_replacing import replace_model
 from cner_desktop.phrasing import plural
+from cner_desktop.project.folders import is_project
 from cner_model import CnerError, Document
 from cner_model.description import DESCRIPTION_FILE, read_description
 from cner_model.settings import Recipe
@@ -65,6 +68,9 @@ def train(
 
     if start_from and preset_name:
         raise typer.BadParameter("Give --from or --preset, not both.")
+    if hold_out and is_project(source):
+        raise typer.BadParameter("A project keeps its own split.", param_hint="--hold-out")
+    out = followed(out)
     parent = None if preset_name else start_from or bundled_model()
     _check_out(out, force, [source, *filter(None, [parent])])
     report = Report()
@@ -112,9 +118,9 @@ def train(
     shutil.rmtree(request.out, ignore_errors=True)
     with progress("Training") as update:
         result = run_training(request, partial(show_event, update))
+    keep_private(result.folder)
     if result.folder != out:
-        shutil.rmtree(out)
-        result.folder.rename(out)
+        replace_model(result.folder, out, report)
     if result.comparison:
         say(_described(result.comparison))
     if scored_on := testing or (split.held_out if seeds > 1 or not parent else []):
@@ -123,7 +129,7 @@ def train(
 
 
 def _check_out(out: Path, force: bool, inputs: list[Path]) -> None:
-    """--force replaces the whole folder, so it must hold a model and nothing that we need."""
+    """--force replaces the folder, so it must hold a model and nothing that we need."""
     check_output(out, is_folder=True, force=force, inputs=inputs)
     if any(out.resolve() in path.resolve().parents for path in [*inputs, Path("here")]):
         raise CnerError(f"{out} holds an input or the current folder. Choose another place.")

@@ -14,18 +14,21 @@ from cner_model import CnerError
 
 
 def check(project: options.ProjectArgument) -> None:
-    """Verify a project's file, every offset in it, and its models. Nothing is changed."""
+    """Verify a project's file, its offsets, labels and models. Nothing is changed."""
     from cner_desktop.project.backups import list_backups
-    from cner_desktop.project.checking import faults_in
+    from cner_desktop.project.checking import faults_in, slips_in
 
-    path, report = project_path(project), Report()
+    path, report, slips = project_path(project), Report(), []
     try:
-        with opened(path) as checked:
+        with opened(path, advising=False) as checked:
             report.faults += faults_in(checked)
+            slips = [] if report.faults else list(slips_in(checked))
     except DamagedProjectError as error:
         report.faults.append(str(error))
     advice = "`cner restore` makes a new project from a backup." if list_backups(path) else None
-    conclude(report, advice if report.faults else f"{path} is sound.")
+    if report.faults:
+        conclude(report, advice)
+    conclude(Report(faults=slips), None if slips else f"{path} is sound.")
 
 
 def restore(

@@ -13,6 +13,7 @@ from cner_desktop.formats.pool import Pool
 from cner_desktop.formats.report import FormatError, Report
 from cner_desktop.formats.sources import Source
 from cner_model import Document, Span
+from cner_model.documents import MadeId
 from cner_model.spans import ASSERTIONS, in_order, trim
 
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
@@ -49,6 +50,7 @@ class Record:
     place: str
     # For a note that names no id of its own.
     default_id: str
+    made_id: MadeId
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,8 @@ class FilesPerNote:
     render: Callable[[Document, Report], Mapping[str, str]]
     # The files that the whole folder shares, by name, given the labels in it.
     shared: Callable[[Collection[str]], Mapping[str, str]] = lambda labels: {}
+    # A label as its files spell it.
+    spelling: Callable[[str], str] = str
 
 
 class Detail(StrEnum):
@@ -123,9 +127,21 @@ def one_note_each(
     return read
 
 
-def checked(document: Document, place: object, options: ReadOptions, report: Report) -> Document:
-    """The note less any span that does not fit it. Raises `FormatError` if the note is unusable."""
-    text = document.text
+def checked(
+    document: Document,
+    place: object,
+    options: ReadOptions,
+    report: Report,
+    *,
+    lacks_spans: bool = False,
+) -> Document:
+    """The note less any span that does not fit it. Raises `FormatError` if the note is unusable.
+
+    `lacks_spans` says that the reader has refused some already.
+    """
+    text, has_refused = document.text, report.watch()
+    if isinstance(place, Source):
+        document = replace(document, made_id=place.made_id())
     if len(text) > limits.NOTE_CHARACTERS:
         raise FormatError(limits.TOO_LONG)
     if trim(text, 0, len(text)) is None:
@@ -145,7 +161,12 @@ def checked(document: Document, place: object, options: ReadOptions, report: Rep
                 report.notice("Spans that cut a word, as shifted offsets would", place)
             if kept.setdefault(fitted.key, fitted) is not fitted:
                 report.notice("Repeated spans kept once", place)
-    return replace(document, spans=in_order(kept.values()))
+    document = replace(document, spans=in_order(kept.values()))
+    if not (lacks_spans or has_refused()):
+        return document
+    if document.is_finished:
+        report.notice("Notes not taken as finished, as some spans were refused", document.id)
+    return replace(document, finished=False, incomplete=True)
 
 
 def _fitted(span: Span, text: str) -> Span:
@@ -197,4 +218,8 @@ def assertion_among(attributes: Iterable[tuple[str, str]], report: Report) -> st
 def without_spaces(label: str, report: Report) -> str:
     """For formats whose fields are parted by spaces. An import into the project undoes it."""
     report.notice("Spans whose label has _ for its spaces", label, count=" " in label)
+    return underscored(label)
+
+
+def underscored(label: str) -> str:
     return label.replace(" ", "_")

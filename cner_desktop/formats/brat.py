@@ -13,6 +13,7 @@ from cner_desktop.formats.base import (
     ReadOptions,
     assertion_among,
     checked,
+    underscored,
     without_spaces,
 )
 from cner_desktop.formats.offsets import Claim, verified
@@ -35,10 +36,10 @@ def _read(pool: Pool, options: ReadOptions, report: Report) -> Iterator[Document
     for labels in pool.take(lambda source: source.suffix == ".ann"):
         with report.guard(labels):
             source = pool.take_text_of(labels, f"{labels.path.stem}.txt")
-            text = source.text()
+            text, has_refused = source.text(), report.watch()
             claims = [] if options.ignore_labels else _claims(labels, report)
             document = Document(source.note_id, text, verified(text, claims, report))
-            yield checked(document, source, options, report)
+            yield checked(document, source, options, report, lacks_spans=has_refused())
 
 
 def _claims(source: Source, report: Report) -> list[Claim]:
@@ -82,7 +83,7 @@ def _render(document: Document, report: Report) -> dict[str, str]:
 
 
 def _configuration(labels: Collection[str]) -> dict[str, str]:
-    entities = "".join(f"{label.replace(' ', '_')}\n" for label in sorted(labels))
+    entities = "".join(f"{underscored(label)}\n" for label in sorted(labels))
     return {
         "annotation.conf": f"[entities]\n{entities}\n"
         "[relations]\n<OVERLAP>\tArg1:<ENTITY>, Arg2:<ENTITY>, <OVL-TYPE>:<ANY>\n\n[events]\n\n"
@@ -100,6 +101,6 @@ FORMAT = Format(
     patterns=("*.ann",),
     read=_read,
     partners=_partners,
-    writer=FilesPerNote((".txt", ".ann"), _render, _configuration),
+    writer=FilesPerNote((".txt", ".ann"), _render, _configuration, underscored),
     loses=(Detail.SCORE, Detail.ANNOTATOR, Detail.PATIENT, Detail.METADATA),
 )

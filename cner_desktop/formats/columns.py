@@ -1,7 +1,7 @@
 """Which columns of a table, or keys of a JSON record, hold the text, the id and the patient."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from functools import lru_cache
 
@@ -56,6 +56,10 @@ def names_text(name: str) -> bool:
     return _rank("text", name) is not None
 
 
+def is_among(wish: str | None, names: Iterable[str]) -> bool:
+    return bool(wish) and folded(wish or "") in map(folded, names)
+
+
 def familiarity(names: Sequence[str], chosen: Columns) -> int:
     """How much a row reads like a header."""
     wanted = {folded(name) for name in asdict(chosen).values() if name}
@@ -91,13 +95,13 @@ def settled(header: Sequence[str], rows: Sequence[Sequence[str]], chosen: Column
             names = names or [name for name in header if wish and folded(name) == folded(wish)]
         if len(names) > 1:
             raise FormatError(
-                f"the {role} could be in {_listed(names, 'or')}. Choose one with {flag}."
+                f"the {role} could be in {listed(names, 'or')}. Choose one with {flag}."
             )
         if wish and not names:
-            raise FormatError(f'it has no column "{wish}" for {flag}. It has {_listed(header)}.')
+            raise FormatError(f'it has no column "{wish}" for {flag}. It has {listed(header)}.')
         if role == "text" and not names:
             raise FormatError(
-                f"no column is named as the text. Choose one with {flag}: {_listed(header, 'or')}."
+                f"no column is named as the text. Choose one with {flag}: {listed(header, 'or')}."
             )
         found[role] = names[0] if names else ""
     return Columns(**found)
@@ -115,7 +119,7 @@ def _candidates(role: str, header: Sequence[str], rows: Sequence[Sequence[str]])
     return [name for name in best if name in worded] or best
 
 
-def _listed(names: Sequence[str], last: str = "and") -> str:
+def listed(names: Sequence[str], last: str = "and") -> str:
     # Cut short, as the first row of a table with no header is a note.
     quoted = [f'"{name[:40]}"' for name in names[:_NAMES_LISTED]]
     quoted += ["others"] * (len(names) > _NAMES_LISTED)

@@ -13,7 +13,7 @@ from cner_desktop.formats.base import Format, OneFile
 from cner_desktop.formats.concepts import is_confirmed
 from cner_desktop.formats.csv_files import Cell, write_csv
 from cner_desktop.formats.report import Report
-from cner_model import Document, Span
+from cner_model import CnerError, Document, Span
 
 # With each column's width in a workbook.
 _COLUMNS = {
@@ -31,6 +31,7 @@ _COLUMNS = {
 }
 _CONTEXT_CHARACTERS = 60
 _SHEET_ROWS = 1_048_575
+_SHEET_COLUMNS = 16_384
 _CELL_CHARACTERS = 32_767
 
 
@@ -93,6 +94,11 @@ def _write_xlsx(documents: Iterable[Document], path: Path, report: Report) -> No
 
     rows = _rows(documents, path.parent, report)
     header = next(rows)
+    if len(header) > _SHEET_COLUMNS:
+        raise CnerError(
+            f"With the notes' metadata, the table has {len(header):,} columns, past Excel's limit "
+            f"of {_SHEET_COLUMNS:,}. Nothing was written. Export it as CSV."
+        )
     book = Workbook(path, {"constant_memory": True, "tmpdir": path.parent, "use_zip64": True})
     bold = book.add_format({"bold": True})
     ahead = list(islice(rows, 1))

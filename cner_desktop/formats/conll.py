@@ -12,7 +12,15 @@ from pathlib import Path
 from urllib.parse import parse_qsl, urlencode
 
 from cner_desktop.formats import limits
-from cner_desktop.formats.base import Detail, Format, OneFile, ReadOptions, checked, without_spaces
+from cner_desktop.formats.base import (
+    Detail,
+    Format,
+    OneFile,
+    ReadOptions,
+    checked,
+    underscored,
+    without_spaces,
+)
 from cner_desktop.formats.pool import Pool
 from cner_desktop.formats.report import FormatError, Report
 from cner_desktop.formats.sources import Source, bounded_lines
@@ -61,6 +69,7 @@ class _Note:
     spans: list[Span] = field(default_factory=list)
     # Whether the next token may extend the last span.
     is_open: bool = False
+    lacks_spans: bool = False
 
     def add(self, token: str, prefix: str | None, label: str) -> None:
         if self.length > limits.NOTE_CHARACTERS:
@@ -83,16 +92,19 @@ def _read(pool: Pool, options: ReadOptions, report: Report) -> Iterator[Document
     for source in pool.take(is_conll):
         with report.guard(source):
             for number, (note, is_last) in enumerate(_notes(source, options, report), 1):
-                default_id = source.note_id + f"-{number}" * (number > 1 or not is_last)
+                is_numbered, known = number > 1 or not is_last, note.about.get("known_labels")
+                default_id = source.note_id + f"-{number}" * is_numbered
                 document = Document(
                     note.about.get("id") or default_id,
                     "".join(note.parts),
                     None if note.about.get("labelled") == "false" else tuple(note.spans),
                     finished=False if note.about.get("finished") == "false" else None,
                     tokenised=True,
+                    known_labels=frozenset(known.split()) if known is not None else None,
+                    made_id=None if note.about.get("id") else source.made_id(numbered=is_numbered),
                 )
                 with report.guard(place := f"{source}, note {document.id}"):
-                    yield checked(document, place, options, report)
+                    yield checked(document, place, options, report, lacks_spans=note.lacks_spans)
 
 
 def _notes(source: Source, options: ReadOptions, report: Report) -> Iterator[tuple[_Note, bool]]:
@@ -114,6 +126,7 @@ def _notes(source: Source, options: ReadOptions, report: Report) -> Iterator[tup
                 if tag is None and not options.ignore_labels:
                     cause = "it is not a token and then a tag, such as O or B-problem."
                     report.refuse(f"{source}, line {number}", cause)
+                    note.lacks_spans = True
                 prefix, label = tag.group("prefix", "label") if tag else (None, None)
                 note.add(columns[0], prefix, label or _ONLY_LABEL)
     note.end_sentence()
@@ -131,6 +144,8 @@ def _write(scheme: str, documents: Iterable[Document], path: Path, report: Repor
                 about["labelled"] = "false"
             elif not document.is_finished:
                 about["finished"] = "false"
+            if document.known_labels:
+                about["known_labels"] = " ".join(sorted(map(underscored, document.known_labels)))
             file.write(f"{_NEW_NOTE}\t{urlencode(about)}\tO\n\n")
             file.writelines(_sentences(document, scheme, report))
 

@@ -24,7 +24,12 @@ def _key_of_spans(fields: Mapping[str, Any]) -> str | None:
     """doccano lets its users name the key. A list of strings there is a note's classes."""
     for key, value in fields.items():
         may_be = key == "entities" or key.lower().endswith(("label", "labels"))
-        if may_be and isinstance(value, list) and not any(isinstance(v, str) for v in value):
+        if (
+            may_be
+            and key != "known_labels"
+            and isinstance(value, list)
+            and not any(isinstance(v, str) for v in value)
+        ):
             return key
     return None
 
@@ -35,12 +40,12 @@ def _read(record: Record, options: ReadOptions, report: Report) -> Iterator[Docu
     for key, what in (("relations", "Relations"), ("Comments", "Comments")):
         if isinstance(others := fields.pop(key, None), list):
             report.notice(f"{what} left out", record.place, count=len(others))
-    if not has_text(fields) and options.columns.text not in fields:
+    if not has_text(fields) and not options.columns.text:
         strings = [key for key, value in fields.items() if isinstance(value, str) and key != "id"]
         if len(strings) != 1:
             raise FormatError('it has labels but no "text". Name its text with --text-column.')
         fields["text"] = fields.pop(strings[0])
-    note, spans = note_in(fields, record.default_id, options), []
+    note, spans = note_in(fields, record, options, report), []
     for number, item in enumerate(() if options.ignore_labels else listed, 1):
         with report.guard(f"{record.place}, span {number}"):
             if isinstance(item, dict):

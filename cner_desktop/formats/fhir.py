@@ -3,6 +3,7 @@
 import base64
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from email.message import Message
 from html.parser import HTMLParser
 from typing import Any
@@ -77,6 +78,7 @@ def _read(record: Record, options: ReadOptions, report: Report) -> Iterator[Docu
     if is_bundle := record.fields["resourceType"] == "Bundle":
         resources = [entry.resource for entry in shaped(record.fields, _Bundle, "a Bundle").entry]
     binaries = {f"Binary/{r.get('id')}": r for r in resources if r.get("resourceType") == "Binary"}
+    made_id = replace(record.made_id, numbered=record.made_id.numbered or is_bundle)
     for number, resource in enumerate(resources, 1):
         place = record.place + f", entry {number}" * is_bundle
         if (kind := resource.get("resourceType")) != "DocumentReference":
@@ -100,6 +102,7 @@ def _read(record: Record, options: ReadOptions, report: Report) -> Iterator[Docu
                 _text(note, binaries, place, report),
                 patient=_id(note.subject) or None,
                 meta={name: value for name, value in facts.items() if value},
+                made_id=None if note.id else made_id,
             )
 
 

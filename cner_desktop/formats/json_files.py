@@ -8,6 +8,7 @@ import msgspec
 
 from cner_desktop.formats import limits
 from cner_desktop.formats.base import ReadOptions, Record, RecordReader, checked
+from cner_desktop.formats.columns import is_among
 from cner_desktop.formats.pool import Pool
 from cner_desktop.formats.report import FormatError, Report
 from cner_desktop.formats.sources import Source, decode
@@ -35,15 +36,20 @@ def _read_file(
                 raise value
             is_object = isinstance(value, dict)
             reader = next((each for each in readers if is_object and each.recognises(value)), None)
+            if reader is None and is_object and is_among(options.columns.text, value):
+                reader = readers[-1]
             if reader is None and is_alone and not source.named:
                 report.notice("Files skipped, as they are in no format that CNER reads", source)
             elif reader is None:
                 raise FormatError('it is not a note, which is a JSON object with a "text".')
             else:
                 default_id = source.note_id if is_alone else f"{source.note_id}-{row}"
-                for document in reader.read(Record(value, place, default_id), options, report):
+                record = Record(value, place, default_id, source.made_id(numbered=not is_alone))
+                has_refused = report.watch()
+                for document in reader.read(record, options, report):
                     with report.guard(place):
-                        yield checked(document, place, options, report)
+                        yield checked(document, place, options, report, lacks_spans=has_refused())
+                    has_refused = report.watch()
     if not row:
         raise FormatError("it is empty.")
 

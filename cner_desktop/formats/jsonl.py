@@ -8,9 +8,10 @@ from typing import Any
 import msgspec
 
 from cner_desktop.formats.base import Format, OneFile, ReadOptions, Record, RecordReader
-from cner_desktop.formats.columns import Columns, names_text, settled
+from cner_desktop.formats.columns import Columns, guessed, is_among, names_text, settled
 from cner_desktop.formats.json_files import as_metadata, as_text, shaped, write_lines
 from cner_desktop.formats.offsets import Claim, verified
+from cner_desktop.formats.other_texts import without_texts
 from cner_desktop.formats.report import FormatError, Report
 from cner_model import Document, Span
 
@@ -29,42 +30,55 @@ class _Standing(msgspec.Struct):
     annotator: str | int | None = None
     meta: dict[str, Any] | None = None
     tokenised: bool = False
+    known_labels: list[str] | None = None
 
 
 def has_text(fields: Mapping[str, Any]) -> bool:
     return any(map(names_text, fields))
 
 
-def note_in(fields: Mapping[str, Any], default_id: str, options: ReadOptions) -> Document:
+def note_in(
+    fields: Mapping[str, Any], record: Record, options: ReadOptions, report: Report
+) -> Document:
     """The unlabelled note. Keys are found as a table's columns are, and the rest are metadata."""
     standing = shaped(fields, _Standing, "a note")
     rest = {key: value for key, value in fields.items() if key not in _Standing.__struct_fields__}
-    # A flag meant for the tables of the same import does not apply to a record without that key.
-    wishes = (options.columns.text, options.columns.id, options.columns.patient)
-    chosen = (
-        wish if wish in rest else key if key in rest else None
-        for wish, key in zip(wishes, ("text", "id", "patient"), strict=True)
-    )
-    keys = settled(list(rest), [], Columns(*chosen))
+    keys = settled(list(rest), [], _wishes(list(rest), options.columns))
+    report.columns_found.update(role for role, key in vars(keys).items() if key)
     text, note_id, patient = (rest.get(key) if key else None for key in vars(keys).values())
     if not isinstance(text, str):
         raise FormatError(f'its "{keys.text}" is not a string.')
     others = {key: value for key, value in rest.items() if key not in vars(keys).values()}
+    has_id, known = as_text(note_id).strip(), standing.known_labels
     return Document(
-        id=as_text(note_id) if as_text(note_id).strip() else default_id,
+        id=as_text(note_id) if has_id else record.default_id,
         text=text,
         finished=standing.finished,
         annotator=as_text(standing.annotator) or None,
         patient=as_text(patient) or None,
-        meta=as_metadata(others | (standing.meta or {})),
+        meta=without_texts(as_metadata(others), text, report) | as_metadata(standing.meta or {}),
         tokenised=standing.tokenised,
+        known_labels=None if known is None else frozenset(known),
+        made_id=None if has_id else record.made_id,
     )
+
+
+def _wishes(keys: list[str], named: Columns) -> Columns:
+    """Our own keys, where the user named no others. A record may simply have no id or patient."""
+    wishes = dict(vars(named))
+    for role, wish in vars(named).items():
+        if wish is None:
+            is_free = role in keys and not is_among(role, filter(None, vars(named).values()))
+            wishes[role] = role if is_free else None
+        elif wish and not is_among(wish, keys) and getattr(guessed(keys, []), role) == "":
+            wishes[role] = ""
+    return Columns(**wishes)
 
 
 def read_record(record: Record, options: ReadOptions, report: Report) -> Iterator[Document]:
     fields = dict(record.fields)
     listed = fields.pop("spans", None)
-    note = note_in(fields, record.default_id, options)
+    note = note_in(fields, record, options, report)
     if listed is None or options.ignore_labels:
         yield note
         return
@@ -89,6 +103,7 @@ def note_fields(document: Document, **labels: Any) -> dict[str, Any]:
         "text": document.text,
         **(labels if document.spans is not None else {}),
         "finished": document.finished,
+        "known_labels": sorted(document.known_labels or ()) or None,
         "annotator": document.annotator,
         "patient": document.patient,
         "meta": dict(document.meta) or None,

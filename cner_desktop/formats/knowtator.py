@@ -21,12 +21,16 @@ def _read(pool: Pool, options: ReadOptions, report: Report) -> Iterator[Document
     for labels in pool.take(lambda source: source.path.name.lower().endswith(_ENDING)):
         with report.guard(labels):
             source = pool.take_text_of(labels, labels.path.name[: -len(_ENDING)])
-            text = source.text()
+            text, has_refused = source.text(), report.watch()
             people = {} if options.ignore_labels else _claims_by_annotator(labels, report)
+            # An annotation that cannot be read may be anyone's.
+            any_unread = has_refused()
             for annotator, claims in (people or {None: []}).items():
+                has_refused = report.watch()
                 spans = verified(text, claims, report, Counting.UTF16 | Counting.CRLF_AS_ONE)
                 document = Document(source.note_id, text, spans, annotator=annotator)
-                yield checked(document, source, options, report)
+                lacks_spans = any_unread or has_refused()
+                yield checked(document, source, options, report, lacks_spans=lacks_spans)
 
 
 def _claims_by_annotator(source: Source, report: Report) -> dict[str | None, list[Claim]]:

@@ -56,7 +56,9 @@ class _Task(Struct):
 
 def _read(record: Record, options: ReadOptions, report: Report) -> Iterator[Document]:
     task = shaped(record.fields, _Task, "a Label Studio task")
-    note = note_in(task.data, as_text(task.id) or record.default_id, options)
+    note = note_in(task.data, record, options, report)
+    if note.made_id and as_text(task.id):
+        note = replace(note, id=as_text(task.id), made_id=None)
     versions = [*task.annotations, *task.completions]
     done = [version for version in versions if not version.was_cancelled]
     report.notice("Cancelled annotations left out", record.place, count=len(versions) - len(done))

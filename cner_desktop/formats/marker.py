@@ -1,5 +1,6 @@
 """The file that says what an export folder's own format cannot."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import msgspec
@@ -17,22 +18,41 @@ class Entry(msgspec.Struct, omit_defaults=True):
     id: str | None = None
     # False for model output, which must not come back as a person's work.
     finished: bool = True
-
-    def applied(self, document: Document) -> Document:
-        finished = document.finished if self.finished else False
-        return replace(document, id=self.id or document.id, finished=finished)
+    # The labels that it was finished under, as a key of the marker's `label_sets`.
+    label_set: int | None = None
 
 
 class Marker(msgspec.Struct):
     # By file name less the extension.
-    notes: dict[str, Entry]
+    notes: dict[str, Entry] = {}
+    label_sets: list[list[str]] = []
+    # The SHA-256 of each file as we wrote it, by which it is told from a user's.
+    files: dict[str, str] = {}
 
     @classmethod
     def decode(cls, data: bytes) -> "Marker":
         try:
-            return msgspec.json.decode(data, type=cls)
+            marker = msgspec.json.decode(data, type=cls)
         except msgspec.DecodeError as error:
             raise FormatError(f"the export marker is damaged: {error}.") from error
+        sets = {None, *range(len(marker.label_sets))}
+        if any(entry.label_set not in sets for entry in marker.notes.values()):
+            raise FormatError("the export marker is damaged: it lacks a set of labels.")
+        return marker
 
     def encode(self) -> bytes:
         return msgspec.json.format(msgspec.json.encode(self)) + b"\n"
+
+    def number_for(self, labels: Collection[str]) -> int:
+        if (listed := sorted(labels)) not in self.label_sets:
+            self.label_sets.append(listed)
+        return self.label_sets.index(listed)
+
+    def applied(self, stem: str, document: Document) -> Document:
+        if (entry := self.notes.get(stem)) is None:
+            return document
+        if entry.id:
+            document = replace(document, id=entry.id, made_id=None)
+        if entry.label_set is not None:
+            document = replace(document, known_labels=frozenset(self.label_sets[entry.label_set]))
+        return document if entry.finished else replace(document, finished=False)

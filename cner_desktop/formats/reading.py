@@ -1,7 +1,6 @@
 """Notes from files and folders in any format, recognised without a flag."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
@@ -9,8 +8,8 @@ from pathlib import Path, PurePath
 
 from cner_desktop.formats import json_files
 from cner_desktop.formats.archives import unpacked
-from cner_desktop.formats.base import Reader, ReadOptions
-from cner_desktop.formats.marker import MARKER_FILE, UNFINISHED_FILE, Entry, Marker
+from cner_desktop.formats.base import FilesPerNote, Reader, ReadOptions
+from cner_desktop.formats.marker import MARKER_FILE, UNFINISHED_FILE, Marker
 from cner_desktop.formats.pool import Pool, find_sources
 from cner_desktop.formats.progress import Progress
 from cner_desktop.formats.registry import FORMATS
@@ -23,6 +22,13 @@ _READERS: tuple[Reader, ...] = (
     partial(json_files.read, [format.records for format in FORMATS if format.records]),
     *(format.read for format in FORMATS if format.read),
 )
+_EXPORTED_TO_FOLDERS = {
+    suffix
+    for format in FORMATS
+    if isinstance(format.writer, FilesPerNote)
+    for suffix in format.writer.suffixes
+}
+_Amendment = Callable[[Document], Document]
 # Files that are likely to hold notes, so that passing over one is a fault.
 _ADVICE = {
     **dict.fromkeys((".doc", ".odt"), "Save it as .docx."),
@@ -45,16 +51,13 @@ def read_documents(
         if progress is not None:
             progress.follow(source.meter for source in sources)
         pool = Pool(sources)
-        for source in pool.take(lambda source: source.path.name == UNFINISHED_FILE):
-            report.refuse(
-                source.path.parent, "an export into it was cut off, so notes may be missing."
-            )
-        entries = _marker_entries(pool, sources, report)
+        marked = _what_markers_say(pool, sources, report)
         for read in _READERS:
             for document in read(pool, options, report):
                 anything_read = True
-                entry = entries.get(document.id)
-                yield with_labels_mapped(entry.applied(document) if entry else document, options)
+                if document.made_id and (amend := marked.get(document.id)):
+                    document = amend(document)
+                yield with_labels_mapped(document, options)
     for source in pool.take(lambda source: True):
         if anything_read and not source.named and source.suffix not in _ADVICE:
             report.notice("Files skipped, as they are in no format that CNER reads", source)
@@ -70,7 +73,7 @@ def distinct(documents: Iterable[Document], report: Report) -> Iterator[Document
     """One note an id, for a caller that has no project to settle it."""
     seen: dict[str, tuple[int, int, str | None]] = {}
     for document in documents:
-        identity = hash(document.text), hash(document.spans)
+        identity = hash((document.text, document.patient)), hash(document.spans)
         if document.id not in seen:
             seen[document.id] = *identity, document.annotator
             yield document
@@ -85,36 +88,48 @@ def distinct(documents: Iterable[Document], report: Report) -> Iterator[Document
                 "To keep or choose between several people's work, import it into a project.",
             )
         else:
-            other = "labels" if identity[0] == text else "text"
+            other = "labels" if identity[0] == text else "text or another patient"
             report.refuse(
                 f"Note {document.id}", f"an earlier note has this id, with other {other}."
             )
 
 
 def with_partners(paths: Iterable[Path]) -> Iterator[Path]:
-    """A named label file brings the files near it that it cannot be read without."""
+    """A named file brings the files near it that it cannot be read right without."""
     for path in paths:
+        partners = [partner for format in FORMATS for partner in format.partners(path)]
+        if path.suffix.lower() in _EXPORTED_TO_FOLDERS:
+            partners += [path.with_name(MARKER_FILE), path.with_name(UNFINISHED_FILE)]
         yield path
-        if partners := [partner for format in FORMATS for partner in format.partners(path)]:
-            yield from filter(Path.is_file, [*partners, path.with_name(MARKER_FILE)])
+        yield from filter(Path.is_file, partners)
 
 
-def _marker_entries(pool: Pool, sources: list[Source], report: Report) -> dict[str, Entry]:
+def _what_markers_say(pool: Pool, sources: list[Source], report: Report) -> dict[str, _Amendment]:
     """By the id that a reader will give the note."""
-    markers: dict[PurePath, dict[str, Entry]] = {}
+    markers: dict[PurePath, Marker] = {}
+    # Were a damaged marker ignored, model output would arrive as a person's work.
+    doubtful: dict[PurePath, _Amendment] = {}
     for source in pool.take(lambda source: source.path.name == MARKER_FILE):
-        # Were a damaged marker ignored, model output would arrive as a person's work.
-        markers[source.path.parent] = defaultdict(lambda: Entry(finished=False))
         with report.guard(source):
-            markers[source.path.parent] = defaultdict(Entry, Marker.decode(source.data()).notes)
+            markers[source.path.parent] = Marker.decode(source.data())
+        if source.path.parent not in markers:
+            doubtful[source.path.parent] = partial(replace, finished=False)
+    for source in pool.take(lambda source: source.path.name == UNFINISHED_FILE):
+        report.refuse(source.path.parent, "an export into it was cut off, so files may be missing.")
+        doubtful[source.path.parent] = partial(replace, finished=False, incomplete=True)
     return {
-        source.note_id: markers[source.path.parent][source.path.stem]
+        source.note_id: doubtful.get(folder) or partial(markers[folder].applied, source.path.stem)
         for source in sources
-        if source.path.parent in markers
+        if (folder := source.path.parent) in markers or folder in doubtful
     }
 
 
 def with_labels_mapped(document: Document, options: ReadOptions) -> Document:
-    if not (options.label_map and document.spans):
+    """The labels of its spans count among those that it was finished under."""
+    names, spans, known = options.label_map, document.spans, document.known_labels
+    if names and spans:
+        document = replace(document, spans=(spans := relabelled(spans, names)))
+    if known is None:
         return document
-    return replace(document, spans=relabelled(document.spans, options.label_map))
+    known = frozenset(names.get(label, label) for label in known)
+    return replace(document, known_labels=known | {span.label for span in spans or ()})

@@ -1,7 +1,7 @@
 """What went wrong, or was left out, while reading or writing: one summary for the user."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -20,10 +20,17 @@ class Report:
     faults: list[str] = field(default_factory=list)
     # What was changed or left out by design, with how often.
     notices: Counter[str] = field(default_factory=Counter)
+    # The roles (text, id, patient) whose column, as the user named it, a file has had.
+    columns_found: set[str] = field(default_factory=set)
     _examples: dict[str, list[str]] = field(default_factory=dict)
 
     def refuse(self, place: object, cause: str) -> None:
         self.faults.append(f"{place}: {cause}")
+
+    def watch(self) -> Callable[[], bool]:
+        """A function that says whether anything has been refused since now."""
+        before = len(self.faults)
+        return lambda: len(self.faults) > before
 
     def notice(self, what: str, *examples: object, count: int = 1) -> None:
         """`what` is a plural phrase that a count can follow: "Relations left out"."""

@@ -19,9 +19,12 @@ from charset_normalizer import from_bytes
 from cner_desktop.formats import limits
 from cner_desktop.formats.progress import Meter
 from cner_desktop.formats.report import FormatError
+from cner_model.documents import MadeId
 
 UNPACKING_ERRORS = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
 DAMAGED = "it is damaged or cut short."
+# How the name starts of a folder that holds what an export would have replaced.
+KEPT_FOLDER = "cner-kept-"
 _SAMPLE_BYTES = 1_000_000
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
@@ -51,6 +54,14 @@ class Source:
 
     def __str__(self) -> str:
         return str(self.packed or self.path)
+
+    def made_id(self, *, numbered: bool = False) -> MadeId:
+        # A name in another system's encoding holds surrogates, which no file or database takes.
+        *folders, stem, suffix = (
+            part.encode(errors="replace").decode()
+            for part in (*Path(self.path).absolute().parts[1:-1], self.path.stem, self.suffix)
+        )
+        return MadeId((*folders, stem), suffix, numbered)
 
     def open(self) -> IO[bytes]:
         return io.BufferedReader(_Watched(self.opener(), None if self.packed else self.meter))
@@ -174,9 +185,9 @@ codecs.register_error("cner.windows-1252", _as_windows_1252)
 
 
 def is_hidden(name: str) -> bool:
-    """Files that systems and editors leave about, and a project's own folder."""
+    """Files that systems and editors leave about, and the folders that we keep beside notes."""
     return (
-        name.startswith((".", "~$"))
+        name.startswith((".", "~$", KEPT_FOLDER))
         or name.endswith(".cner-files")
         or name.lower() in ("__macosx", "thumbs.db", "desktop.ini")
     )

@@ -1,56 +1,22 @@
-"""Writes notes out whole or not at all, and never over an input."""
+"""Writes notes out whole or not at all, and never over an input or a user's file in a folder."""
 
-import shutil
+import hashlib
+import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from cner_desktop.formats.base import FilesPerNote, Format
 from cner_desktop.formats.file_names import FileNames
+from cner_desktop.formats.kept_files import move_aside
 from cner_desktop.formats.marker import MARKER_FILE, UNFINISHED_FILE, Entry, Marker
+from cner_desktop.formats.outputs import check_output, followed, place_file, staged_for
 from cner_desktop.formats.reading import with_partners
-from cner_desktop.formats.report import Report
+from cner_desktop.formats.report import FormatError, Report
+from cner_desktop.formats.staging import keep_private
 from cner_model import CnerError, Document
 
-
-class OutputExistsError(CnerError):
-    """The place to write to holds something, and the user has not agreed to replace it."""
-
-
-def check_output(out: Path, *, is_folder: bool, force: bool, inputs: Sequence[Path] = ()) -> None:
-    if out.suffix == ".cner" and out.is_file():
-        raise CnerError(f"{out} is a project, which is never overwritten. Choose another place.")
-    if not out.exists():
-        return
-    if any(path.exists() and out.samefile(path) for path in inputs):
-        raise CnerError(f"{out} is an input, which is never overwritten. Choose another place.")
-    if out.is_dir() != is_folder:
-        wanted, found = ("folder", "file") if is_folder else ("file", "folder")
-        raise CnerError(f"{out} is a {found}, but a {wanted} is needed here.")
-    if not force and (any(out.iterdir()) if is_folder else out.stat().st_size):
-        raise OutputExistsError(f"{out} is not empty. Choose another place, or add --force.")
-
-
-@contextmanager
-def whole_file(out: Path, *, force: bool) -> Iterator[Path]:
-    """A path to write to, which becomes `out` once the block has ended well."""
-    check_output(out, is_folder=False, force=force)
-    with _staging(out) as staged:
-        yield staged
-        staged.replace(out)
-
-
-@contextmanager
-def _staging(out: Path) -> Iterator[Path]:
-    """On the same disk, so that the rename is atomic and patient text goes nowhere else."""
-    try:
-        beside = out if out.is_dir() else out.parent
-        beside.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".cner-unfinished-", dir=beside) as scratch:
-            yield Path(scratch) / f"export{out.suffix}"
-    except OSError as error:
-        raise CnerError(f"{out} cannot be written: {error.strerror or error}.") from error
+# Files that hold offsets into the .txt of their name, and are wrong beside any other text.
+_ON_THE_TEXT = (".ann", ".con", ".ast", ".rel")
 
 
 def write_documents(
@@ -64,9 +30,9 @@ def write_documents(
 ) -> int:
     """Returns how many notes were written. With none, nothing is made.
 
-    With `force`, files of the same name in a folder are replaced, and all others are kept.
+    With `force`, a folder loses only our own unchanged files. Others in the way are moved aside.
     """
-    writer = format.writer
+    writer, out = format.writer, followed(out)
     if writer is None:
         raise CnerError(f"{format.title} can be read, but not written.")
     check_output(out, is_folder=isinstance(writer, FilesPerNote), force=force, inputs=inputs)
@@ -80,81 +46,111 @@ def write_documents(
                 report.notice(f"Notes with details that {format.name} has no place for", *lost)
             yield document
 
-    with _staging(out) as staged:
+    with staged_for(out, inputs) as staged:
         if isinstance(writer, FilesPerNote):
-            stems = _write_folder(counted(), staged, writer, report)
+            folder = _Folder(out, staged, writer, report)
+            folder.write(counted())
             if count:
-                _place_folder(staged, out, stems, writer, inputs)
+                folder.place(inputs)
         else:
             writer.write(counted(), staged, report)
             if count:
                 _refuse_inputs([out], inputs)
-                staged.replace(out)
+                place_file(staged, out)
     return count
 
 
-def _write_folder(
-    documents: Iterable[Document], folder: Path, writer: FilesPerNote, report: Report
-) -> set[str]:
-    folder.mkdir()
-    names, marker = FileNames(), Marker({})
-    stems: set[str] = set()
-    labels: set[str] = set()
-    for document in documents:
-        stem = names.stem_for(document.id)
-        stems.add(stem)
-        labels.update(span.label for span in document.spans or ())
-        for suffix, content in writer.render(document, report).items():
-            (folder / f"{stem}{suffix}").write_bytes(content.encode())
+class _Folder:
+    """An export of files for each note, which joins whatever `out` holds."""
+
+    def __init__(self, out: Path, staged: Path, writer: FilesPerNote, report: Report) -> None:
+        self._out, self._staged, self._writer, self._report = out, staged, writer, report
+        self._marker = _marker_in(out)
+        # The digests of this export's files. Until they are placed, the marker has the last one's.
+        self._digests: dict[str, str] = {}
+        self._stems: list[str] = []
+
+    def write(self, documents: Iterable[Document]) -> None:
+        self._staged.mkdir()
+        names, labels = FileNames(), set[str]()
+        for document in documents:
+            self._stems.append(stem := names.stem_for(document.id))
+            labels.update(span.label for span in document.spans or ())
+            for suffix, content in self._writer.render(document, self._report).items():
+                self._save(f"{stem}{suffix}", content)
+            self._mark(stem, document)
+        for name, content in self._writer.shared(labels).items():
+            self._save(name, content)
+
+    def place(self, inputs: Sequence[Path]) -> None:
+        out, staged, marker = self._out, self._staged, self._marker
+        in_the_way = self._in_the_way() if out.exists() else []
+        _refuse_inputs(in_the_way, inputs)
+        theirs = [p for p in in_the_way if _digest_of(p) != marker.files.pop(p.name, None)]
+        marker.files |= self._digests
+        (staged / MARKER_FILE).write_bytes(marker.encode())
+        keep_private(staged)
+        if not out.exists():
+            staged.rename(out)
+            return
+        (out / UNFINISHED_FILE).write_text(
+            "The export into this folder was cut off. Run it again.\n"
+        )
+        move_aside(theirs, out, self._report)
+        for path in in_the_way:
+            path.unlink(missing_ok=True)
+        for name in (MARKER_FILE, *self._digests):
+            (staged / name).replace(out / name)
+        (out / UNFINISHED_FILE).unlink()
+
+    def _save(self, name: str, content: str) -> None:
+        (self._staged / name).write_bytes(data := content.encode())
+        self._digests[name] = hashlib.sha256(data).hexdigest()
+
+    def _mark(self, stem: str, document: Document) -> None:
         entry = Entry(
             id=None if stem == document.id else document.id,
             finished=document.spans is None or document.is_finished,
         )
+        if document.known_labels is not None:
+            spelt = set(map(self._writer.spelling, document.known_labels))
+            entry.label_set = self._marker.number_for(spelt)
         if entry.id is not None:
-            report.notice("Notes whose id was made safe as a file name", stem)
+            self._report.notice("Notes whose id was made safe as a file name", stem)
+        self._marker.notes.pop(stem, None)
         if entry != Entry():
-            marker.notes[stem] = entry
-    for name, content in writer.shared(labels).items():
-        (folder / name).write_bytes(content.encode())
-    if marker.notes:
-        (folder / MARKER_FILE).write_bytes(marker.encode())
-    return stems
+            self._marker.notes[stem] = entry
+
+    def _in_the_way(self) -> list[Path]:
+        """With a note's files that this export lacks: an old .ast would not fit the new .con."""
+        names = dict.fromkeys(self._writer.shared(()))
+        for stem in self._stems:
+            suffixes, text = self._writer.suffixes, f"{stem}.txt"
+            if text in self._digests and _digest_of(self._out / text) != self._digests[text]:
+                suffixes += _ON_THE_TEXT
+            names |= dict.fromkeys(stem + suffix for suffix in suffixes)
+        return [path for name in names if os.path.lexists(path := self._out / name)]
 
 
-def _place_folder(
-    staged: Path, out: Path, stems: set[str], writer: FilesPerNote, inputs: Sequence[Path]
-) -> None:
-    if not out.exists():
-        staged.rename(out)
-        return
-    # Also a note's files that this export lacks: an old .ast would not fit the new .txt.
-    replaced = [out / f"{stem}{suffix}" for stem in stems for suffix in writer.suffixes]
-    replaced += [out / name for name in writer.shared(())]
-    _refuse_inputs(replaced, inputs)
-    old, new = (_marker_in(folder).notes for folder in (out, staged))
-    marker = Marker({stem: entry for stem, entry in old.items() if stem not in stems} | new)
-    (staged / MARKER_FILE).unlink(missing_ok=True)
-    (out / UNFINISHED_FILE).write_text("The export into this folder was cut off. Run it again.\n")
-    if marker.notes:
-        (out / MARKER_FILE).write_bytes(marker.encode())
-    for path in replaced:
-        if (staged / path.name).exists():
-            shutil.move(staged / path.name, path)
-        else:
-            path.unlink(missing_ok=True)
-    if not marker.notes:
-        (out / MARKER_FILE).unlink(missing_ok=True)
-    (out / UNFINISHED_FILE).unlink()
+def _digest_of(path: Path) -> str:
+    """Empty for a link, a folder or a pipe, none of which we write."""
+    if path.is_symlink() or not path.is_file():
+        return ""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _marker_in(folder: Path) -> Marker:
     path = folder / MARKER_FILE
-    return Marker.decode(path.read_bytes()) if path.exists() else Marker({})
+    try:
+        return Marker.decode(path.read_bytes()) if path.exists() else Marker()
+    except FormatError as error:
+        raise CnerError(f"{path}: {error} Choose another folder.") from error
 
 
 def _refuse_inputs(targets: Iterable[Path], inputs: Sequence[Path]) -> None:
     roots = {path.resolve() for path in with_partners(inputs)}
-    for target in filter(Path.exists, targets):
+    for target in filter(Path.is_file, targets):
         real = target.resolve()
         if not roots.isdisjoint([real, *real.parents]):
             raise CnerError(f"{target} is an input, which is never overwritten.")

@@ -36,7 +36,9 @@ def _read(pool: Pool, options: ReadOptions, report: Report) -> Iterator[Document
     pool.take(lambda source: source.path.name.lower() == _TYPE_SYSTEM_FILE.lower())
     for source in pool.take(lambda source: source.suffix == ".xmi"):
         with report.guard(source):
-            yield checked(_document(source, report), source, options, report)
+            has_refused = report.watch()
+            document = _document(source, report)
+            yield checked(document, source, options, report, lacks_spans=has_refused())
 
 
 def _document(source: Source, report: Report) -> Document:

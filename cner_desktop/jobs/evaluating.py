@@ -3,8 +3,10 @@
 from pathlib import Path
 
 from cner_desktop.formats import Report
+from cner_desktop.formats.columns import listed
 from cner_desktop.formats.reading import distinct
 from cner_desktop.jobs.inputs import Wanted, read_inputs
+from cner_desktop.phrasing import plural
 from cner_desktop.project.folders import is_project
 from cner_model import CnerError, Span
 from cner_model.alignment import spans_in
@@ -22,16 +24,26 @@ def paired_spans(gold: Path, predicted: Path, report: Report) -> dict[str, tuple
     if len(report.faults) > faults and not guesses:
         raise CnerError("\n".join(report.faults))
     pairs: dict[str, tuple[Spans, Spans]] = {}
+    unfinished = []
     for note_id, truth in truths.items():
         guess = guesses.pop(note_id, None)
         if truth.spans is None:
             report.notice("Notes not scored, as the gold side has no labels for them", note_id)
+        elif not truth.is_finished:
+            unfinished.append(note_id)
         elif guess is None:
             report.notice("Notes with no prediction, counted as missed", note_id)
             pairs[note_id] = truth.spans, ()
         else:
             with report.guard(predicted):
                 pairs[note_id] = truth.spans, tuple(truth.judged(spans_in(truth.text, guess)))
+    if unfinished:
+        report.refuse(
+            gold,
+            f"gold is what a person finished, so {plural(len(unfinished), 'note')} of model output "
+            f"or unfinished work went unscored: {listed(unfinished)}. "
+            "Is the gold side named first?",
+        )
     for note_id, guess in guesses.items() if pairs else ():
         # A project's unfinished notes have no answer yet, which is not an answer of "none".
         if is_project(gold):

@@ -6,10 +6,13 @@ from enum import Enum, auto
 from pathlib import Path
 
 from cner_desktop.formats import Progress, ReadOptions, Report, read_documents
+from cner_desktop.formats.columns import listed
 from cner_desktop.formats.reading import with_labels_mapped
 from cner_desktop.project.folders import is_project
 from cner_desktop.project.preferences import Preferences
 from cner_model import CnerError, Document
+
+_FAULTS_SHOWN = 5
 
 
 class Wanted(Enum):
@@ -19,6 +22,8 @@ class Wanted(Enum):
     FINISHED = auto()
     SUGGESTIONS = auto()
     # Finished notes, and the others as they stand.
+    ONE_VERSION = auto()
+    # Each person's work, finished or not, with the comments and suggestions.
     EVERYTHING = auto()
 
 
@@ -30,6 +35,44 @@ def read_inputs(
     progress: Progress | None = None,
 ) -> Iterator[Document]:
     options = replace(options or ReadOptions(), ignore_labels=wanted is Wanted.TEXT)
+    _check_options(paths, wanted, options)
+    yield from _read(paths, report, wanted, options, progress)
+
+
+def _check_options(paths: Sequence[Path], wanted: Wanted, options: ReadOptions) -> None:
+    """Reads ahead until each has matched something, so that a mistyped one changes nothing."""
+    columns = {role: name for role, name in vars(options.columns).items() if name}
+    if not (columns or options.label_map):
+        return
+    trial, labels, any_read = Report(), set[str](), False
+    for note in _read(paths, trial, wanted, replace(options, label_map={}), None):
+        any_read = True
+        labels.update(note.known_labels or (), (span.label for span in note.spans or ()))
+        if columns.keys() <= trial.columns_found and options.label_map.keys() <= labels:
+            return
+    if not any_read:
+        return
+    unmatched = [
+        f'--{role}-column matches nothing: no table or JSON record has a column "{name}".'
+        for role, name in columns.items()
+        if role not in trial.columns_found
+    ]
+    had = f"They have {listed(sorted(labels))}." if labels else "They have no labels."
+    unmatched += [
+        f'--map-label matches nothing: the notes have no label "{label}". {had}'
+        for label in options.label_map
+        if label not in labels
+    ]
+    raise CnerError("\n".join([*trial.faults[:_FAULTS_SHOWN], *unmatched, "Nothing was changed."]))
+
+
+def _read(
+    paths: Sequence[Path],
+    report: Report,
+    wanted: Wanted,
+    options: ReadOptions,
+    progress: Progress | None,
+) -> Iterator[Document]:
     for path in filter(is_project, paths):
         try:
             for document in _from_project(path, report, wanted):
@@ -42,15 +85,18 @@ def read_inputs(
 
 def _from_project(path: Path, report: Report, wanted: Wanted) -> Iterator[Document]:
     # Here, so that tagging a file does not wait for SQLAlchemy.
-    from cner_desktop.project import corpus
+    from cner_desktop.project import corpus, whole_work
     from cner_desktop.project.project import Project
 
     with Project.open(path, Preferences.load().user, read_only=True) as project:
         if wanted is Wanted.TEXT:
-            yield from corpus.plain_documents(project)
+            yield from corpus.plain_documents(project, report)
         elif wanted is Wanted.SUGGESTIONS:
             yield from corpus.suggested_documents(project)
+        elif wanted is Wanted.EVERYTHING:
+            yield from whole_work.whole_work(project, report)
+        elif wanted is Wanted.ONE_VERSION:
+            whole_work.count_all_but_gold(project, report)
+            yield from corpus.export_documents(project, report, suggestions=True)
         else:
-            yield from corpus.export_documents(
-                project, report, suggestions=wanted is Wanted.EVERYTHING
-            )
+            yield from corpus.export_documents(project, report)

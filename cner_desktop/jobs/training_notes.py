@@ -4,6 +4,7 @@ from pathlib import Path
 
 from cner_desktop.formats import Report, read_documents
 from cner_desktop.project.folders import is_project
+from cner_desktop.project.names import folded_name
 from cner_desktop.project.preferences import Preferences
 from cner_desktop.project.project import Project
 from cner_desktop.project.split import Split, choose_held_out, split_project
@@ -19,12 +20,14 @@ def training_notes(
             return split, project.labels().current_names()
     notes = {}
     for number, note in enumerate(read_documents([source], report)):
-        if annotator not in (None, note.annotator):
+        if annotator is not None and folded_name(annotator) != folded_name(note.annotator or ""):
             report.notice("Notes by other annotators left out")
         elif note.is_finished:
             notes[number] = note
         else:
             report.notice("Notes left out, as they are unlabelled or unfinished", note.id)
+    if annotator is not None and not notes:
+        report.refuse(source, f"it holds no finished notes by {annotator}.")
     sides = choose_held_out(notes, {}, share=hold_out)
     training = [note for number, note in notes.items() if not sides[number]]
     return Split(training, [note for number, note in notes.items() if sides[number]]), {}

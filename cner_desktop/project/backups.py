@@ -2,19 +2,30 @@
 
 import re
 import shutil
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
-from cner_desktop.project.database import Database
+from sqlalchemy import select
+from sqlalchemy.exc import DBAPIError
+
+from cner_desktop.project import tables
+from cner_desktop.project.database import Database, has_entry, last_entry
 from cner_desktop.project.errors import ProjectError
 from cner_desktop.project.folders import SUFFIX, backups_folder, make_private, models_folder
 
 INTERVAL = timedelta(minutes=30)
 _STAMP = "%Y%m%dT%H%M%S%f"
 _NAME = re.compile(r"(\d{8}T\d{12})-([a-z-]+)")
-_AUTOMATIC = "automatic"
+AUTOMATIC, BEFORE_IMPORT = "automatic", "before-import"
+# Of work that the project's file lost when another took its place. Such a backup is never thinned.
+REPLACED = "before-replacement"
+# So that closing the window just after a mistake does not thin away the backup from before it.
+_LATEST_KEPT = 3
 # Up to each age, the newest automatic backup of each such period is kept.
 _THINNING = (
     (timedelta(days=1), "%Y %j %H"),
@@ -32,6 +43,11 @@ class Backup:
     reason: str
 
 
+class Identity(NamedTuple):
+    uuid: str
+    last_entry: str | None
+
+
 def list_backups(project: Path) -> list[Backup]:
     """Newest first."""
     return [
@@ -41,52 +57,79 @@ def list_backups(project: Path) -> list[Backup]:
     ]
 
 
-def make_backup(database: Database, reason: str = _AUTOMATIC) -> Path:
-    moment = datetime.now(UTC)
-    try:
-        folder = make_private(backups_folder(database.path))
-        target = folder / f"{moment.strftime(_STAMP)}-{reason}{SUFFIX}"
+def make_backup(database: Database, reason: str = AUTOMATIC) -> Path:
+    with new_backup(database.path, reason) as target:
         database.copy_to(target)
-        for backup in outdated(list_backups(database.path), moment):
-            backup.path.unlink()
-    except OSError as error:
-        raise ProjectError(f"No backup of {database.path} was made: {error.strerror}.") from error
     return target
 
 
-def back_up_if_due(database: Database) -> None:
-    """If the project has changed since the last backup, and that was a while ago."""
-    latest = max((backup.made for backup in list_backups(database.path)), default=None)
-    if latest is None or (
-        datetime.now(UTC) - latest >= INTERVAL
-        and database.path.exists()
-        and database.path.stat().st_mtime > latest.timestamp()
+@contextmanager
+def new_backup(project: Path, reason: str) -> Iterator[Path]:
+    """The path for the block to put it at. Older ones are then thinned."""
+    moment = datetime.now(UTC)
+    try:
+        yield _path_for(make_private(backups_folder(project)), moment, reason)
+        for backup in outdated(list_backups(project), moment):
+            backup.path.unlink(missing_ok=True)
+    except OSError as error:
+        raise ProjectError(f"No backup of {project} was made: {error.strerror}.") from error
+
+
+def identity_of(path: Path) -> Identity | None:
+    """None for a file that cannot be read."""
+    with (
+        suppress(ProjectError, DBAPIError),
+        closing(Database(path, read_only=True)) as database,
+        database.read() as connection,
     ):
-        make_backup(database)
+        uuid = connection.scalar(select(tables.state.c.value).filter_by(id="uuid"))
+        return Identity(uuid, last_entry(connection))
+    return None
+
+
+def has_more_than(backup: Backup, database: Database) -> bool:
+    """Whether it holds work that the project's file does not."""
+    identity = identity_of(backup.path)
+    with database.read() as connection:
+        return identity is not None and not has_entry(connection, identity.last_entry)
+
+
+def spare_if_replaced(database: Database) -> None:
+    """If another file took the project's place while it was closed, its last backup must last."""
+    for backup in list_backups(database.path)[:1]:
+        if backup.reason != REPLACED and has_more_than(backup, database):
+            with suppress(OSError):
+                backup.path.rename(_path_for(backup.path.parent, backup.made, REPLACED))
 
 
 def outdated(newest_first: list[Backup], moment: datetime) -> list[Backup]:
     """One made before a merge or an upgrade is spared for three months."""
     periods, surplus = set(), []
-    for backup in newest_first:
+    for position, backup in enumerate(newest_first):
         age = moment - backup.made
-        if backup.reason == _AUTOMATIC or age > _REASONED_KEPT_FOR:
+        if backup.reason == AUTOMATIC or (age > _REASONED_KEPT_FOR and backup.reason != REPLACED):
             period = next(backup.made.strftime(form) for limit, form in _THINNING if age < limit)
-            if period in periods:
+            if period in periods and position >= _LATEST_KEPT:
                 surplus.append(backup)
             periods.add(period)
     return surplus
 
 
+def _path_for(folder: Path, made: datetime, reason: str) -> Path:
+    return folder / f"{made.strftime(_STAMP)}-{reason}{SUFFIX}"
+
+
 def restore(project: Path, backup: Path) -> Path:
     """Makes a new project beside `project`, which is never overwritten, and returns its path."""
+    project = project.resolve() if project.is_symlink() else project
     names = (f"{project.stem} restored{f' {n}' if n > 1 else ''}{SUFFIX}" for n in count(1))
     target = next(path for name in names if not (path := project.with_name(name)).exists())
     try:
         if models_folder(project).is_dir():
             models = make_private(models_folder(target))
             shutil.copytree(models_folder(project), models, dirs_exist_ok=True)
-        Database(backup, read_only=True).copy_to(target)
+        with closing(Database(backup, read_only=True)) as database:
+            database.copy_to(target)
     except OSError as error:
         raise ProjectError(f"{target} cannot be written: {error.strerror or error}.") from error
     return target

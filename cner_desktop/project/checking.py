@@ -1,4 +1,4 @@
-"""Verifies a project: the file, every offset, and its models."""
+"""Verifies a project: the file, every offset, its labels, and its models."""
 
 from collections.abc import Iterator
 
@@ -7,9 +7,12 @@ from sqlalchemy import Connection, select
 from cner_desktop.project import tables
 from cner_desktop.project.database import damage_in
 from cner_desktop.project.edits import chunks
+from cner_desktop.project.lost_work import lost_work_advice
 from cner_desktop.project.models import BUNDLED, list_models
-from cner_desktop.project.notes import note_ids, note_texts
+from cner_desktop.project.notes import note_ids, note_rows, note_texts
 from cner_desktop.project.project import Project
+from cner_desktop.project.team.conflicts import label_conflicts
+from cner_desktop.project.undone_imports import undone_imports
 from cner_model import Tagger
 from cner_model.errors import ModelError
 from cner_model.spans import ASSERTIONS, trim
@@ -37,6 +40,21 @@ def faults_in(project: Project) -> Iterator[str]:
             Tagger.load(model.folder, device="cpu")
         except ModelError:
             yield f"The model {model.name} is missing or damaged. It belongs in {model.folder}."
+
+
+def slips_in(project: Project) -> Iterator[str]:
+    """What is wrong in a file that is not damaged, each with how to mend it."""
+    yield from lost_work_advice(project)
+    for conflict in label_conflicts(project):
+        yield f"{conflict.question} Mend it with `cner conflicts`, or Team ▸ Settle conflicts."
+    with project.read() as connection:
+        undone = list(undone_imports(connection))
+    notes = note_rows(project, [note_id for note_id, _ in undone])
+    for note_id, person in (each for each in undone if each[0] in notes):
+        yield (
+            f"Note {notes[note_id].name}: an undo went back past the import that finished it for "
+            f"{person}. Import its file again with --replace, or check it and finish it anew."
+        )
 
 
 def _faults_of_notes(

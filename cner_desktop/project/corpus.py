@@ -5,13 +5,15 @@ from dataclasses import fields, replace
 
 from cner_desktop.formats import Report
 from cner_desktop.formats.concepts import Draft
+from cner_desktop.formats.other_texts import without_copies
 from cner_desktop.project.errors import ProjectError
+from cner_desktop.project.names import GOLD, spelt_as_in
 from cner_desktop.project.notes import note_ids
-from cner_desktop.project.people import GOLD, annotators
 from cner_desktop.project.project import Project
 from cner_desktop.project.review import Mark, Review
 from cner_desktop.project.versions import NoteVersions, Version, note_versions
 from cner_model import Document, Span
+from cner_model.spans import in_order
 
 
 def labelled(note: NoteVersions, version: Version) -> Document:
@@ -25,27 +27,38 @@ def labelled(note: NoteVersions, version: Version) -> Document:
 
 
 def chosen_version(note: NoteVersions, annotator: str | None, report: Report) -> Version | None:
-    """One person's finished work, or else the gold version. A note in dispute is counted."""
+    """One person's finished work, or else the gold version. What gold leaves out is counted."""
     if annotator is not None:
-        return note.finished.get(annotator)
+        version = note.finished.get(annotator)
+        if version is None or not version.outside:
+            return version
+        known = version.known_labels | {span.label for span in version.outside}
+        return replace(version, spans=in_order(version.spans + version.outside), known_labels=known)
     if note.is_disputed:
         report.notice("Notes left out, as their annotators disagree", note.document.id)
-    return note.gold
+    elif note.is_waiting:
+        awaited = " and ".join(sorted(note.awaited)).replace(GOLD, "the adjudicator")
+        report.notice(f"Notes that are not gold yet, as they wait for {awaited}", note.document.id)
+    for span in gold.outside if (gold := note.gold) else ():
+        report.notice("Spans left out, as their label is not in the scheme", span.label)
+    return gold
 
 
-def check_annotator(project: Project, annotator: str | None) -> None:
-    people = annotators(project)
-    if annotator not in (None, GOLD, *people):
+def known_annotator(project: Project, typed: str | None) -> str | None:
+    """As the project spells it."""
+    people = project.people()
+    if (name := typed and spelt_as_in(people, typed)) not in (None, GOLD, *people):
         names = ", ".join(people) or "nobody"
-        raise ProjectError(f"{project.path.name} has no work by {annotator}. It has: {names}.")
+        raise ProjectError(f"{project.path.name} has no work by {typed}. It has: {names}.")
+    return name
 
 
 def export_documents(
     project: Project, report: Report, *, suggestions: bool = False, annotator: str | None = None
 ) -> Iterator[Document]:
     """The finished notes; with `suggestions`, all the others too, as they stand in review."""
-    check_annotator(project, annotator)
-    for note in note_versions(project, note_ids(project)):
+    annotator = known_annotator(project, annotator)
+    for note in notes_to_export(project, report):
         if (version := chosen_version(note, annotator, report)) is not None:
             yield labelled(note, version)
         elif note.is_disputed and annotator is None:
@@ -55,8 +68,15 @@ def export_documents(
             has_work = any(mark.is_confirmed for mark in review.marks)
             draft = _with_marks(note.document, review, review.marks)
             yield replace(draft, annotator=review.annotator if has_work else None)
-        else:
+        elif annotator or not note.is_waiting:
             report.notice("Unfinished notes left out")
+
+
+def notes_to_export(project: Project, report: Report) -> Iterator[NoteVersions]:
+    """A project from release 9a320a5 may hold a note's identified text among its metadata."""
+    for note in note_versions(project, note_ids(project)):
+        meta = without_copies(note.document.meta, note.document.text, report)
+        yield replace(note, document=replace(note.document, meta=meta))
 
 
 def suggested_documents(project: Project) -> Iterator[Document]:
@@ -66,8 +86,8 @@ def suggested_documents(project: Project) -> Iterator[Document]:
         yield _with_marks(note.document, review, review.suggestions)
 
 
-def plain_documents(project: Project) -> Iterator[Document]:
-    return (note.document for note in note_versions(project, note_ids(project)))
+def plain_documents(project: Project, report: Report) -> Iterator[Document]:
+    return (note.document for note in notes_to_export(project, report))
 
 
 def _with_marks(document: Document, review: Review, marks: list[Mark]) -> Document:

@@ -10,6 +10,7 @@ from typing import Any
 from cner_desktop.project import tables
 from cner_desktop.project.edits import Edit, Place, new_id
 from cner_desktop.project.errors import EditRefusedError
+from cner_desktop.project.known_labels import stored_form
 from cner_desktop.project.review import Mark, Origin, Review, Status
 from cner_desktop.project.tables import Row
 from cner_model.spans import ASSERTIONS, trim
@@ -21,9 +22,8 @@ DEFAULT_ASSERTION = "present"
 def mark(review: Review, start: int, end: int, label_id: str) -> Key:
     new = _validated(review, Mark(start, end, label_id))
     # Marking over a suggestion is a correction of it.
-    source = next(
-        (s for s in review.open_suggestions if s.start < new.end and new.start < s.end), None
-    )
+    touched = (s for s in review.open_suggestions if s.start < new.end and new.start < s.end)
+    source = next((each for each in touched if review.settles(new, each)), None)
     new = _with_assertion(review, new, source.assertion if source else None)
     with _editing(review, "Mark a span", new) as edit:
         edit.put_all(tables.annotations, [annotation_row(review, new, Origin.MARKED, source)])
@@ -97,7 +97,7 @@ def finish(review: Review, *, accept_open: bool = False, blind: bool = False) ->
             review,
             status=Status.FINISHED,
             blind=blind and not (accepted or review.used_suggestions),
-            known_labels=[label.id for label in review.labels],
+            known_labels=stored_form(edit, [label.id for label in review.labels]),
         )
 
 

@@ -13,6 +13,7 @@ from urllib.parse import quote
 from sqlalchemy import Connection, QueuePool, StaticPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
+from cner_desktop.formats.staging import scratch_in
 from cner_desktop.project.errors import DamagedProjectError, ProjectError
 
 APPLICATION_ID = int.from_bytes(b"CNER")
@@ -70,16 +71,18 @@ class Database:
     def write(self) -> Iterator[Connection]:
         if self.read_only:
             raise ProjectError(f"{self.path.name} is open read-only, so nothing was changed.")
-        with self._writing, self._explained("was not changed"), self._writer.begin() as connection:
+        with (
+            self._writing,
+            self._explained("could not take the last change"),
+            self._writer.begin() as connection,
+        ):
             connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
 
     def copy_to(self, target: Path) -> None:
         """A consistent copy through SQLite's backup interface, whole or absent."""
-        unfinished = target.with_name(f".{target.name}.part")
-        try:
-            unfinished.unlink(missing_ok=True)
-            unfinished.touch(mode=0o600)
+        with scratch_in(target.parent) as scratch:
+            (unfinished := scratch / target.name).touch(mode=0o600)
             with (
                 self._explained("could not be copied"),
                 closing(sqlite3.connect(unfinished)) as copy,
@@ -95,8 +98,6 @@ class Database:
             with unfinished.open("r+b") as file:
                 os.fsync(file.fileno())
             unfinished.replace(target)
-        finally:
-            unfinished.unlink(missing_ok=True)
 
     def close(self) -> None:
         """Stops a copy that is under way. The next use connects again."""
@@ -128,6 +129,16 @@ class Database:
             if code in _CAUSES:
                 raise ProjectError(f"{self.path} {outcome}: {_CAUSES[code]}.") from error
             raise
+
+
+def last_entry(connection: Connection) -> str | None:
+    """The id of the newest line of history, which stands for all the work that the file holds."""
+    return connection.exec_driver_sql("SELECT id FROM history ORDER BY rowid DESC LIMIT 1").scalar()
+
+
+def has_entry(connection: Connection, entry: str | None) -> bool:
+    found = connection.exec_driver_sql("SELECT 1 FROM history WHERE id = ?", (entry,)).first()
+    return entry is None or found is not None
 
 
 def damage_in(connection: Connection) -> list[str]:

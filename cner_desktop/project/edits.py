@@ -1,8 +1,10 @@
 """The one gate for people's work: each edit is a transaction that records what it changed."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from enum import Enum, auto
+from functools import cache, cached_property
 from itertools import groupby
 from typing import Any, NamedTuple, TypeVar
 from uuid import uuid4
@@ -36,6 +38,14 @@ _LOGGED = {
 }
 
 
+class Mode(Enum):
+    UNDOABLE = auto()
+    # Nobody's step of undo, such as an import. Undo stops short of whatever it builds on.
+    FINAL = auto()
+    # One page of a merge, whose rows keep their versions. Its caller announces the whole.
+    MERGE = auto()
+
+
 class Place(NamedTuple):
     note_id: int
     start: int = 0
@@ -50,6 +60,11 @@ class RowChange(NamedTuple):
     @property
     def row(self) -> Row:
         return self.after or self.before or {}
+
+    @property
+    def note_id(self) -> int | None:
+        is_note = self.table in (tables.notes, tables.note_texts)
+        return self.row.get("id" if is_note else "note_id")
 
 
 @dataclass(frozen=True)
@@ -126,12 +141,6 @@ def _select_by_ids(table: Table) -> Executable:
     return select(table).where(table.c.id.in_(bindparam("ids", expanding=True)))
 
 
-def log(connection: Connection, user: str, action: str) -> None:
-    """A line of history for something that changes nobody's work."""
-    entry = {"id": new_id(), "at": tables.now(), "by": user, "action": action, "details": []}
-    connection.execute(insert(tables.history), [entry])
-
-
 class Edit:
     def __init__(self, connection: Connection, user: str, action: str, place: Place | None) -> None:
         self.connection = connection
@@ -141,8 +150,26 @@ class Edit:
         self._id = new_id()
         self._at = tables.now()
         self._changes: list[RowChange] = []
+        self._remarks: list[str] = []
+        # All that it has stored or deleted, with what undo leaves alone, such as the history.
+        self.written: list[RowChange] = []
+        self.added_notes: list[int] = []
+        self.suggested_notes: list[int] = []
+        # Whether it holds suggestions that no model could make again.
+        self.has_imported_suggestions = False
+        # Set by an edit that is too large for views to follow row by row.
+        self.changes_everything = False
         # One connection's edits follow one another, so a count stands for all of them.
         self._writer: str = connection.info.setdefault("writer", _new_writer())
+
+    def log(self, action: str) -> None:
+        """A line of history for something that changes nobody's work."""
+        self._remarks.append(action)
+
+    def keep(self, table: Table, row: Row) -> None:
+        """Adds a row as it is given, version and all, unless it is there. Undo leaves it."""
+        self.connection.execute(insert(table).prefix_with("OR IGNORE"), row)
+        self.written.append(RowChange(table, None, row))
 
     def put(self, table: Table, id: Any, **values: Any) -> None:
         self.put_all(table, [{"id": id, **values}])
@@ -165,8 +192,7 @@ class Edit:
         self.delete_all(tables.rivals, [rival["id"] for rival in rivals])
         beaten = [rival["row"]["lineage"] for rival in rivals]
         after = before | _unstamped(values) | self._stamp(self._writer, before["lineage"], *beaten)
-        store(self.connection, table, [after])
-        self._changes.append(RowChange(table, before, after))
+        self._changes += self._store(table, [RowChange(table, before, after)])
 
     def delete_all(self, table: Table, ids: Sequence[Any]) -> None:
         existing = rows_by_id(self.connection, table, ids)
@@ -176,7 +202,9 @@ class Edit:
             return
         for some in chunks(ids):
             self.connection.execute(delete(table).where(table.c.id.in_(some)))
-        self._changes += [RowChange(table, before, None) for before in existing.values()]
+        deleted = [RowChange(table, before, None) for before in existing.values()]
+        self._changes += deleted
+        self.written += deleted
 
     def reverse(self, change: Change) -> None:
         """Puts back what `change` replaced. To a merge, this is one more edit."""
@@ -187,16 +215,16 @@ class Edit:
             else:
                 self.put_all(table, [self._restored(table, each.before or {}) for each in run])
 
-    def finish(self) -> Change:
+    def finish(self) -> None:
         """Writes the history: an entry for each note that was touched."""
+        self._refuse_label_twins()
         self._mark_reviews()
         self._mark_removals()
         details: dict[int | None, list[Row]] = {}
         for change in self._changes:
             if change.table is tables.rivals:
                 continue
-            is_note = change.table in (tables.notes, tables.note_texts)
-            entry = details.setdefault(change.row.get("id" if is_note else "note_id"), [])
+            entry = details.setdefault(change.note_id, [])
             if columns := _LOGGED.get(change.table.name):
                 sides = {"before": change.before, "after": change.after}
                 entry.append(
@@ -207,14 +235,35 @@ class Edit:
                         if row and not row["deleted"]
                     }
                 )
-        stamp = {"at": self._at, "by": self._user, "action": self.action}
+        lines = [(self.action, note_id, logged) for note_id, logged in details.items()]
+        lines += [(remark, None, []) for remark in self._remarks]
         entries = [
-            {"id": f"{self._id}-{number}", "note_id": note_id, "details": logged, **stamp}
-            for number, (note_id, logged) in enumerate(details.items())
+            {"id": f"{self._id}-{number}", "at": self._at, "by": self._user}
+            | {"action": action, "note_id": note_id, "details": logged}
+            for number, (action, note_id, logged) in enumerate(lines)
         ]
-        if entries:
-            self.connection.execute(insert(tables.history), entries)
-        return Change(self.action, tuple(self._changes), self.place)
+        self._store(tables.history, [RowChange(tables.history, None, each) for each in entries])
+
+    @cached_property
+    def change(self) -> Change:
+        """Once it is finished."""
+        if self.changes_everything:
+            return Change(self.action, everything=True)
+        return Change(self.action, tuple(self._changes), self.place, tuple(self.suggested_notes))
+
+    def builds_on(self, earlier: Change) -> bool:
+        """Whether undoing or redoing `earlier` could now damage what this edit did."""
+        if earlier.touches(tables.labels):
+            return self.has_imported_suggestions or self._changes_work
+        return not self._notes_changed.isdisjoint(each.note_id for each in earlier.rows)
+
+    @cached_property
+    def _changes_work(self) -> bool:
+        return any(change.table in tables.SHARED for change in self._changes)
+
+    @cached_property
+    def _notes_changed(self) -> set[int | None]:
+        return {change.note_id for change in self._changes} - {None}
 
     def _restored(self, table: Table, row: Row) -> Row:
         if table is tables.rivals:
@@ -234,7 +283,11 @@ class Edit:
             old = [each.row["id"] for each in changes if each.before]
             rivals = rivals_of(self.connection, table, old)
             changes = [self._stamped(each, rivals.get(each.row["id"], [])) for each in changes]
+        return self._store(table, changes)
+
+    def _store(self, table: Table, changes: list[RowChange]) -> list[RowChange]:
         store(self.connection, table, [each.row for each in changes])
+        self.written += changes
         return changes
 
     def _stamped(self, change: RowChange, rivals: list[Row]) -> RowChange:
@@ -251,6 +304,22 @@ class Edit:
     def _stamp(self, writer: str, *lineages: str) -> Row:
         step = lineage.advanced(writer, *lineages)
         return {"lineage": step, "changed_at": self._at, "changed_by": self._user}
+
+    def _refuse_label_twins(self) -> None:
+        """Two labels never share a name or a key, whichever edit or undo would bring that about."""
+        claimed = {
+            (column, after[column])
+            for table, before, after in self._changes
+            if table is tables.labels and after and not after["deleted"]
+            for column in ("name", "key")
+            if after[column]
+            and (not before or before["deleted"] or before[column] != after[column])
+        }
+        if claimed:
+            live = self.connection.execute(select(tables.labels).filter_by(deleted=False))
+            uses = Counter(pair for row in live for pair in (("name", row.name), ("key", row.key)))
+            for column, value in (pair for pair in claimed if uses[pair] > 1):
+                raise EditRefusedError(f"Another label has the {column} {value} already.")
 
     def _mark_reviews(self) -> None:
         """Work on a note's spans counts as an edit to its review.

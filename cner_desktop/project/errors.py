@@ -20,5 +20,9 @@ class LockedProjectError(ProjectError):
         self.may_be_stale = may_be_stale
 
 
+class ReplacedProjectError(ProjectError):
+    """Another file has taken the open project's place. What was done in it is now a backup."""
+
+
 class EditRefusedError(CnerError):
     """The edit makes no sense, and nothing was changed."""

@@ -32,4 +32,9 @@ def make_private(folder: Path) -> Path:
 
 
 def _files(project: Path) -> Path:
-    return project.with_name(f"{project.name.removesuffix(SUFFIX)}{SUFFIX}-files")
+    """Beside the file itself: a link to it may lie on a disk that is not encrypted."""
+    return files_beside(project.resolve() if project.is_symlink() else project)
+
+
+def files_beside(path: Path) -> Path:
+    return path.with_name(f"{path.name.removesuffix(SUFFIX)}{SUFFIX}-files")

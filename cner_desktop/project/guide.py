@@ -7,13 +7,13 @@ from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.project import Project
 from cner_resources import labelling_guide
 
-_PAGE = "guide"
+PAGE = "guide"
 _LONGEST = 500_000
 
 
 def read_guide(project: Project) -> str:
     """In Markdown. It is the shipped guide until someone writes another."""
-    query = select(tables.pages.c.text).filter_by(id=_PAGE, deleted=False)
+    query = select(tables.pages.c.text).filter_by(id=PAGE, deleted=False)
     with project.read() as connection:
         text: str | None = connection.scalar(query)
     return text or labelling_guide()
@@ -25,4 +25,4 @@ def write_guide(project: Project, text: str) -> None:
         raise EditRefusedError(f"A guide has at most {_LONGEST:,} characters.")
     if text != read_guide(project):
         with project.edit("Edit the guide") as edit:
-            edit.put(tables.pages, _PAGE, text=text if text.strip() else "", deleted=False)
+            edit.put(tables.pages, PAGE, text=text if text.strip() else "", deleted=False)

@@ -1,32 +1,26 @@
 """Adds notes, and the labels that come with them, in short transactions."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import count
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
-from sqlalchemy import bindparam, func, insert, select, update
-
-from cner_desktop.formats import Report
+from cner_desktop.formats import ReadOptions, Report
+from cner_desktop.formats.base import underscored
+from cner_desktop.formats.reading import with_labels_mapped
 from cner_desktop.phrasing import plural
 from cner_desktop.project import tables
-from cner_desktop.project.edits import Change, Edit, chunks, log, new_id
+from cner_desktop.project.edits import Edit, Mode, rows_by_id
+from cner_desktop.project.imported_work import WorkImporter
 from cner_desktop.project.label_set import LabelSet
-from cner_desktop.project.people import checked_name
+from cner_desktop.project.note_placing import NotePlacer, Placed
 from cner_desktop.project.project import Project
-from cner_desktop.project.review import Origin, Status, review_id
 from cner_desktop.project.suggestions import IMPORTED, replace_suggestions
-from cner_desktop.project.tables import Row
-from cner_model import CnerError, Document, Span
-from cner_model.alignment import spans_in
-from cner_model.spans import relabelled
+from cner_desktop.project.whole_work import NoteCopy, Work
+from cner_model import Document
 
 Arrival = Literal["finished", "suggestions"]
-_NOTES_NAMED = (
-    select(*tables.notes.c["id", "uuid", "name", "tokenised"], tables.note_texts.c.text)
-    .join(tables.note_texts)
-    .where(~tables.notes.c.removed, tables.notes.c.name.in_(bindparam("names", expanding=True)))
-)
+ACTION = "Import"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,14 +30,18 @@ class ImportOptions:
     arrival: Arrival | None = None
     # Where an id is taken by another text, whether to add the note as "ID (2)".
     keep_both: bool = False
+    # Where a person has other spans on a note, whether the file's take their place.
+    replace: bool = False
 
 
-@dataclass(frozen=True)
-class _Note:
-    id: int
-    uuid: str
-    text: str
-    tokenised: bool
+@dataclass
+class Tally:
+    added: int = 0
+    # Versions that arrived finished, and unfinished, and notes that arrived with suggestions.
+    finished: int = 0
+    unfinished: int = 0
+    suggested: int = 0
+    comments: int = 0
 
 
 def in_batches(documents: Iterable[Document], size: int = 1_000_000) -> Iterator[list[Document]]:
@@ -60,19 +58,32 @@ def in_batches(documents: Iterable[Document], size: int = 1_000_000) -> Iterator
         yield batch
 
 
-@dataclass
 class Importer:
-    project: Project
-    report: Report
-    options: ImportOptions = field(default_factory=ImportOptions)
-    added: int = 0
-    # Notes that arrived with a person's labels, and with suggestions.
-    finished: int = 0
-    suggested: int = 0
-    # Notes refused because another text has their id.
-    conflicts: int = 0
-    _reviews: list[str] = field(default_factory=list)
-    _labels_grew: bool = False
+    """After a failure it is of no more use, but for its summary. A new one completes the job."""
+
+    def __init__(
+        self, project: Project, report: Report, options: ImportOptions | None = None
+    ) -> None:
+        self.project, self.report, self.options = project, report, options or ImportOptions()
+        # Of what is in the file: a batch counts only once it is committed.
+        self.tally = Tally()
+        self.has_met_labels = False
+        self._placer = NotePlacer(report, keep_both=self.options.keep_both)
+        self._work = WorkImporter(
+            project, report, annotator=self.options.annotator, replace=self.options.replace
+        )
+
+    @property
+    def has_stored(self) -> bool:
+        return self.tally != Tally()
+
+    @property
+    def could_keep_both(self) -> bool:
+        return bool(self._placer.conflicts)
+
+    @property
+    def could_replace(self) -> bool:
+        return bool(self._work.clashes)
 
     def run(self, documents: Iterable[Document]) -> None:
         for batch in in_batches(documents):
@@ -80,194 +91,95 @@ class Importer:
         self.close()
 
     def add(self, documents: Sequence[Document]) -> None:
-        with self.project.write() as connection:
-            edit = Edit(connection, self.project.user, "Import", None)
-            labels = LabelSet.read(connection)
-            before = self.added
-            for note, document, is_new in self._place(edit, documents):
-                with self.report.guard(f"Note {document.id}"):
-                    self._add_labels(edit, labels, note, document, is_new)
-            edit.finish()
-            if self.added > before:
-                log(connection, self.project.user, f"Import {plural(self.added - before, 'note')}")
-        self.project.announce(Change("Import", everything=True))
+        self.has_met_labels |= any(each.spans is not None for each in documents)
+        self._commit(partial(self._placer.place, documents=documents))
 
     def close(self) -> None:
-        """A label first met late in an import was known to the annotator of its early notes too."""
-        if self._labels_grew:
-            with self.project.write() as connection:
-                known = [label.id for label in LabelSet.read(connection)]
-                for some in chunks(self._reviews):
-                    theirs = update(tables.reviews).where(tables.reviews.c.id.in_(some))
-                    connection.execute(theirs.values(known_labels=known))
+        """Once every note has been added."""
+        self._placer.close_reading()
+        while self._placer.has_undecided:
+            self._commit(self._placer.place_undecided)
+        self._work.share_late_labels(ACTION)
 
     def summary(self) -> str:
-        parts = [f"Imported {plural(self.added, 'new note')}."]
-        if self.finished:
-            parts.append(f"{self.finished:,} came labelled, as finished.")
-        if self.suggested:
-            parts.append(f"{self.suggested:,} came with suggestions.")
+        tally = self.tally
+        parts = [f"Imported {plural(tally.added, 'new note')}."]
+        if tally.finished:
+            parts.append(f"{tally.finished:,} came labelled, as finished.")
+        if tally.unfinished:
+            parts.append(f"{tally.unfinished:,} came as someone's unfinished work.")
+        if tally.suggested:
+            parts.append(f"{tally.suggested:,} came with suggestions.")
+        if tally.comments:
+            parts.append(f"{plural(tally.comments, 'comment')} came too.")
         return " ".join(parts)
 
-    def _place(
-        self, edit: Edit, documents: Sequence[Document]
-    ) -> list[tuple[_Note, Document, bool]]:
-        """Finds or adds each document's note, and says whether it is new."""
-        connection = edit.connection
-        known: dict[str, _Note] = {}
+    def _commit(self, place: Callable[[Edit], list[Placed]]) -> None:
+        tally = replace(self.tally)
+        with self.project.edit(ACTION, mode=Mode.FINAL) as edit:
+            edit.changes_everything = True
+            labels = LabelSet.read(edit.connection)
+            placed = self._with_labels_added(edit, labels, place(edit))
+            self._work.begin(edit, labels)
+            for each in placed:
+                with self.report.guard(f"Note {each.note.name}"):
+                    self._add_labels(edit, labels, each, tally)
+            tally.added += len(edit.added_notes)
+            if edit.added_notes:
+                edit.log(f"Import {plural(len(edit.added_notes), 'note')}")
+            elif edit.suggested_notes:
+                edit.log(f"Import suggestions for {plural(len(edit.suggested_notes), 'note')}")
+        self.tally = tally
 
-        def look_up(names: Sequence[str]) -> None:
-            for some in chunks(names):
-                for row in connection.execute(_NOTES_NAMED, {"names": some}):
-                    known[row.name] = _Note(row.id, row.uuid, row.text, row.tokenised)
-
-        look_up([document.id for document in documents])
-        last_id = connection.scalar(select(func.max(tables.notes.c.id))) or 0
-        placed = []
-        rows: list[Row] = []
-        for document in documents:
-            for attempt in count(1):
-                name = document.id if attempt == 1 else f"{document.id} ({attempt})"
-                if attempt > 1:
-                    look_up([name])
-                if name not in known:
-                    known[name] = _Note(
-                        last_id + len(rows) + 1, new_id(), document.text, document.tokenised
-                    )
-                    rows.append(_note_row(known[name], name, document))
-                    placed.append((known[name], document, True))
-                elif (same := _as_copy_of(known[name], document)) is not None:
-                    placed.append((known[name], same, False))
-                elif self.options.keep_both:
-                    continue
-                else:
-                    self.conflicts += 1
-                    self.report.refuse(
-                        f"Note {name}",
-                        "the project has another text under this id. To add this one beside it, "
-                        "import again and keep both (--keep-both).",
-                    )
-                break
-        if rows:
-            connection.execute(insert(tables.notes), rows)
-            texts = [{"id": note.id, "text": note.text} for note, _, is_new in placed if is_new]
-            connection.execute(insert(tables.note_texts), texts)
-        self.added += len(rows)
-        return placed
-
-    def _add_labels(
-        self, edit: Edit, labels: LabelSet, note: _Note, document: Document, is_new: bool
-    ) -> None:
-        arrival = self.options.arrival
-        as_finished = arrival == "finished" if arrival else document.is_finished
-        if document.spans is None and not (as_finished and document.finished):
-            self.report.notice("Notes that were in the project already", count=not is_new)
-            return
+    def _with_labels_added(
+        self, edit: Edit, labels: LabelSet, placed: list[Placed]
+    ) -> list[Placed]:
+        """Too many labels stop the whole import, and not just one note."""
+        met: dict[str, bool] = {}
+        for _, document, _ in placed:
+            for span in document.spans or ():
+                met[span.label] = met.get(span.label, False) or span.assertion is not None
+        for known in dict.fromkeys(each.document.known_labels or frozenset() for each in placed):
+            met |= dict.fromkeys(sorted(known - met.keys()), False)
         # brat and CoNLL write a label's spaces as underscores.
-        spaced = {label.name.replace(" ", "_"): label.name for label in labels}
-        names = {theirs: ours for theirs, ours in spaced.items() if not labels.named(theirs)}
-        spans = relabelled(document.spans or (), names)
-        document = replace(document, spans=spans)
-        for span in spans:
-            label = labels.named(span.label)
-            if label is None:
-                labels.add(
-                    edit,
-                    span.label,
-                    asserted=any(other.assertion for other in spans if other.label == span.label),
-                )
-                self.report.notice("New labels added", span.label)
-                self._labels_grew = True
-            elif span.assertion and not label.asserted:
+        spaced = {underscored(label.name): label.name for label in labels}
+        names = {
+            theirs: spaced[theirs] for theirs in met.keys() & spaced if not labels.named(theirs)
+        }
+        added = []
+        for name, is_asserted in met.items():
+            if (label := labels.named(names.get(name, name))) is None:
+                added.append(labels.add(edit, name, asserted=is_asserted).name)
+            elif is_asserted and not label.asserted:
                 labels.allow_assertions(edit, label)
-        if as_finished:
-            self._add_work(edit, labels, note, document, is_new)
-        elif spans:
-            replace_suggestions(edit.connection, labels, IMPORTED, {note.id: spans})
-            self.suggested += 1
+        self.report.notice("New labels added", *added, count=len(added))
+        options = ReadOptions(label_map=names)
+        return [
+            each._replace(document=with_labels_mapped(each.document, options)) for each in placed
+        ]
 
-    def _add_work(
-        self, edit: Edit, labels: LabelSet, note: _Note, document: Document, is_new: bool
-    ) -> None:
-        annotator = checked_name(
-            self.options.annotator or document.annotator or self.project.user, allow_gold=True
-        )
-        if annotator != self.project.user and self.options.annotator is None:
-            self.report.notice(
-                "Notes whose labels are kept under their annotator's name", annotator
-            )
-        owner = {"note_id": note.id, "annotator": annotator}
-        wanted = {_identity(labels, span) for span in document.spans or ()}
-        their_review = review_id(note.uuid, annotator)
-        if not is_new:
-            rows = edit.connection.execute(select(tables.annotations).filter_by(**owner)).all()
-            held = {(r.start, r.end, r.label_id, r.assertion): r for r in rows if not r.deleted}
-            status = edit.connection.scalar(
-                select(tables.reviews.c.status).filter_by(id=their_review, deleted=False)
-            )
-            if held.keys() == wanted and status == Status.FINISHED:
-                self.report.notice("Notes that were in the project already")
-                return
-            corrected = select(tables.rejections.c.id).filter_by(**owner, deleted=False)
-            is_own_work = edit.connection.scalar(corrected) is not None or any(
-                row.origin != Origin.IMPORTED for row in held.values()
-            )
-            if is_own_work and held.keys() != wanted:
-                raise CnerError(
-                    f"{annotator} has worked on it in this project, so the file's labels were not "
-                    "taken. To put them beside that work, import under another name (--annotator)."
-                )
-            if held.keys() - wanted:
-                self.report.notice("Notes whose imported labels were replaced", document.id)
-            edit.delete_all(tables.annotations, [held[key].id for key in held.keys() - wanted])
-            wanted -= held.keys()
-        columns = ("start", "end", "label_id", "assertion")
-        edit.put_all(
-            tables.annotations,
-            (
-                {"id": new_id(), "origin": Origin.IMPORTED, **owner}
-                | dict(zip(columns, span, strict=True))
-                for span in wanted
-            ),
-        )
-        edit.put(
-            tables.reviews,
-            their_review,
-            **owner,
-            deleted=False,
-            status=Status.FINISHED,
-            known_labels=[label.id for label in labels],
-        )
-        self._reviews.append(their_review)
-        self.finished += 1
+    def _add_labels(self, edit: Edit, labels: LabelSet, placed: Placed, tally: Tally) -> None:
+        note, document, is_new = placed
+        arrival = self.options.arrival
+        is_finished = arrival == "finished" if arrival else document.is_finished
+        if isinstance(document, NoteCopy):
+            tally.comments += _add_comments(edit, note.id, document)
+        is_whole = not document.incomplete and (document.spans is not None or document.finished)
+        if isinstance(document, Work) or (is_finished and is_whole):
+            if self._work.add(placed):
+                tally.finished += is_finished
+                tally.unfinished += not is_finished and bool(document.spans)
+        elif document.spans:
+            model_id = document.model_id if isinstance(document, NoteCopy) else None
+            replace_suggestions(edit, labels, model_id or IMPORTED, {note.id: document.spans})
+            tally.suggested += 1
+        else:
+            self.report.notice("Notes that were in the project already", count=not is_new)
 
 
-def _identity(labels: LabelSet, span: Span) -> tuple[int, int, str, str | None]:
-    label = labels.named(span.label)
-    return span.start, span.end, label.id if label else "", span.assertion
-
-
-def _as_copy_of(note: _Note, document: Document) -> Document | None:
-    """The document on the note's own text, if it is that note, or one is the other tokenised."""
-    if document.text == note.text:
-        return document
-    if not (document.tokenised or note.tokenised):
-        return None
-    try:
-        spans = spans_in(note.text, document)
-    except CnerError:
-        return None
-    return replace(document, text=note.text, spans=None if document.spans is None else spans)
-
-
-def _note_row(note: _Note, name: str, document: Document) -> Row:
-    return {
-        "id": note.id,
-        "uuid": note.uuid,
-        "name": name,
-        "patient": document.patient or None,
-        "meta": dict(document.meta),
-        "tokenised": document.tokenised,
-        "characters": len(document.text),
-        "added_at": tables.now(),
-    }
+def _add_comments(edit: Edit, note_id: int, document: NoteCopy) -> int:
+    """With their authors and times. Returns how many were new."""
+    held = rows_by_id(edit.connection, tables.comments, [row["id"] for row in document.comments])
+    for row in (new := [row for row in document.comments if row["id"] not in held]):
+        edit.keep(tables.comments, row | {"note_id": note_id})
+    return len(new)

@@ -10,6 +10,8 @@ from sqlalchemy import Connection, select
 from cner_desktop.palette import PALETTE
 from cner_desktop.project import tables
 from cner_desktop.project.edits import Edit
+from cner_desktop.project.errors import EditRefusedError
+from cner_model.spans import MOST_LABELS
 
 KEYS = tuple("1234567890")
 _DEFAULTS = {"problem": True, "test": False, "treatment": False}
@@ -57,6 +59,10 @@ class LabelSet:
     def named(self, name: str) -> Label | None:
         return self._by_name.get(name)
 
+    def like(self, name: str) -> Label | None:
+        """The label in use that has this name, in any case."""
+        return next((each for each in self if each.name.casefold() == name.casefold()), None)
+
     def current_names(self) -> dict[str, str]:
         """Today's name for each earlier one."""
         return {old: label.name for old, label in self._by_name.items() if old != label.name}
@@ -66,19 +72,39 @@ class LabelSet:
         return name not in self._by_name and name in names
 
     def shown_as(self, label_id: str) -> Label | None:
-        """The label itself, the one that it was merged into, or None if it was removed."""
+        """Itself, or the label that took it in or has its name. None if there is neither."""
         label = self._by_id[label_id]
         if not label.deleted:
             return label
-        return next((other for other in self if label.name in other.aliases), None)
+        return next(
+            (other for other in self if label.name in other.aliases), self.named(label.name)
+        )
+
+    def ids_shown_as(self, label_id: str) -> list[str]:
+        """With those of the removed labels whose spans count as this one's."""
+        label = self._by_id[label_id]
+        return [id for id in self._by_id if id == label_id or self.shown_as(id) is label]
+
+    def free_key(self) -> str | None:
+        taken = {label.key for label in self}
+        return next((key for key in KEYS if key not in taken), None)
+
+    @property
+    def has_room(self) -> bool:
+        return sum(1 for _ in self) < MOST_LABELS
+
+    def check_room(self, name: str) -> None:
+        if not self.has_room:
+            raise EditRefusedError(
+                f"The label {name} would be past the limit of {MOST_LABELS} labels a project."
+            )
 
     def add(self, edit: Edit, name: str, *, asserted: bool = False) -> Label:
+        self.check_room(name)
         # From the name, so that two people who add the same label have added one label.
         ids = (uuid5(NAMESPACE_URL, f"cner:label:{name}:{attempt}").hex for attempt in count())
         label_id = next(each for each in ids if each not in self._by_id)
-        colours, keys = [label.colour for label in self], {label.key for label in self}
-        colour = min(PALETTE, key=colours.count)
-        key = next((key for key in KEYS if key not in keys), None)
+        colour, key = min(PALETTE, key=[label.colour for label in self].count), self.free_key()
         edit.put(
             tables.labels,
             label_id,

@@ -1,6 +1,7 @@
 """Edits to the labels. None of them reopens a finished note."""
 
 import re
+from itertools import count
 
 from sqlalchemy import func, select
 
@@ -11,6 +12,8 @@ from cner_desktop.project.label_set import KEYS, Label, LabelSet
 from cner_desktop.project.project import Project
 from cner_desktop.project.tables import Row
 
+# As the history words the two edits that change spans in every note.
+MERGING, REMOVING = "Merge two labels", "Remove a label"
 _LONGEST_NAME = 60
 
 
@@ -22,12 +25,7 @@ def add_label(project: Project, name: str, *, asserted: bool = False) -> Label:
 
 def rename_label(project: Project, label_id: str, name: str) -> None:
     with project.edit("Rename a label") as edit:
-        labels = LabelSet.read(edit.connection)
-        label = labels[label_id]
-        if name != label.name:
-            name = _new_name(labels, name, label)
-            aliases = sorted({*label.aliases, label.name} - {name})
-            edit.put(tables.labels, label_id, name=name, aliases=aliases)
+        rename(edit, label_id, name)
 
 
 def recolour_label(project: Project, label_id: str, colour: str) -> None:
@@ -38,15 +36,8 @@ def recolour_label(project: Project, label_id: str, colour: str) -> None:
 
 
 def set_label_key(project: Project, label_id: str, key: str | None) -> None:
-    """A label that had this key gets the other's in exchange."""
-    if key is not None and key not in KEYS:
-        raise EditRefusedError("A label's key is a digit.")
     with project.edit("Set a label's key") as edit:
-        labels = LabelSet.read(edit.connection)
-        for other in labels:
-            if key is not None and other.key == key:
-                edit.put(tables.labels, other.id, key=labels[label_id].key)
-        edit.put(tables.labels, label_id, key=key)
+        set_key(edit, label_id, key)
 
 
 def set_label_asserted(project: Project, label_id: str, asserted: bool) -> None:
@@ -55,33 +46,93 @@ def set_label_asserted(project: Project, label_id: str, asserted: bool) -> None:
 
 
 def merge_labels(project: Project, source_id: str, target_id: str) -> None:
-    if source_id == target_id:
-        raise EditRefusedError("A label cannot be merged into itself.")
-    with project.edit("Merge two labels") as edit:
-        labels = LabelSet.read(edit.connection)
-        source, target = labels[source_id], labels[target_id]
-        taken = {_place(row) for row in _annotations(edit, target_id)}
-        edit.put_all(
-            tables.annotations,
-            (
-                {"id": row["id"], "label_id": target_id, "deleted": _place(row) in taken}
-                for row in _annotations(edit, source_id)
-            ),
-        )
-        edit.put(
-            tables.labels,
-            target_id,
-            aliases=sorted({*target.aliases, source.name, *source.aliases}),
-            asserted=source.asserted or target.asserted,
-        )
-        edit.delete_all(tables.labels, [source_id])
+    with project.edit(MERGING) as edit:
+        merge(edit, source_id, target_id)
 
 
 def remove_label(project: Project, label_id: str) -> None:
     """With everyone's spans of it. Ask first, with the count from `label_uses`."""
-    with project.edit("Remove a label") as edit:
-        edit.delete_all(tables.annotations, [row["id"] for row in _annotations(edit, label_id)])
-        edit.delete_all(tables.labels, [label_id])
+    with project.edit(REMOVING) as edit:
+        remove(edit, label_id)
+
+
+def rename(edit: Edit, label_id: str, name: str) -> None:
+    labels = LabelSet.read(edit.connection)
+    label = labels[label_id]
+    if name != label.name:
+        name = _new_name(labels, name, label)
+        aliases = sorted({*label.aliases, label.name} - {name})
+        edit.put(tables.labels, label_id, name=name, aliases=aliases)
+
+
+def set_key(edit: Edit, label_id: str, key: str | None) -> None:
+    """A label that had this key gets the other's in exchange."""
+    if key is not None and key not in KEYS:
+        raise EditRefusedError("A label's key is a digit.")
+    labels = LabelSet.read(edit.connection)
+    for other in labels:
+        if key is not None and other.key == key:
+            edit.put(tables.labels, other.id, key=labels[label_id].key)
+    edit.put(tables.labels, label_id, key=key)
+
+
+def merge(edit: Edit, source_id: str, target_id: str) -> None:
+    if source_id == target_id:
+        raise EditRefusedError("A label cannot be merged into itself.")
+    labels = LabelSet.read(edit.connection)
+    source, target = labels[source_id], labels[target_id]
+    taken = {_place(row) for row in _annotations(edit, [target_id])}
+    edit.put_all(
+        tables.annotations,
+        (
+            {"id": row["id"], "label_id": target_id, "deleted": _place(row) in taken}
+            for row in _annotations(edit, [source_id])
+        ),
+    )
+    edit.put(
+        tables.labels,
+        target_id,
+        aliases=sorted({*target.aliases, source.name, *source.aliases}),
+        asserted=source.asserted or target.asserted,
+    )
+    edit.delete_all(tables.labels, [source_id])
+
+
+def remove(edit: Edit, label_id: str) -> None:
+    doomed = _annotations(edit, LabelSet.read(edit.connection).ids_shown_as(label_id))
+    edit.delete_all(tables.annotations, [row["id"] for row in doomed])
+    edit.delete_all(tables.labels, [label_id])
+
+
+def bring_in(edit: Edit, label_id: str) -> None:
+    """Puts a removed or proposed label in the scheme, or joins it to one that has its name."""
+    labels = LabelSet.read(edit.connection)
+    if namesake := labels.like(labels[label_id].name):
+        merge(edit, label_id, namesake.id)
+    else:
+        labels.check_room(labels[label_id].name)
+        last = edit.connection.scalar(select(func.max(tables.labels.c.position))) or 0
+        edit.put(tables.labels, label_id, deleted=False, key=labels.free_key(), position=last + 1)
+
+
+def twins(labels: LabelSet, column: str) -> list[tuple[Label, Label]]:
+    """Each label that has the name, or the key, of an earlier one, after that one."""
+    firsts: dict[str, Label] = {}
+    given = ((getattr(label, column), label) for label in labels)
+    pairs = ((firsts.setdefault(value, label), label) for value, label in given if value)
+    return [(first, label) for first, label in pairs if first is not label]
+
+
+def tell_apart(edit: Edit) -> list[str]:
+    """Two copies of a project may each have given out a name or a key. Returns the new names."""
+    labels, renamed = LabelSet.read(edit.connection), []
+    for _, label in twins(labels, "key"):
+        edit.put(tables.labels, label.id, key=None)
+    for _, label in twins(labels, "name"):
+        names = (f"{label.name} ({number})" for number in count(2))
+        renamed.append(next(each for each in names if not (labels.like(each) or each in renamed)))
+        edit.put(tables.labels, label.id, name=renamed[-1])
+    return renamed
 
 
 def label_uses(project: Project) -> dict[str, tuple[int, int]]:
@@ -94,7 +145,7 @@ def label_uses(project: Project) -> dict[str, tuple[int, int]]:
         .group_by(spans.label_id)
     )
     with project.read() as connection:
-        return {label_id: (count, notes) for label_id, count, notes in connection.execute(query)}
+        return {label_id: (uses, notes) for label_id, uses, notes in connection.execute(query)}
 
 
 def _new_name(labels: LabelSet, typed: str, renamed: Label | None = None) -> str:
@@ -106,8 +157,9 @@ def _new_name(labels: LabelSet, typed: str, renamed: Label | None = None) -> str
     return name
 
 
-def _annotations(edit: Edit, label_id: str) -> list[Row]:
-    query = select(tables.annotations).filter_by(label_id=label_id, deleted=False)
+def _annotations(edit: Edit, label_ids: list[str]) -> list[Row]:
+    spans = tables.annotations.c
+    query = select(tables.annotations).where(spans.label_id.in_(label_ids), ~spans.deleted)
     return [dict(row) for row in edit.connection.execute(query).mappings()]
 
 

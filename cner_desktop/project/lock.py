@@ -6,45 +6,32 @@ import time
 from pathlib import Path
 
 import msgspec
-import psutil
 
+from cner_desktop.processes import has_ended, own_start
 from cner_desktop.project.errors import LockedProjectError, ProjectError
 from cner_desktop.project.tables import now
 
 # A lock file is made and then filled. One that stays empty for longer was left by a crash.
 _FILLING_SECONDS = 2.0
-# A process's start time is derived from the clock, and so wavers.
-_SAME_START_SECONDS = 5.0
 
 
 class _Holder(msgspec.Struct):
     user: str
     host: str
     pid: int
-    # Tells the holder from a later process that was given the same pid.
     started: float
     since: str
 
     def has_died_here(self) -> bool:
-        if self.host != platform.node():
-            return False
-        try:
-            process = psutil.Process(self.pid)
-            is_another = abs(process.create_time() - self.started) > _SAME_START_SECONDS
-            return is_another or process.status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
-        except psutil.AccessDenied:
-            return False
+        return self.host == platform.node() and has_ended(self.pid, self.started)
 
 
 class Lock:
     def __init__(self, project: Path, user: str, *, take_over: bool = False) -> None:
         self._project = project
         self._path = project.with_name(f"{project.name}.lock")
-        started = psutil.Process().create_time()
         self._claim = msgspec.json.encode(
-            _Holder(user, platform.node(), os.getpid(), started, now())
+            _Holder(user, platform.node(), os.getpid(), own_start(), now())
         )
         try:
             while not self._create():

@@ -4,14 +4,15 @@ import shutil
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import select, update
 
+from cner_desktop.formats.sources import KEPT_FOLDER
+from cner_desktop.formats.staging import keep_private, scratch_in
 from cner_desktop.project import tables
-from cner_desktop.project.edits import Change, log, store
+from cner_desktop.project.edits import Mode
 from cner_desktop.project.errors import EditRefusedError, ProjectError
 from cner_desktop.project.folders import make_private, models_folder
 from cner_desktop.project.project import Project
@@ -77,12 +78,10 @@ def adopt_model(
     model_id = str(description.id)
     model = ProjectModel(model_id, description.name, _folder(project, model_id), comparison)
     shutil.rmtree(model.folder, ignore_errors=True)
-    folder.rename(model.folder)
+    keep_private(folder).rename(model.folder)
     row = {"id": model.id, "name": model.name, "added_at": tables.now(), "comparison": comparison}
-    with project.write() as connection:
-        store(connection, tables.models, [row])
-        log(connection, project.user, f"Add the model {model.name}")
-    project.announce(Change("Add a model"))
+    with project.edit(f"Add the model {model.name}", mode=Mode.FINAL) as edit:
+        edit.put_all(tables.models, [row])
     return model
 
 
@@ -92,9 +91,9 @@ def import_model(project: Project, source: Path) -> ProjectModel:
         if (known := model.describe()) and known.id == description.id:
             return model
     try:
-        with TemporaryDirectory(prefix=".", dir=make_private(models_folder(project.path))) as spare:
-            copy_model(source, Path(spare) / "model")
-            return adopt_model(project, Path(spare) / "model")
+        with scratch_in(make_private(models_folder(project.path))) as spare:
+            copy_model(source, spare / "model")
+            return adopt_model(project, spare / "model")
     except OSError as error:
         raise ProjectError(f"The model cannot be copied in: {error.strerror or error}.") from error
 
@@ -107,10 +106,11 @@ def copy_model(source: Path, target: Path) -> None:
     if link := next((path for path in source.rglob("*") if path.is_symlink()), None):
         raise ModelError(f"{link} is a link, and a model folder may hold none.")
     try:
-        with TemporaryDirectory(prefix=".", dir=target.parent) as spare:
-            shutil.copytree(source, Path(spare) / "model", copy_function=shutil.copyfile)
-            (Path(spare) / "model").chmod(0o700)
-            (Path(spare) / "model").rename(target)
+        with scratch_in(target.parent) as spare:
+            # Less what `train --force` kept there for its owner, which is no part of the model.
+            kept = shutil.ignore_patterns(f"{KEPT_FOLDER}*")
+            shutil.copytree(source, spare / "model", ignore=kept, copy_function=shutil.copyfile)
+            keep_private(spare / "model").rename(target)
     except OSError as error:
         raise ProjectError(f"{target} cannot be written: {error.strerror or error}.") from error
 
@@ -118,21 +118,18 @@ def copy_model(source: Path, target: Path) -> None:
 def use_model(project: Project, model: ProjectModel) -> None:
     """Makes it current, and marks other models' suggestions as due to be refreshed."""
     described = str(read_description(model.folder).id)
-    with project.write() as connection:
-        store(connection, tables.state, [{"id": "model", "value": model.id}])
-        connection.execute(update(tables.runs).values(stale=tables.runs.c.model_id != described))
-        log(connection, project.user, f"Use the model {model.name}")
-    project.announce(Change("Use a model"))
+    with project.edit(f"Use the model {model.name}", mode=Mode.FINAL) as edit:
+        edit.put(tables.state, "model", value=model.id)
+        is_stale = tables.runs.c.model_id != described
+        edit.connection.execute(update(tables.runs).values(stale=is_stale))
 
 
 def delete_model(project: Project, model: ProjectModel) -> None:
     if model.id in (BUNDLED, current_model(project).id):
         raise EditRefusedError("Neither the bundled model nor the one in use can be deleted.")
-    with project.write() as connection:
-        connection.execute(delete(tables.models).filter_by(id=model.id))
-        log(connection, project.user, f"Delete the model {model.name}")
+    with project.edit(f"Delete the model {model.name}", mode=Mode.FINAL) as edit:
+        edit.delete_all(tables.models, [model.id])
     shutil.rmtree(model.folder, ignore_errors=True)
-    project.announce(Change("Delete a model"))
 
 
 def _folder(project: Project, model_id: str) -> Path:

@@ -1,20 +1,34 @@
 """An open project: its file, its lock, who is working, and their undo stack."""
 
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
 from sqlalchemy import Connection, select
 
+from cner_desktop.formats.staging import scratch_in
 from cner_desktop.project import schema, tables
-from cner_desktop.project.backups import make_backup
+from cner_desktop.project.backups import make_backup, spare_if_replaced
 from cner_desktop.project.database import Database
-from cner_desktop.project.edits import Change, Edit, Place, new_id, store
+from cner_desktop.project.edits import Change, Edit, Mode, Place, new_id, store
 from cner_desktop.project.errors import ProjectError
+from cner_desktop.project.file_guard import FileGuard
 from cner_desktop.project.label_set import LabelSet, add_default_labels
+from cner_desktop.project.linked_files import gather_from
 from cner_desktop.project.lock import Lock
+from cner_desktop.project.names import GOLD, spelt_as_in
+
+# Steps from name to name in the index, as DISTINCT would read every review.
+_PEOPLE = """
+WITH RECURSIVE person(name) AS (
+    SELECT min(annotator) FROM reviews
+    UNION ALL SELECT (SELECT min(annotator) FROM reviews WHERE annotator > name)
+    FROM person WHERE name IS NOT NULL
+)
+SELECT name FROM person WHERE EXISTS (SELECT 1 FROM reviews WHERE annotator = name AND NOT deleted)
+"""
 
 
 class Project:
@@ -30,6 +44,9 @@ class Project:
         self.listeners: list[Callable[[Change], None]] = []
         self.undoable: list[Change] = []
         self.redoable: list[Change] = []
+        # The edit past which undo cannot go, if one has cut it short.
+        self.undo_stops_at: str | None = None
+        self.guard = FileGuard(database)
         self._lock = lock
 
     @classmethod
@@ -39,7 +56,7 @@ class Project:
         if not path.is_file():
             raise ProjectError(f"There is no project {path}.")
         with ExitStack() as on_failure:
-            database = Database(path, read_only=read_only)
+            database = Database(path.resolve() if path.is_symlink() else path, read_only=read_only)
             on_failure.callback(database.close)
             is_current = schema.is_current(database)
             if read_only and not is_current:
@@ -50,10 +67,14 @@ class Project:
                 if not is_current:
                     make_backup(database, "before-upgrade")
                     schema.upgrade(database)
+            if path.is_symlink():
+                gather_from(path, database)
+            if lock is not None:
+                spare_if_replaced(database)
             project = cls(database, user, lock)
             # A file that was handed out is that person's, whatever their computer calls them.
-            if owner := project.recall("handed_to"):
-                project.user = project.annotator = owner
+            owner = project.recall("handed_to") or spelt_as_in(project.people(), user)
+            project.user = project.annotator = owner
             on_failure.pop_all()
         return project
 
@@ -71,21 +92,19 @@ class Project:
         """An empty project, which appears at `path` only once the block has filled it."""
         if path.exists():
             raise ProjectError(f"{path} exists already. Choose another name.")
-        unfinished = path.with_name(f".{path.name}.{new_id()[:8]}.part")
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            unfinished.touch(mode=0o600)
-            try:
-                with cls(Database(unfinished), user, None) as project:
-                    schema.upgrade(project.database)
-                    yield project
+            with scratch_in(path.parent) as scratch:
+                (unfinished := scratch / path.name).touch(mode=0o600)
+                with closing(Database(unfinished)) as database:
+                    schema.upgrade(database)
+                    yield cls(database, user, None)
                 unfinished.rename(path)
-            finally:
-                unfinished.unlink(missing_ok=True)
         except OSError as error:
             raise ProjectError(f"{path} cannot be made: {error.strerror or error}.") from error
 
     def close(self) -> None:
+        self.guard.close()
         self.database.close()
         if self._lock is not None:
             self._lock.release()
@@ -103,11 +122,10 @@ class Project:
     def read(self) -> AbstractContextManager[Connection]:
         return self.database.read()
 
-    def write(self) -> AbstractContextManager[Connection]:
-        """For what is nobody's work, such as suggestions. People's work goes through `edit`."""
-        if self._lock is not None:
-            self._lock.confirm()
-        return self.database.write()
+    def people(self) -> list[str]:
+        """Everyone who has work or an assignment here."""
+        with self.read() as connection:
+            return sorted(set(connection.exec_driver_sql(_PEOPLE).scalars()) - {GOLD})
 
     def labels(self) -> LabelSet:
         with self.read() as connection:
@@ -119,20 +137,27 @@ class Project:
         return default if value is None else value
 
     def remember(self, name: str, value: Any) -> None:
-        with self.write() as connection:
-            store(connection, tables.state, [{"id": name, "value": value}])
+        with self.edit("Remember a setting", mode=Mode.FINAL) as edit:
+            store(edit.connection, tables.state, [{"id": name, "value": value}])
 
     @contextmanager
-    def edit(self, action: str, place: Place | None = None) -> Iterator[Edit]:
-        """One step of undo. Listeners hear of it only once it is safely in the file."""
-        with self.write() as connection:
-            edit = Edit(connection, self.user, action, place)
+    def edit(
+        self, action: str, place: Place | None = None, *, mode: Mode = Mode.UNDOABLE
+    ) -> Iterator[Edit]:
+        """The one way to write. Listeners hear of an edit only once it is safely in the file."""
+        with self._committed(action, place) as edit:
             yield edit
-            change = edit.finish()
-        if change.rows:
-            self.undoable.append(change)
+        if mode is Mode.MERGE:
+            # An earlier edit, undone now, would overwrite what has just arrived.
+            self.forget_undo(action)
+        elif mode is Mode.FINAL:
+            self._forget_undo_beneath(edit)
+            if edit.written or edit.suggested_notes:
+                self.announce(edit.change)
+        elif edit.change.rows:
+            self.undoable.append(edit.change)
             self.redoable.clear()
-            self.announce(change)
+            self.announce(edit.change)
 
     def undo(self) -> Change | None:
         return self._reverse("Undo", self.undoable, self.redoable)
@@ -140,7 +165,8 @@ class Project:
     def redo(self) -> Change | None:
         return self._reverse("Redo", self.redoable, self.undoable)
 
-    def forget_undo(self) -> None:
+    def forget_undo(self, because_of: str | None = None) -> None:
+        self.undo_stops_at = because_of if self.undoable else None
         self.undoable.clear()
         self.redoable.clear()
 
@@ -148,15 +174,33 @@ class Project:
         for listener in self.listeners:
             listener(change)
 
+    @contextmanager
+    def _committed(self, action: str, place: Place | None) -> Iterator[Edit]:
+        if self._lock is not None:
+            self._lock.confirm()
+        with self.guard.transaction() as connection:
+            edit = Edit(connection, self.user, action, place)
+            yield edit
+            edit.finish()
+            rows = self.guard.journal.rows_of(edit)
+        self.guard.journal.extend(rows)
+
+    def _forget_undo_beneath(self, edit: Edit) -> None:
+        if not (edit.written or edit.has_imported_suggestions):
+            return
+        for stack in (self.undoable, self.redoable):
+            barred = [number for number, change in enumerate(stack, 1) if edit.builds_on(change)]
+            del stack[: max(barred, default=0)]
+            if barred and stack is self.undoable:
+                self.undo_stops_at = edit.action
+
     def _reverse(self, verb: str, source: list[Change], target: list[Change]) -> Change | None:
         if not source:
             return None
         original = source[-1]
-        with self.write() as connection:
-            edit = Edit(connection, self.user, f"{verb}: {original.action}", original.place)
+        with self._committed(f"{verb}: {original.action}", original.place) as edit:
             edit.reverse(original)
-            change = edit.finish()
         source.pop()
-        target.append(replace(change, action=original.action))
-        self.announce(change)
-        return change
+        target.append(replace(edit.change, action=original.action))
+        self.announce(edit.change)
+        return edit.change

@@ -3,8 +3,9 @@
 from bisect import bisect_left, bisect_right, insort
 from collections.abc import Iterable
 from enum import StrEnum
+from functools import cached_property
 from itertools import accumulate
-from operator import itemgetter
+from operator import gt, itemgetter
 from typing import Any, NamedTuple
 from uuid import NAMESPACE_URL, uuid5
 
@@ -79,6 +80,10 @@ class MarkIndex:
         self._reach = [0, *map(itemgetter(1), self.marks)]
         if self._reach != sorted(self._reach):
             self._reach = list(accumulate(self._reach, max))
+
+    @cached_property
+    def has_overlaps(self) -> bool:
+        return any(map(gt, self._reach, map(_start, self.marks)))
 
     def touches(self, start: int, end: int) -> bool:
         return self._reach[bisect_left(self.marks, end, key=_start)] > start
@@ -246,4 +251,22 @@ class Review:
         for start, end in map(_edges, confirmed):
             covered[start:end] = b"\1" * (end - start)
         find = covered.find
-        return [s for s in suggestions if find(1, s[0], s[1]) < 0 and s[:2] not in rejected]
+        offered = [each for each in suggestions if each[:2] not in rejected]
+        if not self._suggested.has_overlaps:
+            return [each for each in offered if find(1, each[0], each[1]) < 0]
+        touching = MarkIndex(confirmed).touching
+        return [s for s in offered if not any(self.settles(m, s) for m in touching(*s[:2]))]
+
+    def settles(self, confirmed: Mark, suggestion: Mark) -> bool:
+        """Of spans that one source nests, a person's span stands for the likest alone."""
+        own = _likeness(confirmed, suggestion)
+        return all(_likeness(confirmed, other) <= own for other in self._nested_with(suggestion))
+
+    def _nested_with(self, suggestion: Mark) -> list[Mark]:
+        return self._suggested.touching(*suggestion[:2])
+
+
+def _likeness(first: Mark, second: Mark) -> tuple[float, bool]:
+    shared = min(first.end, second.end) - max(first.start, second.start)
+    whole = max(first.end, second.end) - min(first.start, second.start)
+    return shared / whole, first.label_id == second.label_id

@@ -53,7 +53,7 @@ def notes_that_may_hold(
 ) -> Iterator[tuple[int, str, str]]:
     """Id, name and text. The index ignores signs and accents, so check with `phrase_pattern`."""
     notes, texts = tables.notes.c, tables.note_texts.c
-    query = select(notes.id, notes.name, texts.text).join(tables.note_texts)
+    query = select(notes.id, notes.name, texts.text).join(tables.note_texts).where(~notes.removed)
     if re.search(_WORD_CHARACTER, phrase):
         # As one quoted string, nothing that was typed is query syntax.
         quoted = '"{}"'.format(phrase.replace('"', '""').replace("\0", " "))

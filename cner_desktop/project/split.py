@@ -7,8 +7,8 @@ from sqlalchemy import select
 
 from cner_desktop.formats import Report
 from cner_desktop.project import tables
-from cner_desktop.project.corpus import check_annotator, chosen_version, labelled
-from cner_desktop.project.edits import store
+from cner_desktop.project.corpus import chosen_version, known_annotator, labelled
+from cner_desktop.project.edits import Mode, store
 from cner_desktop.project.project import Project
 from cner_desktop.project.versions import finished_note_ids, note_versions
 from cner_model import Document
@@ -58,7 +58,7 @@ def choose_held_out(
 
 
 def split_project(project: Project, report: Report, *, annotator: str | None = None) -> Split:
-    check_annotator(project, annotator)
+    annotator = known_annotator(project, annotator)
     with project.read() as connection:
         settled: dict[int, bool] = dict(connection.execute(select(tables.splits)).all())
     finished, blind = {}, set()
@@ -73,8 +73,8 @@ def split_project(project: Project, report: Report, *, annotator: str | None = N
             everything[note.note_id] = note.document
     sides = choose_held_out(everything, settled, preferred=frozenset(blind))
     if added := [{"note_id": id, "held_out": sides[id]} for id in sides.keys() - settled.keys()]:
-        with project.write() as connection:
-            store(connection, tables.splits, added)
+        with project.edit("Split the notes", mode=Mode.FINAL) as edit:
+            store(edit.connection, tables.splits, added)
     return Split(
         [document for id, document in finished.items() if not sides[id]],
         [document for id, document in finished.items() if sides[id]],

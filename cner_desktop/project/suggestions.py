@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from sqlalchemy import JSON, Connection, delete, func, insert, select
+from sqlalchemy import JSON, delete, func, insert, select
 
 from cner_desktop.project import tables
-from cner_desktop.project.edits import Change, Edit, chunks, store
+from cner_desktop.project.edits import Edit, Mode, chunks, store
 from cner_desktop.project.label_set import LabelSet
 from cner_desktop.project.project import Project
 from cner_desktop.project.review import Status
@@ -18,9 +18,25 @@ _notes, _runs = tables.notes.c, tables.runs.c
 
 def not_run_by(project: Project, model_id: str) -> list[int]:
     """The notes that this model has yet to see, so that a stopped run can go on."""
-    query = select(_notes.id).outerjoin(tables.runs).where(~_notes.removed).order_by(_notes.id)
+    done = select(_runs.note_id).where(_runs.model_id.in_([model_id, IMPORTED]))
+    query = select(_notes.id).where(~_notes.removed, _notes.id.not_in(done)).order_by(_notes.id)
     with project.read() as connection:
-        return list(connection.scalars(query.where(_runs.model_id.is_distinct_from(model_id))))
+        return list(connection.scalars(query))
+
+
+def count_imported(project: Project) -> int:
+    """How many notes have suggestions from a file, which no model replaces unasked."""
+    query = select(func.count()).select_from(tables.runs.join(tables.notes))
+    with project.read() as connection:
+        return connection.scalar(query.where(~_notes.removed, _runs.model_id == IMPORTED)) or 0
+
+
+def give_up_imported(project: Project) -> None:
+    """Lets a model replace them. They stay until it has."""
+    with project.edit("Replace imported suggestions", mode=Mode.FINAL) as edit:
+        if edit.connection.execute(delete(tables.runs).filter_by(model_id=IMPORTED)).rowcount:
+            edit.log(edit.action)
+            edit.changes_everything = True
 
 
 def awaiting_suggestions(project: Project) -> list[int]:
@@ -28,7 +44,7 @@ def awaiting_suggestions(project: Project) -> list[int]:
     finished = select(tables.reviews.c.note_id).filter_by(
         annotator=project.annotator, status=Status.FINISHED, deleted=False
     )
-    current = select(_runs.note_id).where(~_runs.stale)
+    current = select(_runs.note_id).where(~_runs.stale | (_runs.model_id == IMPORTED))
     query = select(func.json_group_array(_notes.id, type_=JSON)).where(
         ~_notes.removed, _notes.id.not_in(current), _notes.id.not_in(finished)
     )
@@ -37,21 +53,32 @@ def awaiting_suggestions(project: Project) -> list[int]:
 
 
 def save_suggestions(project: Project, model_id: str, found: Mapping[int, Sequence[Span]]) -> None:
-    """Replaces these notes' suggestions. A label that the project has never had is added."""
-    with project.write() as connection:
-        edit = Edit(connection, project.user, "Add a model's labels", None)
-        labels = LabelSet.read(connection)
+    """Replaces an earlier model's. A label that the project has never had is added."""
+    with project.edit("Add a model's labels", mode=Mode.FINAL) as edit:
+        labels = LabelSet.read(edit.connection)
         for span in (span for spans in found.values() for span in spans):
-            if labels.named(span.label) is None and not labels.was_removed(span.label):
+            is_new = labels.named(span.label) is None and not labels.was_removed(span.label)
+            if is_new and labels.has_room:
                 labels.add(edit, span.label, asserted=span.assertion is not None)
-        replace_suggestions(connection, labels, model_id, found)
-        added = edit.finish().rows
-    project.announce(Change("Suggest", added, suggested_notes=tuple(found)))
+        replace_suggestions(edit, labels, model_id, found)
 
 
 def replace_suggestions(
-    connection: Connection, labels: LabelSet, model_id: str, found: Mapping[int, Sequence[Span]]
+    edit: Edit, labels: LabelSet, model_id: str, found: Mapping[int, Sequence[Span]]
 ) -> None:
+    """A model's never take the place of imported ones."""
+    connection = edit.connection
+    if model_id == IMPORTED:
+        edit.has_imported_suggestions = True
+    else:
+        imported = select(_runs.note_id).filter_by(model_id=IMPORTED)
+        kept = {
+            note_id
+            for some in chunks(list(found))
+            for note_id in connection.scalars(imported.where(_runs.note_id.in_(some)))
+        }
+        found = {note_id: spans for note_id, spans in found.items() if note_id not in kept}
+    edit.suggested_notes += found
     for some in chunks(list(found)):
         connection.execute(delete(tables.suggestions).where(tables.suggestions.c.note_id.in_(some)))
     rows = [

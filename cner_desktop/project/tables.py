@@ -79,6 +79,7 @@ notes = Table(
     _required("tokenised", Boolean),
     _required("characters", Integer),
     _required("added_at", Text),
+    # A removed note that keeps its name and text is one that a hand-out has proposed.
     _required("removed", Boolean, default=False),
     Index("ix_notes_name", "name", unique=True, sqlite_where=text("removed = 0")),
 )
@@ -167,7 +168,7 @@ reviews = _shared(
     _required("assigned", Boolean, default=False),
     _required("flagged", Boolean, default=False),
     _required("blind", Boolean, default=False),
-    # The ids of the labels that existed when it was finished.
+    # The labels that existed when it was last finished, as `known_labels.py` stores them.
     Column("known_labels", JSON(none_as_null=True)),
     Index("ix_reviews_annotator", "annotator", "note_id", unique=True),
 )
@@ -178,7 +179,7 @@ comments = _shared("comments", _in_note(), _required("author", Text), _required(
 # that a merge can tell whether the removal would take anyone else's work with it.
 removals = _shared("removals", _in_note(), _required("annotator", Text), _required("seen", JSON))
 
-# Texts that a team shares. So far there is one, the guide.
+# Texts that a team shares: the guide, and long lists of labels.
 pages = _shared("pages", _required("text", Text))
 
 # Versions of a shared row that were made apart from the one in force, until someone chooses.

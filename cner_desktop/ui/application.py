@@ -23,7 +23,8 @@ def run_window(project: Path | None, *, demo: bool = False) -> int:
     window = start(application, project, demo=demo)
     sys.excepthook = _Hook(window)
     # Every edit is saved already, so Ctrl+C may end the program at once.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_DFL)
     return application.exec()
 
 

@@ -15,8 +15,9 @@ def ask(
     *answers: str,
     cancel: str = "Cancel",
     details: str = "",
+    wary: bool = False,
 ) -> str | None:
-    """The chosen answer, or None. Enter gives the first answer, and Escape cancels."""
+    """The chosen answer, or None. Escape cancels. Enter gives the first answer, unless `wary`."""
     box = QMessageBox(parent)
     box.setWindowTitle(APP_TITLE)
     box.setTextFormat(Qt.TextFormat.PlainText)
@@ -26,7 +27,7 @@ def ask(
     box.setStyleSheet("#qt_msgbox_label { font-weight: 600; min-width: 420px; }")
     buttons = {box.addButton(each, QMessageBox.ButtonRole.AcceptRole): each for each in answers}
     way_out = box.addButton(cancel, QMessageBox.ButtonRole.RejectRole)
-    default = next(iter(buttons), way_out)
+    default = way_out if wary else next(iter(buttons), way_out)
     default.setProperty("role", "primary")
     default.style().polish(default)
     box.setDefaultButton(default)

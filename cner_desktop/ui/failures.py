@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from cner_desktop.formats import Report
 from cner_desktop.project.diagnostics import error_report
-from cner_desktop.project.errors import EditRefusedError
+from cner_desktop.project.errors import EditRefusedError, ReplacedProjectError
 from cner_desktop.ui import dialogs
 from cner_model import CnerError
 
@@ -35,6 +35,9 @@ def remarked(parent: QWidget, say: Callable[[str], object]) -> Iterator[None]:
 
 
 def show_failure(parent: QWidget | None, error: BaseException) -> None:
+    if isinstance(error, ReplacedProjectError) and QApplication.activeModalWidget() is None:
+        # The window is about to say so, and to offer the way out.
+        return
     if isinstance(error, CnerError):
         dialogs.tell(parent, "That could not be done.", str(error))
     elif isinstance(error, OSError):
@@ -56,7 +59,9 @@ def show_report(parent: QWidget | None, report: str) -> None:
         QApplication.clipboard().setText(report)
 
 
-def show_outcome(parent: QWidget, summary: str, report: Report, *answers: str) -> str | None:
+def show_outcome(
+    parent: QWidget, summary: str, report: Report, *answers: str, wary: bool = False
+) -> str | None:
     """What an import or an export did, and all that it refused or left out."""
     lines = [*report.faults, *report.notice_lines()]
     shown = [line[:_LONGEST_LINE] for line in lines[:_LINES_SHOWN]]
@@ -65,5 +70,5 @@ def show_outcome(parent: QWidget, summary: str, report: Report, *answers: str) -
         shown.append(f"The details list {len(lines) - _LINES_SHOWN:,} more.")
     way_out = "Close" if answers else "OK"
     return dialogs.ask(
-        parent, summary, "\n\n".join(shown), *answers, cancel=way_out, details=details
+        parent, summary, "\n\n".join(shown), *answers, cancel=way_out, details=details, wary=wary
     )

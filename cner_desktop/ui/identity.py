@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from cner_desktop.project import tables
 from cner_desktop.project.edits import Change
 from cner_desktop.project.errors import EditRefusedError
-from cner_desktop.project.people import annotators, handed_to, known_spelling
+from cner_desktop.project.people import handed_to, known_spelling
 from cner_desktop.ui import dialogs
 from cner_desktop.ui.notices import Notices
 from cner_desktop.ui.session import Session
@@ -18,7 +18,7 @@ _TOPIC = "name"
 def introduce(session: Session, notices: Notices) -> None:
     """Only until the first edit: after that, another name would seem to lose the work."""
     project = session.project
-    people = annotators(project)
+    people = project.people()
     if handed_to(project) or project.user in people or (session.preferences.name and not people):
         return
     message = f"Your work will be recorded under the name {project.user}."

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
+from PySide6.QtWidgets import QApplication, QMenu, QMenuBar, QWidget
 
 from cner_desktop.ui import appearance, help, opening
 from cner_desktop.ui.actions import Action
@@ -14,6 +14,7 @@ from cner_desktop.ui.failures import explained, remarked
 from cner_desktop.ui.learning import actions as learning
 from cner_desktop.ui.review import actions as review
 from cner_desktop.ui.team import actions as team
+from cner_desktop.ui.widgets import Menu, MenuBar
 
 if TYPE_CHECKING:
     from cner_desktop.ui.window import MainWindow
@@ -30,21 +31,13 @@ ACTIONS: tuple[Action, ...] = (
 )
 
 
-class _Menu(QMenu):
-    def event(self, event: QEvent) -> bool:
-        """While it is open, a letter picks an entry. It must not edit the note behind it."""
-        if event.type() == QEvent.Type.ShortcutOverride:
-            event.accept()
-            return True
-        return super().event(event)
-
-
 class Menus(QObject):
     records = ACTIONS
 
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window)
         self._window = window
+        window.setMenuBar(MenuBar())
         self._menus: dict[str, QMenu] = {}
         self._actions = {record.id: self._add(record) for record in ACTIONS}
 
@@ -53,6 +46,12 @@ class Menus(QObject):
 
     def give_note_keys(self, widget: QWidget) -> None:
         widget.addActions([self[record.id] for record in ACTIONS if record.in_note])
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """No shortcut acts behind a menu, wherever the system has left the keyboard's focus."""
+        return event.type() == QEvent.Type.Shortcut and (
+            QApplication.activePopupWidget() is not None or self._window.menuBar().hasFocus()
+        )
 
     def refresh(self) -> None:
         available = self._window.available
@@ -74,6 +73,7 @@ class Menus(QObject):
         if record.in_note:
             action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         action.triggered.connect(partial(self._run, record))
+        action.installEventFilter(self)
         menu.addAction(action)
         return action
 
@@ -81,7 +81,7 @@ class Menus(QObject):
         if path not in self._menus:
             above, _, title = path.rpartition("/")
             owner: QMenu | QMenuBar = self._menu(above) if above else self._window.menuBar()
-            self._menus[path] = _Menu(title, owner)
+            self._menus[path] = Menu(title, owner)
             owner.addMenu(self._menus[path])
         return self._menus[path]
 

@@ -7,9 +7,11 @@ from cner_desktop.project.backups import Backup, list_backups, restore
 from cner_desktop.project.demo import DEMO_FILE, demo_project
 from cner_desktop.project.errors import DamagedProjectError, LockedProjectError, ProjectError
 from cner_desktop.project.folders import SUFFIX
+from cner_desktop.project.lost_work import backups_with_lost_work, do_without
 from cner_desktop.project.project import Project
 from cner_desktop.ui import dialogs
 from cner_desktop.ui.actions import Action, Needs
+from cner_desktop.ui.team.merging import merge_files
 from cner_desktop.ui.widgets import Dialog, column, label, local_time, table
 
 if TYPE_CHECKING:
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
 
 PROJECT_FILES = f"CNER projects (*{SUFFIX})"
 _READ_ONLY, _TAKE_OVER = "Open read-only", "Take it over"
+_TOGETHER, _AS_IT_IS = "Bring both together", "Keep this copy as it is"
 
 
 def last_folder(window: "MainWindow") -> Path:
@@ -52,11 +55,40 @@ def open_project(window: "MainWindow", path: Path) -> None:
     try:
         if project := _opened(window, path):
             window.show_project(project)
+            _offer_lost_work(window, project)
     except DamagedProjectError as error:
         if not list_backups(path):
             raise
         if dialogs.ask(window, "This project cannot be opened.", str(error), "Choose a backup…"):
             restore_backup(window, path)
+
+
+def open_replaced(window: "MainWindow") -> None:
+    """Another file has taken the open project's place, so nothing on show can be trusted."""
+    path, uuid = window.session.project.path, window.session.project.guard.uuid
+    window.close_project()
+    open_project(window, path)
+    if window.has_project and window.session.project.guard.uuid != uuid:
+        explanation = "What you did is safe. File ▸ Restore a backup makes a project of it."
+        dialogs.tell(window, f"Another project has taken the place of {path.name}.", explanation)
+    elif window.has_project:
+        window.session.said.emit(f"Another copy took the place of {path.name}, and is now open.")
+
+
+def _offer_lost_work(window: "MainWindow", project: Project) -> None:
+    if project.read_only or not (backups := backups_with_lost_work(project)):
+        return
+    question = f"Another copy has taken the place of {project.path.name}."
+    explanation = (
+        "A sync client may have done that. It lacks some of the work done on this computer up to "
+        f"{local_time(backups[0].made)}, which is safe in a backup.\n\n"
+        "Bringing both together keeps the work of each."
+    )
+    answer = dialogs.ask(window, question, explanation, _TOGETHER, _AS_IT_IS, cancel="Decide later")
+    if answer == _TOGETHER:
+        merge_files(window, [each.path for each in backups], "Both copies are together again.")
+    elif answer == _AS_IT_IS:
+        do_without(project, backups)
 
 
 def _opened(window: "MainWindow", path: Path) -> Project | None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import (
     QAbstractItemView,
@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QLayout,
     QLineEdit,
     QMenu,
+    QMenuBar,
     QPushButton,
     QSizePolicy,
     QTableView,
@@ -42,6 +43,23 @@ class Dialog(QDialog):
         """The row that ends it. Without `run`, confirming accepts the dialog."""
         confirming = button(confirm, run or self.accept, primary=True)
         return row(None, button("Cancel", self.reject), confirming)
+
+
+class Menu(QMenu):
+    def event(self, event: QEvent) -> bool:
+        return _claims_key(event) or super().event(event)
+
+
+class MenuBar(QMenuBar):
+    def event(self, event: QEvent) -> bool:
+        return (self.hasFocus() and _claims_key(event)) or super().event(event)
+
+
+def _claims_key(event: QEvent) -> bool:
+    """In a menu a letter picks an entry, although it is also a shortcut in the note."""
+    if is_asked := event.type() == QEvent.Type.ShortcutOverride:
+        event.accept()
+    return is_asked
 
 
 def named(widget: Widget, name: str) -> Widget:
@@ -196,7 +214,7 @@ def drop_down(title: str) -> QToolButton:
     made = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
     made.setText(f"{title} ▾")
     made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    made.setMenu(QMenu(made))
+    made.setMenu(Menu(made))
     return made
 
 

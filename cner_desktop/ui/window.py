@@ -74,6 +74,7 @@ class MainWindow(QMainWindow):
         session.said.connect(lambda text: self.statusBar().showMessage(text, _REMARK_MILLISECONDS))
         session.note_opened.connect(self.statusBar().clearMessage)
         session.marks_changed.connect(self.menus.refresh)
+        workspace.safekeeper.replaced.connect(self._open_again, Qt.ConnectionType.QueuedConnection)
         # Qt reads "[*]" as its own mark unless it is doubled.
         name = project.path.stem.replace("[*]", "[*][*]")
         self.setWindowTitle(f"{name}{' (read-only)' * project.read_only} – {APP_TITLE}")
@@ -116,6 +117,11 @@ class MainWindow(QMainWindow):
             self.close_project()
             self.preferences.window = self.saveGeometry().toBase64().toStdString()
             self.preferences.save()
+
+    def _open_again(self) -> None:
+        if self.has_project:
+            with explained(self):
+                opening.open_replaced(self)
 
     def _show_welcome(self) -> None:
         self.setWindowTitle(APP_TITLE)

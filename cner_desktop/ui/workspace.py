@@ -5,10 +5,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QSplitter, QTabWidget, QWidget
 
-from cner_desktop.project.backups import back_up_if_due
-from cner_desktop.project.errors import EditRefusedError, ProjectError
+from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.ui import dialogs
-from cner_desktop.ui.background import in_background
 from cner_desktop.ui.exchange.intake import Intake
 from cner_desktop.ui.identity import introduce, settle_name
 from cner_desktop.ui.learning.suggester import Suggester
@@ -20,14 +18,13 @@ from cner_desktop.ui.panels.search import SearchPanel
 from cner_desktop.ui.panels.spans import SpansPanel
 from cner_desktop.ui.review.editor import Editor
 from cner_desktop.ui.review.note_list import NoteList
+from cner_desktop.ui.safekeeping import Safekeeper
 from cner_desktop.ui.session import Session
 from cner_desktop.ui.status import Status
 from cner_desktop.ui.widgets import column, named
 
 if TYPE_CHECKING:
     from cner_desktop.ui.menus import Menus
-
-_BACKUP_LOOK_MILLISECONDS = 5 * 60 * 1000
 
 
 class Workspace(QWidget):
@@ -50,11 +47,14 @@ class Workspace(QWidget):
         self.intake = Intake(self, session)
         self.suggester = Suggester(self, session, self.notices)
         self.teacher = Teacher(self, session, self.notices)
+        self.safekeeper = Safekeeper(self, session, self.notices)
         self.status = Status(
             session, self.intake.activity, self.suggester.activity, self.teacher.activity
         )
         menus.give_note_keys(self.spans.table)
         self.notes.chosen.connect(self.editor.view.setFocus)
+        # Or Delete, meant for the note that was just clicked, would take the selected span.
+        self.notes.clicked.connect(lambda: self.editor.view.select(None))
         self.intake.ended.connect(lambda: introduce(session, self.notices))
         session.changed.connect(lambda change: settle_name(session, self.notices, change))
         self.suggester.caught_up.connect(self.notes.rank_again)
@@ -67,8 +67,6 @@ class Workspace(QWidget):
         layout = column(splitter, self.notices, on=self)
         layout.setSpacing(0)
         layout.setStretch(0, 1)
-        self._backups = QTimer(self, interval=_BACKUP_LOOK_MILLISECONDS)
-        self._backups.timeout.connect(self._back_up)
 
     def begin(self) -> None:
         self._return_to_place()
@@ -77,8 +75,7 @@ class Workspace(QWidget):
         if not self.session.project.read_only:
             introduce(self.session, self.notices)
             self.suggester.catch_up()
-            self._back_up()
-            self._backups.start()
+            self.safekeeper.begin()
 
     def may_close(self) -> bool:
         running = [
@@ -100,6 +97,7 @@ class Workspace(QWidget):
             timer.stop()
         self._remember_place()
         self.session.project.listeners.clear()
+        self.safekeeper.end()
         self.session.project.close()
 
     def show_panel(self, panel: QWidget) -> None:
@@ -136,20 +134,3 @@ class Workspace(QWidget):
     def _remember_place(self) -> None:
         if (review := self.session.review) and not self.session.project.read_only:
             self.session.remember("place", [review.note_id, self.editor.view.visible_range()[0]])
-
-    def _back_up(self) -> None:
-        database = self.session.project.database
-
-        def attempt() -> str:
-            try:
-                back_up_if_due(database)
-            except ProjectError as error:
-                return str(error)
-            return ""
-
-        def report(failure: str) -> None:
-            self.notices.withdraw("backup")
-            if failure:
-                self.notices.post("backup", failure, warning=True)
-
-        in_background(self, attempt, report)

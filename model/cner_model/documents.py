@@ -7,6 +7,25 @@ from cner_model.spans import Span
 
 
 @dataclass(frozen=True, slots=True)
+class MadeId:
+    """Where a note came from that has no id of its own.
+
+    The id made for it depends on what else was read, so another reading may have made another.
+    """
+
+    # The file's folders, then its name less the suffix.
+    parts: tuple[str, ...]
+    suffix: str
+    # Whether the id ends in the note's number among the file's notes.
+    numbered: bool = False
+
+    def stems(self) -> list[str]:
+        """All that the file may have been called in an id, shortest first."""
+        paths = ("/".join(self.parts[-depth:]) for depth in range(1, len(self.parts) + 1))
+        return [path + suffix for path in paths for suffix in ("", self.suffix)]
+
+
+@dataclass(frozen=True, slots=True)
 class Document:
     id: str
     text: str
@@ -21,6 +40,9 @@ class Document:
     tokenised: bool = False
     # The labels that the annotator could choose from. None means those of its corpus.
     known_labels: frozenset[str] | None = None
+    # Some of its file's spans were refused, so that nothing may make it a finished note.
+    incomplete: bool = False
+    made_id: MadeId | None = field(default=None, compare=False)
 
     @property
     def is_finished(self) -> bool:

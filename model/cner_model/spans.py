@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 
 # In characters.
 LONGEST_NOTE = 2_000_000
+# The largest schemes in use, such as the UMLS's semantic types, have under 150.
+MOST_LABELS = 500
 ASSERTIONS = (
     "present",
     "absent",

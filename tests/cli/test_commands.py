@@ -6,16 +6,7 @@ import pytest
 from cner_desktop.formats import WRITABLE, Report, read_documents, write_documents
 from cner_desktop.project.project import Project
 from cner_desktop.project.team.audit import audit_trail
-
-TEXT = "She denies chest pain.\nTakes aspirin/heparin for N/V/D.\n"
-
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "notes").mkdir()
-    (tmp_path / "notes/a.txt").write_text(TEXT)
-    return tmp_path
+from tests.cli.files import TEXT
 
 
 def test_import_suggest_export_and_evaluate(cner, folder):
@@ -25,7 +16,8 @@ def test_import_suggest_export_and_evaluate(cner, folder):
     assert "no finished notes" in cner("export", "study", "none").stderr
     assert cner("export", "study", "out", "--suggestions").returncode == 0
     assert 'c="chest pain" 1:2 1:3||t="problem"||a="absent"' in (folder / "out/a.ast").read_text()
-    scores = json.loads(cner("evaluate", "out", "study.cner", "--json").stdout)
+    assert cner("import", "gold", "out", "--as", "finished").returncode == 0
+    scores = json.loads(cner("evaluate", "gold.cner", "study.cner", "--json").stdout)
     assert scores["exact"]["f1"] == scores["overlap"]["labels"]["problem"]["recall"] == 1
     assert "came with suggestions" in cner("import", "again", "out").stderr
     assert cner("import", "again", "notes").returncode == 0

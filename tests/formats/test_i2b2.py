@@ -9,7 +9,7 @@ from cner_model.alignment import spans_in
 def exported(tmp_path):
     def run(note):
         write_documents([note], tmp_path / "out", WRITABLE["i2b2"], Report(), force=True)
-        return {path.name: path.read_bytes().decode() for path in (tmp_path / "out").iterdir()}
+        return {path.name: path.read_bytes().decode() for path in (tmp_path / "out").glob("n.*")}
 
     return run
 

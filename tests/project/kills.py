@@ -15,6 +15,7 @@ from cner_desktop.project.notes import note_ids
 from cner_desktop.project.project import Project
 from cner_desktop.project.review import Review
 from cner_desktop.project.suggestions import not_run_by
+from cner_desktop.project.team import dealing
 from cner_desktop.project.team.handing_out import hand_out
 from cner_desktop.project.team.merging import take_back
 from cner_model import Document, Span, Tagger
@@ -46,6 +47,10 @@ def prepare(folder):
     train(RUN, folder / "given")
 
 
+def anas(project):
+    return export_documents(project, Report(), annotator="ana")
+
+
 def edit(project, folder, shown):
     note = review(project, "bare")
     for word in range(WORDS):
@@ -61,11 +66,11 @@ def importing(project, folder, shown):
     importer = Importer(project, Report())
     for batch in range(10):
         importer.add([Document(f"{batch}-{n}", TEXT, SPANS) for n in range(5)])
-        shown(importer.added)
+        shown(importer.tally.added)
 
 
 def importing_holds(project, folder, shown):
-    notes = list(export_documents(project, Report()))
+    notes = list(anas(project))
     assert len(notes) - NOTES in (shown, shown + 5)
     assert len(note_ids(project)) == len(notes) + 1
     assert all(note.spans == SPANS for note in notes)
@@ -78,7 +83,7 @@ def suggest(project, folder, shown):
 def suggest_holds(project, folder, shown):
     tagger = Tagger.load(folder / "given")
     assert len(not_run_by(project, str(tagger.description.id))) <= NOTES + 1 - shown
-    assert all(note.spans == SPANS for note in export_documents(project, Report()))
+    assert [note.spans for note in anas(project)] == [SPANS] * NOTES
 
 
 def merge(project, folder, shown):
@@ -121,9 +126,7 @@ def training_holds(project, folder, shown):
 def export(project, folder, shown):
     (folder / "existing").mkdir()
     for number, name in enumerate(("new", "existing"), 1):
-        write_documents(
-            export_documents(project, Report()), folder / name, WRITABLE["brat"], Report()
-        )
+        write_documents(anas(project), folder / name, WRITABLE["brat"], Report())
         shown(number)
 
 
@@ -132,11 +135,29 @@ def export_holds(project, folder, shown):
         report = Report()
         spans = [note.spans for note in read_documents([folder / name], report)]
         assert spans == [SPANS] * NOTES or (report.faults and shown < number)
+        write_documents(anas(project), folder / name, WRITABLE["brat"], Report(), force=True)
+    assert list(folder.rglob(".*")) == []
+
+
+def deal(project, folder, shown):
+    hands = dealing.unfinished_hands(project, ["ben"])
+    hand_out(project, {"cy": hands["ben"], "di": [1]}, folder / "dealt")
+    shown(1)
+
+
+def deal_holds(project, folder, shown):
+    if "cy" not in project.people():
+        assert (shown, "di" in project.people()) == (0, False)
+        deal(project, folder, lambda done: None)
+    files = sorted((folder / "dealt").iterdir())
+    assert [path.name for path in files] == ["study - cy.cner", "study - di.cner"]
+    merged = take_back(project, files, Report())
+    assert [each.notes for each in merged] == [set(), set()]
 
 
 WORK = {
     work: globals()[f"{work.__name__}_holds"]
-    for work in (edit, importing, suggest, merge, migrate, training, export)
+    for work in (edit, importing, suggest, merge, migrate, training, export, deal)
 }
 
 

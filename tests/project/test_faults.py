@@ -66,7 +66,7 @@ def test_work_goes_on_once_a_vanished_folder_is_back(tmp_path):
         add(project, Document("n", "Rash"))
         note, problem = review(project, "n"), label_id(project, "problem")
         (tmp_path / "share").rename(tmp_path / "away")
-        with pytest.raises(ProjectError, match="was not changed"):
+        with pytest.raises(ProjectError, match="could not take the last change"):
             corrections.mark(note, 0, 4, problem)
         assert note.annotations == []
         (tmp_path / "away").rename(tmp_path / "share")
@@ -175,7 +175,7 @@ def test_backups_thin_with_age_and_spare_those_made_before_a_merge():
     kept = set(backups) - set(outdated(backups, now))
     ages = [now - backup.made for backup in kept]
     assert {backups[0], backups[501]} <= kept
-    assert sum(age < timedelta(days=1) for age in ages) == 24
+    assert sum(age < timedelta(days=1) for age in ages) == 25
     assert (len(kept) < 70, max(ages) > timedelta(days=330)) == (True, True)
 
 
@@ -199,7 +199,9 @@ def test_a_project_of_each_format_opens_whole(version, tmp_path):
     now, then = (
         path.read_bytes().splitlines() for path in (tmp_path / "now.jsonl", folder / "export.jsonl")
     )
-    assert list(map(json.loads, now)) == list(map(json.loads, then))
+    now = list(map(json.loads, now))
+    assert [note.pop("known_labels", None) for note in now][-1] == ["drug", "problem", "test"]
+    assert now == list(map(json.loads, then))
 
 
 @pytest.mark.parametrize(

@@ -26,15 +26,9 @@ from cner_desktop.project.team.conflicts import conflicts
 from cner_desktop.project.team.handing_out import hand_out
 from cner_desktop.project.team.merging import take_back
 from cner_model import Document, Span
-from tests.project.helpers import add, label_id, review
+from tests.project.helpers import add, label_id, merge, review
 
 TEXT = "rash gout cold mole cyst"
-
-
-def merge(project, *paths):
-    report = Report()
-    take_back(project, paths, report)
-    assert report.faults == []
 
 
 def state(project):
@@ -111,14 +105,14 @@ def test_a_real_conflict_is_shown_and_keeps_the_note_out_until_settled(project, 
 
 @pytest.mark.parametrize(("choice", "notes"), [("Keep the note", 2), ("Remove the note", 1)])
 def test_a_removal_that_would_take_unseen_work_is_asked_about(project, dealt, choice, notes):
-    corrections.finish(review(project, "a"))
-    project.listeners.clear()
-    with Project.open(dealt, "ben") as theirs:
-        remove_note(theirs, 1)
-    merge(project, dealt)
+    laptop = shutil.copy(project.path, dealt.with_name("laptop.cner"))
+    add(project, Document("a", TEXT, ()), annotator="cy")
+    with Project.open(laptop, "ana") as copy:
+        remove_note(copy, 1)
+    merge(project, laptop)
     (conflict,) = conflicts(project)
     conflict.choices[choice]()
-    merge(project, dealt)
+    merge(project, laptop)
     assert (len(note_ids(project)), conflicts(project)) == (notes, [])
 
 
@@ -148,6 +142,8 @@ def act(project, kind, word):
         add_comment(project, note.note_id, f"About word {word}")
     elif kind == "rename":
         labels.rename_label(project, next(iter(project.labels())).id, f"finding {word}")
+    elif kind == "fold":
+        labels.merge_labels(project, *([each.id for each in project.labels()] * 2)[:2])
     elif kind == "undo":
         project.undo()
     elif kind == "mark" or target is None:
@@ -158,7 +154,7 @@ def act(project, kind, word):
         corrections.resize(note, target, start, start + 3)
 
 
-KINDS = ["mark", "delete", "resize", "finish", "comment", "rename", "undo"]
+KINDS = ["mark", "delete", "resize", "finish", "comment", "rename", "fold", "undo"]
 steps = st.lists(st.tuples(st.sampled_from(KINDS), st.integers(0, 4)), max_size=4)
 
 
@@ -187,6 +183,8 @@ def test_merges_commute_and_repeat_harmlessly(tmp_path_factory, work, order):
         merge(second, *(files[number] for number in [*order, *order]))
         merge(third, *files[1:])
         assert state(first) == state(second) == state(third)
+        asked = [sorted(each.question for each in conflicts(it)) for it in (first, second, third)]
+        assert asked[0] == asked[1] == asked[2]
 
 
 def test_agreement_matches_scikit_learn(project):

@@ -142,9 +142,12 @@ class Driver:
             if QApplication.activeWindow() is not self.window:
                 self.window.activateWindow()
                 QTest.qWaitForWindowActive(self.window)
-            chord = QKeySequence(key)[0]
-            QTest.keyClick(self.window.windowHandle(), chord.key(), chord.keyboardModifiers())
+            QTest.keyClick(self.window.windowHandle(), *self.chord(key))
         self._raise_troubles()
+
+    def chord(self, key):
+        chord = QKeySequence(key)[0]
+        return chord.key(), chord.keyboardModifiers()
 
     def type(self, text):
         QTest.keyClicks(QApplication.focusWidget(), text)

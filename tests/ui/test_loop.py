@@ -40,7 +40,7 @@ def test_the_whole_loop_with_a_new_label(user, tmp_path):
     folder = tmp_path / "notes"
     folder.mkdir()
     for number, allergen in enumerate(ALLERGENS):
-        lines = [f"Avoids {each} at home." for each in (allergen, *ALLERGENS[:number:2])] * 8
+        lines = [f"Avoids {each} at home." for each in (allergen, *ALLERGENS[:number:2])] * 12
         text = "Denies chest pain. Started heparin.\n\n" + "\n\n".join(lines)
         (folder / f"n{number}.txt").write_text(text)
     user.will_answer(tmp_path / "study")
@@ -204,9 +204,10 @@ def test_a_spreadsheet_goes_in_and_current_problems_come_out(reviewing, tmp_path
                 box.setChecked(name == kept)
         click_button(dialog, "Export")
 
-    user.will_answer(table, pick_column)
+    user.will_answer(table, pick_column, "OK")
     user.choose("import")
     user.wait_for_jobs()
+    assert "a text other than the note's: 1 (Report)" in user.heard[-1]
     user.will_answer(present_problems, tmp_path / "out.csv", "OK")
     user.choose("export")
     user.wait_for_dialogs()

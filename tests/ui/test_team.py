@@ -76,7 +76,7 @@ def test_three_annotators_from_dealing_to_training(reviewing, cner, tiny_model, 
 
     assert cner("export", lead, tmp_path / "gold").returncode == 0
     assert len({path.read_text() for path in (tmp_path / "gold").glob("*.con")}) == 1
-    assert "| Adjudicated             | 3" in cner("report", lead).stdout
+    assert "|Adjudicated|3|" in cner("report", lead).stdout.replace(" ", "")
     cner("export", lead, tmp_path / "cy", "--annotator", "cy")
     assert all("severe" in path.read_text() for path in (tmp_path / "cy").glob("*.con"))
     assert cner("train", lead, "--from", tiny_model, "--out", tmp_path / "m").returncode == 0

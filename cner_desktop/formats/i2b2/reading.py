@@ -31,8 +31,9 @@ def read(pool: Pool, options: ReadOptions, report: Report) -> Iterator[Document]
             report.notice("Relations left out", relations, count=count)
     for text, sources in labels.items():
         with report.guard(text):
+            has_refused = report.watch()
             document = _document(text, [] if options.ignore_labels else sources, report)
-            yield checked(document, text, options, report)
+            yield checked(document, text, options, report, lacks_spans=has_refused())
 
 
 def _document(text_source: Source, label_sources: list[Source], report: Report) -> Document:

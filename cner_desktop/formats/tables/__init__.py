@@ -10,6 +10,7 @@ from cner_desktop.formats.archives import gunzipped
 from cner_desktop.formats.base import Format, ReadOptions, checked
 from cner_desktop.formats.columns import Columns, familiarity, folded, guessed, names_text, settled
 from cner_desktop.formats.conll import is_conll
+from cner_desktop.formats.other_texts import without_texts
 from cner_desktop.formats.pool import Pool
 from cner_desktop.formats.report import FormatError, Report
 from cner_desktop.formats.sources import Source
@@ -98,9 +99,8 @@ def _read_file(source: Source, options: ReadOptions, report: Report) -> Iterator
             continue
         if not table.sample:
             report.refuse(table.place, "it has a header, but no rows.")
-        yield from _notes(
-            table, columns, (f"{source.note_id}-{n}" for n in numbers), options, report
-        )
+        report.columns_found.update(role for role, name in vars(columns).items() if name)
+        yield from _notes(source, table, columns, numbers, options, report)
     any_rows = next(numbers) > 1
     for place, cause in passed_over:
         if any_rows:
@@ -110,9 +110,15 @@ def _read_file(source: Source, options: ReadOptions, report: Report) -> Iterator
 
 
 def _notes(
-    table: Table, columns: Columns, ids: Iterator[str], options: ReadOptions, report: Report
+    source: Source,
+    table: Table,
+    columns: Columns,
+    numbers: Iterator[int],
+    options: ReadOptions,
+    report: Report,
 ) -> Iterator[Document]:
     retracted = next((name for name in table.header if folded(name) == "iserror"), "")
+    made_id, ids = source.made_id(numbered=True), (f"{source.note_id}-{n}" for n in numbers)
     for row, default_id in zip(table.rows, ids, strict=False):
         with report.guard(row.place):
             if row.fault:
@@ -128,7 +134,13 @@ def _notes(
             if columns.id and not note_id:
                 report.notice("Rows with no id, named after their file and row", default_id)
             meta = {k: v for k, v in values.items() if k not in (columns.id, columns.patient)}
-            document = Document(note_id or default_id, text, patient=patient, meta=meta)
+            document = Document(
+                note_id or default_id,
+                text,
+                patient=patient,
+                meta=without_texts(meta, text, report),
+                made_id=None if note_id else made_id,
+            )
             yield checked(document, row.place, options, report)
 
 

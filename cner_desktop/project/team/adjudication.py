@@ -2,28 +2,30 @@
 
 from collections import Counter
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
 from cner_desktop.project import tables
 from cner_desktop.project.corrections import Key, annotation_row, put_review
-from cner_desktop.project.edits import Edit, Place
-from cner_desktop.project.people import GOLD
+from cner_desktop.project.edits import Mode, Place
+from cner_desktop.project.names import GOLD
 from cner_desktop.project.project import Project
 from cner_desktop.project.review import Mark, MarkIndex, Origin, Review, Status
 from cner_desktop.project.versions import common_spans, finished_note_ids, note_versions, read_page
 
 
 class Adjudication(Review):
-    """Taking one person's span settles the others' that it touches."""
+    """Taking one person's span settles the others' that stand in its place."""
 
     def __init__(self, project: Project, note_id: int) -> None:
         super().__init__(project, note_id, annotator=GOLD)
-        if self.status is Status.NEW and self.people and not project.read_only:
+        if self.status is not Status.FINISHED and self.people and not project.read_only:
             self._take_what_is_agreed()
 
     def _load_suggestions(self, connection: Connection) -> None:
-        versions = list(read_page(connection, [self.note_id])[self.note_id].people.values())
+        note = read_page(connection, [self.note_id])[self.note_id]
+        versions = list(note.people.values())
         self.people = [version.annotator for version in versions]
+        self.awaited = sorted(note.awaited - {GOLD})
         # For each span that anyone marked: who did, and with which assertion.
         self.claims: dict[Key, dict[str, str | None]] = {}
         for version in versions:
@@ -41,21 +43,34 @@ class Adjudication(Review):
     def _undecided(self, suggestions: list[Mark], confirmed: list[Mark]) -> list[Mark]:
         """A rejection bars one label only, and an agreed span settles nothing that it touches."""
         decided = {mark.key for mark in (*confirmed, *self._rejections.values())}
-        is_settled = MarkIndex(mark for mark in confirmed if mark.key not in self._agreed).touches
-        return [s for s in suggestions if not (s.key in decided or is_settled(s.start, s.end))]
+        touching = MarkIndex(mark for mark in confirmed if mark.key not in self._agreed).touching
+        undecided = (each for each in suggestions if each.key not in decided)
+        return [s for s in undecided if not any(self.settles(m, s) for m in touching(*s[:2]))]
+
+    def _nested_with(self, suggestion: Mark) -> list[Mark]:
+        makers, near = self.claims[suggestion.key].keys(), super()._nested_with(suggestion)
+        return [other for other in near if not makers.isdisjoint(self.claims[other.key])]
 
     def _take_what_is_agreed(self) -> None:
-        """No step of undo: it is nobody's decision."""
-        with self.project.write() as connection:
-            edit = Edit(connection, self.project.user, "Begin adjudication", Place(self.note_id))
-            agreed = (mark for mark in self.suggestions if mark.key in self._agreed)
+        """No step of undo: it is nobody's decision, and follows the versions as they arrive."""
+        taken = select(*tables.annotations.c["id", "start", "end", "label_id"]).filter_by(
+            note_id=self.note_id, annotator=GOLD, origin=Origin.AGREED, deleted=False
+        )
+        with self.project.read() as connection:
+            lapsed = [
+                id for id, *key in connection.execute(taken) if tuple(key) not in self._agreed
+            ]
+        standing = [mark for mark in self.annotations if mark.id not in lapsed]
+        agreed = [m for m in self._undecided(self.suggestions, standing) if m.key in self._agreed]
+        if not (lapsed or agreed or self.status is Status.NEW):
+            return
+        with self.project.edit("Begin adjudication", Place(self.note_id), mode=Mode.FINAL) as edit:
+            edit.delete_all(tables.annotations, lapsed)
             edit.put_all(
                 tables.annotations, [annotation_row(self, m, Origin.AGREED) for m in agreed]
             )
             put_review(edit, self, status=Status.STARTED)
-            change = edit.finish()
-        self.apply(change)
-        self.project.announce(change)
+        self.apply(edit.change)
 
 
 def _commonest(claim: dict[str, str | None]) -> str | None:
@@ -64,9 +79,15 @@ def _commonest(claim: dict[str, str | None]) -> str | None:
 
 
 def notes_to_adjudicate(project: Project) -> list[int]:
-    """Those whose finished versions differ, and those that have been adjudicated."""
-    return [
-        note.note_id
-        for note in note_versions(project, finished_note_ids(project))
-        if GOLD in note.finished or (len(note.people) > 1 and note.is_disputed)
-    ]
+    """Those in dispute or adjudicated, and after them those that wait for someone."""
+    ready, waiting = [], []
+    for note in note_versions(project, finished_note_ids(project)):
+        if (
+            GOLD in note.finished
+            or GOLD in note.awaited
+            or (len(note.people) > 1 and note.is_disputed)
+        ):
+            ready.append(note.note_id)
+        elif note.is_waiting:
+            waiting.append(note.note_id)
+    return ready + waiting

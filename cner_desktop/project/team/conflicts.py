@@ -1,4 +1,4 @@
-"""What merges could not settle, in words, each with the choices that settle it."""
+"""What waits for the lead's choice, in words, each with the choices that settle it."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -6,13 +6,23 @@ from functools import partial
 
 from sqlalchemy import Connection, Table, select
 
+from cner_desktop.phrasing import plural
 from cner_desktop.project import tables
 from cner_desktop.project.edits import Place
 from cner_desktop.project.label_set import LabelSet
-from cner_desktop.project.labels import label_uses, remove_label
+from cner_desktop.project.labels import (
+    bring_in,
+    label_uses,
+    merge_labels,
+    remove_label,
+    set_label_key,
+    tell_apart,
+    twins,
+)
 from cner_desktop.project.notes import erase_notes, note_rows, note_texts
 from cner_desktop.project.project import Project
 from cner_desktop.project.tables import Row
+from cner_desktop.project.team.proposals import Proposal, proposals, proposed_label_ids
 from cner_desktop.project.team.rivals import contested, removal_of
 
 _ACTION = "Settle a conflict"
@@ -33,6 +43,8 @@ class Conflict:
     question: str
     # What settles it, by the words for each choice.
     choices: dict[str, Callable[[], None]]
+    # What a proposal would do.
+    effect: str = ""
 
 
 def conflicts(project: Project) -> list[Conflict]:
@@ -40,10 +52,25 @@ def conflicts(project: Project) -> list[Conflict]:
         rivals, removals = list(contested(connection)), list(_contested_removals(connection))
     labels = project.labels()
     return [
+        *(_over_proposal(project, each) for each in proposals(project)),
         *(_between_versions(project, labels, table, versions) for table, versions in rivals),
         *(_over_removal(project, *each) for each in removals),
-        *_over_removed_labels(project, labels),
+        *label_conflicts(project),
     ]
+
+
+def label_conflicts(project: Project) -> list[Conflict]:
+    """States that the labels should never be in."""
+    labels = project.labels()
+    return [*_over_removed_labels(project, labels), *_over_twins(project, labels)]
+
+
+def _over_proposal(project: Project, proposal: Proposal) -> Conflict:
+    """Declining comes first, as it is the choice that changes nothing."""
+    choices = {"Decline": partial(proposal.settle, project, take=False)}
+    if proposal.carry_out:
+        choices["Take"] = partial(proposal.settle, project, take=True)
+    return Conflict(f"{proposal.by} proposes to {proposal.wish}.", dict(choices), proposal.effect)
 
 
 def _between_versions(
@@ -57,6 +84,8 @@ def _between_versions(
     def settle(row: Row) -> None:
         with project.edit(_ACTION, place) as edit:
             edit.settle(table, row["id"], row)
+            if table is tables.labels:
+                tell_apart(edit)
 
     choices: dict[str, Callable[[], None]] = {}
     for row in rows:
@@ -120,15 +149,31 @@ def _over_removal(
 def _over_removed_labels(project: Project, labels: LabelSet) -> Iterator[Conflict]:
     def restore(label_id: str) -> None:
         with project.edit(_ACTION) as edit:
-            edit.put(tables.labels, label_id, deleted=False, key=None)
+            bring_in(edit, label_id)
 
+    proposed = proposed_label_ids(project)
     for label_id, (spans, _) in sorted(label_uses(project).items()):
-        if labels.shown_as(label_id) is None:
+        if labels.shown_as(label_id) is None and label_id not in proposed:
             yield Conflict(
-                f"The label {labels[label_id].name} was removed in one copy, "
-                f"and has spans from another: {spans:,}.",
+                f"The label {labels[label_id].name} was removed, but has {plural(spans, 'span')}.",
                 {
                     "Bring the label back": partial(restore, label_id),
                     "Delete those spans": partial(remove_label, project, label_id),
                 },
             )
+
+
+def _over_twins(project: Project, labels: LabelSet) -> Iterator[Conflict]:
+    def part() -> None:
+        with project.edit(_ACTION) as edit:
+            tell_apart(edit)
+
+    for first, second in twins(labels, "name"):
+        join = partial(merge_labels, project, second.id, first.id)
+        choices: dict[str, Callable[[], None]] = {"Make them one": join, "Rename the later": part}
+        yield Conflict(f"Two labels are called {first.name}.", choices)
+    for first, second in twins(labels, "key"):
+        if first.name != second.name:
+            free = partial(set_label_key, project, second.id, None)
+            question = f"The labels {first.name} and {second.name} share the key {first.key}."
+            yield Conflict(question, {f"Leave it to {first.name}": free})

@@ -7,8 +7,8 @@ from sqlalchemy import func, select
 
 from cner_desktop.formats.markdown import markdown_table
 from cner_desktop.project import tables
+from cner_desktop.project.names import GOLD
 from cner_desktop.project.notes import note_ids
-from cner_desktop.project.people import GOLD
 from cner_desktop.project.project import Project
 from cner_desktop.project.team.agreement import COLUMNS, measure_agreement
 from cner_desktop.project.versions import finished_note_ids, note_versions
@@ -32,6 +32,7 @@ def corpus_report(project: Project) -> str:
         counts["Finished by two or more"] += len(note.people) > 1
         counts["Adjudicated"] += GOLD in note.finished
         counts["Still in dispute"] += note.is_disputed
+        counts["Waiting for an annotator"] += note.is_waiting
         if gold := note.gold:
             tokens = tokenise(note.document.text)
             counts["Gold notes"] += 1

@@ -7,13 +7,15 @@ from dataclasses import dataclass
 from enum import StrEnum
 from itertools import combinations
 
-from sqlalchemy import or_, select
+from sqlalchemy import func, or_, select
 
 from cner_desktop.project import tables
 from cner_desktop.project.errors import EditRefusedError
-from cner_desktop.project.people import GOLD, known_spelling
+from cner_desktop.project.names import GOLD
+from cner_desktop.project.people import known_spelling
 from cner_desktop.project.project import Project
 from cner_desktop.project.review import Status
+from cner_desktop.project.versions import excuse_id, is_awaited
 
 MOST_PEOPLE = 50
 # The ids of each person's notes.
@@ -132,3 +134,24 @@ def unfinished_hands(project: Project, people: Sequence[str]) -> Hands:
 
 def done_twice(hands: Hands) -> int:
     return sum(map(len, hands.values())) - len(set().union(*hands.values()))
+
+
+def awaited_people(project: Project) -> dict[str, int]:
+    """How many notes gold waits for, by person."""
+    query = select(_reviews.annotator, func.count()).join(tables.notes).group_by(_reviews.annotator)
+    with project.read() as connection:
+        rows = connection.execute(query.where(is_awaited(), ~_notes.removed))
+        return {name: notes for name, notes in rows if name != GOLD}
+
+
+def excuse(project: Project, typed: str) -> int:
+    """Gold no longer waits for what this person has yet to finish, unless more of it arrives."""
+    person = known_spelling(project, typed)
+    query = select(_reviews.id, _reviews.lineage).filter_by(annotator=person).join(tables.notes)
+    with project.edit(f"Stop waiting for {person}") as edit:
+        reviews = edit.connection.execute(query.where(is_awaited(), ~_notes.removed)).all()
+        if not reviews:
+            names = ", ".join(awaited_people(project)) or "nobody"
+            raise EditRefusedError(f"No note waits for {person}. Notes wait for: {names}.")
+        edit.put_all(tables.state, ({"id": excuse_id(id), "value": stage} for id, stage in reviews))
+    return len(reviews)

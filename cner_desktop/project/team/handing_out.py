@@ -1,26 +1,38 @@
-"""Writes each person's project file. It is built from nothing, so it holds only what is put in."""
+"""Writes each person's project file. It is built from nothing, so it holds only what is put in.
 
+The files come first, and the project then takes its record of the deal from them. So no note counts
+as dealt until its file is there, and a deal that is cut off can simply be made again.
+"""
+
+import hashlib
 import shutil
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from sqlalchemy import ColumnElement, Connection, Table, select
+from sqlalchemy import ColumnElement, Connection, Table, delete, func, select, true
 
+from cner_desktop.formats.columns import folded, listed
 from cner_desktop.formats.file_names import FileNames
+from cner_desktop.formats.staging import scratch_in
 from cner_desktop.project import tables
-from cner_desktop.project.edits import Change, Edit, chunks, log, rows_by_id, store
+from cner_desktop.project.database import last_entry
+from cner_desktop.project.edits import Change, Edit, Mode, chunks, rows_by_id, store
 from cner_desktop.project.errors import EditRefusedError, ProjectError
-from cner_desktop.project.folders import SUFFIX, make_private, models_folder
-from cner_desktop.project.models import BUNDLED, ProjectModel, copy_model, current_model
+from cner_desktop.project.folders import SUFFIX, files_beside, make_private, models_folder
+from cner_desktop.project.models import BUNDLED, copy_model, current_model
 from cner_desktop.project.people import handed_to
 from cner_desktop.project.project import Project
 from cner_desktop.project.review import review_id
 from cner_desktop.project.tables import Row
 from cner_desktop.project.team.dealing import Hands
+from cner_desktop.project.team.row_merging import add_missing, history_of, merge_rows, rows_of
+from cner_desktop.project.versions import excuse_id
 
+PATIENT = "patient"
+_ACTION = "Hand out"
 _PAGE = 100
 _OWNED = {
     tables.annotations: "annotator",
@@ -35,7 +47,7 @@ class Handout:
     person: str
     path: Path
     notes: int
-    # The folder that holds the model and must travel with the file. The bundled model needs none.
+    # The folder that holds the model and must travel with the file, if one is sent.
     model_folder: Path | None
 
     def summary(self) -> str:
@@ -45,121 +57,199 @@ class Handout:
         return f"{self.person} gets {self.notes:,} in {self.path}.{beside}"
 
 
+def columns_of(project: Project) -> list[str]:
+    """What the notes have besides their text and id. Any of it may identify a patient."""
+    notes, meta = tables.notes.c, func.json_each(tables.notes.c.meta).table_valued("key")
+    names = select(meta.c.key).select_from(tables.notes.join(meta, true())).where(~notes.removed)
+    with project.read() as connection:
+        has_patients = connection.scalar(select(notes.id).where(notes.patient.is_not(None)))
+        return list(
+            dict.fromkeys([*[PATIENT] * bool(has_patients), *connection.scalars(names.distinct())])
+        )
+
+
 def hand_out(
     project: Project,
     hands: Hands,
     folder: Path,
     *,
     blind: bool = False,
+    columns: Sequence[str] = (),
+    with_model: bool = False,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> list[Handout]:
-    """Records the deal and writes all the files, or does neither. No file is overwritten."""
+    """Writes all the files and records the deal, or does neither. No file is overwritten."""
     if owner := handed_to(project):
         raise EditRefusedError(
             f"{project.path.name} was handed out to {owner}. Deal from the project it came from."
         )
     if folder.exists() and not folder.is_dir():
         raise ProjectError(f"{folder} is a file, but a folder is needed here.")
-    model = current_model(project)
-    own_model = model if model.id != BUNDLED else None
-    total, done = sum(map(len, hands.values())), 0
-
-    def advance(notes: int) -> None:
-        nonlocal done
-        done += notes
-        progress(done, total)
-
-    handouts, names = [], FileNames()
-    with ExitStack() as on_failure:
-        on_failure.callback(_withdraw, project, _assign(project, hands, blind))
-        for person, note_ids in hands.items():
-            path = _free_path(folder, names.stem_for(f"{project.path.stem[:40]} - {person}"))
-            _write(project, person, note_ids, path, own_model, advance)
-            on_failure.callback(path.unlink)
-            beside = models_folder(path).parent if own_model else None
-            if own_model and beside:
-                on_failure.callback(shutil.rmtree, beside, ignore_errors=True)
-                copy_model(own_model.folder, make_private(models_folder(path)) / own_model.id)
-            handouts.append(Handout(person, path, len(note_ids), beside))
-        on_failure.pop_all()
-    # Undoing an earlier edit could now take back an assignment whose file is out.
-    project.forget_undo()
-    project.announce(Change("Hand out", everything=True))
+    if with_model and current_model(project).id == BUNDLED:
+        raise EditRefusedError("No fine-tuned model is in use, and everyone has the bundled one.")
+    writer = _Writer(project, blind, _chosen_columns(project, columns), with_model)
+    total, done, handouts, names = sum(map(len, hands.values())), 0, [], FileNames()
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with scratch_in(folder) as scratch, ExitStack() as on_failure:
+            for person, note_ids in hands.items():
+                stem = names.stem_for(f"{project.path.stem[:40]} - {person}")
+                path = writer.place_for(folder, stem, person, note_ids)
+                for written in (
+                    () if path.exists() else writer.write(scratch / path.name, person, note_ids)
+                ):
+                    progress(done := done + written, total)
+                handouts.append(
+                    Handout(person, path, len(note_ids), files_beside(path) if with_model else None)
+                )
+            # Each model's folder before its file.
+            for staged in sorted(scratch.iterdir(), key=Path.is_file):
+                placed = staged.rename(folder / staged.name)
+                on_failure.callback(shutil.rmtree if placed.is_dir() else Path.unlink, placed)
+            with project.edit(_ACTION, mode=Mode.MERGE) as edit:
+                for each in handouts:
+                    _record(edit.connection, each, hands[each.person])
+            on_failure.pop_all()
+    except OSError as error:
+        raise ProjectError(f"{folder} cannot be written: {error.strerror or error}.") from error
+    project.announce(Change(_ACTION, everything=True))
     return handouts
 
 
-def _assign(project: Project, hands: Hands, blind: bool) -> Change:
-    with project.write() as connection:
-        edit = Edit(connection, project.user, "Hand out", None)
-        for person, note_ids in hands.items():
-            notes = rows_by_id(connection, tables.notes, note_ids).values()
-            wanted = {review_id(note["uuid"], person): note["id"] for note in notes}
-            known = rows_by_id(connection, tables.reviews, list(wanted))
-            rows = []
-            for id, note_id in wanted.items():
-                row = {"id": id, "note_id": note_id, "annotator": person, "deleted": False}
-                if id not in known or known[id]["deleted"]:
-                    row |= {"status": "new", "flagged": False}
-                elif known[id]["assigned"]:
-                    continue
-                rows.append(row | {"assigned": True, "blind": blind})
-            edit.put_all(tables.reviews, rows)
-        return edit.finish()
+def _chosen_columns(project: Project, typed: Sequence[str]) -> frozenset[str]:
+    offered, chosen = columns_of(project) if typed else [], set()
+    for wish in typed:
+        found = [name for name in offered if name == wish]
+        if not (found := found or [name for name in offered if folded(name) == folded(wish)]):
+            raise EditRefusedError(
+                f'The notes have no column "{wish}". They have {listed(offered) or "none"}.'
+            )
+        chosen.update(found)
+    return frozenset(chosen)
 
 
-def _withdraw(project: Project, assignment: Change) -> None:
-    with project.write() as connection:
-        edit = Edit(connection, project.user, "Undo: Hand out", None)
-        edit.reverse(assignment)
-        edit.finish()
+@dataclass(frozen=True)
+class _Writer:
+    project: Project
+    blind: bool
+    columns: frozenset[str]
+    with_model: bool
+
+    def place_for(self, folder: Path, stem: str, person: str, note_ids: Sequence[int]) -> Path:
+        """A free path, or the file that this same deal left when it was cut off."""
+        paths = (folder / f"{stem}{f' ({n})' if n > 1 else ''}{SUFFIX}" for n in count(1))
+        terms = self._terms(person, note_ids)
+        return next(
+            path
+            for path in paths
+            if not (path.exists() or files_beside(path).exists())
+            or self._is_unrecorded(path, terms)
+        )
+
+    def write(self, path: Path, person: str, note_ids: Sequence[int]) -> Iterator[int]:
+        """Yields how many more notes are written."""
+        lead = self.project
+        # Numbered afresh, as even the gaps would tell of other notes.
+        numbers = {note_id: number for number, note_id in enumerate(note_ids, 1)}
+        with Project.building(path, lead.user) as handout:
+            with handout.edit(_ACTION, mode=Mode.MERGE) as edit:
+                edit.changes_everything = True
+                with lead.read() as source:
+                    for table in (tables.labels, tables.pages):
+                        store(edit.connection, table, rows_of(source, table))
+                for page in chunks(note_ids, _PAGE):
+                    with lead.read() as source:
+                        content = self._their_part(source, person, page)
+                    for table, rows in content.items():
+                        key = "id" if table in (tables.notes, tables.note_texts) else "note_id"
+                        store(edit.connection, table, [r | {key: numbers[r[key]]} for r in rows])
+                    self._assign(edit, person, [numbers[note_id] for note_id in page])
+                    yield len(page)
+                if self.with_model:
+                    model = current_model(lead)
+                    copy_model(model.folder, make_private(models_folder(path)) / model.id)
+                    row = {
+                        "id": model.id,
+                        "name": model.name,
+                        "added_at": tables.now(),
+                        "comparison": None,
+                    }
+                    store(edit.connection, tables.models, [row])
+                    store(edit.connection, tables.state, [{"id": "model", "value": model.id}])
+                edit.log(f"Write the file for {person}")
+            with handout.edit(_ACTION, mode=Mode.MERGE) as edit:
+                deal = [self._terms(person, note_ids), last_entry(edit.connection)]
+                state = {"uuid": lead.recall("uuid"), "handed_to": person, "deal": deal}
+                store(
+                    edit.connection, tables.state, [{"id": k, "value": v} for k, v in state.items()]
+                )
+
+    def _terms(self, person: str, note_ids: Sequence[int]) -> str:
+        """The same only for the same deal from a project that has not changed since."""
+        with self.project.read() as connection:
+            terms = last_entry(connection), person, note_ids, self.blind, self.with_model
+        return hashlib.sha256(ascii([*terms, sorted(self.columns)]).encode()).hexdigest()
+
+    def _is_unrecorded(self, path: Path, terms: str) -> bool:
+        """Only if nobody has worked in it since."""
+        with (
+            suppress(ProjectError),
+            Project.open(path, "", read_only=True) as left,
+            left.read() as file,
+        ):
+            return bool(left.recall("deal") == [terms, last_entry(file)])
+        return False
+
+    def _their_part(
+        self, source: Connection, person: str, page: Sequence[int]
+    ) -> dict[Table, list[Row]]:
+        def rows(table: Table, *conditions: ColumnElement[bool]) -> list[Row]:
+            query = select(table).where(*conditions)
+            return [dict(row) for row in source.execute(query).mappings()]
+
+        content = {
+            table: rows(table, table.c.id.in_(page)) for table in (tables.notes, tables.note_texts)
+        }
+        for note in content[tables.notes]:
+            note["patient"] = note["patient"] if PATIENT in self.columns else None
+            note["meta"] = {name: v for name, v in note["meta"].items() if name in self.columns}
+        for table, owner in _OWNED.items():
+            content[table] = rows(table, table.c.note_id.in_(page), table.c[owner] == person)
+        blind = {
+            row["note_id"] for row in content[tables.reviews] if _is_dealt(row) and row["blind"]
+        }
+        sighted = [] if self.blind else [note_id for note_id in page if note_id not in blind]
+        for table in (tables.runs, tables.suggestions):
+            content[table] = rows(table, table.c.note_id.in_(sighted))
+        return content
+
+    def _assign(self, edit: Edit, person: str, note_ids: Sequence[int]) -> None:
+        """A note that was dealt blind stays so when it is dealt again."""
+        notes = rows_by_id(edit.connection, tables.notes, note_ids).values()
+        wanted = {review_id(note["uuid"], person): note["id"] for note in notes}
+        known, rows = rows_by_id(edit.connection, tables.reviews, list(wanted)), []
+        for id, note_id in wanted.items():
+            row = {"id": id, "note_id": note_id, "annotator": person, "deleted": False}
+            if (old := known.get(id)) is None or old["deleted"]:
+                row |= {"status": "new", "flagged": False}
+            was_blind = old is not None and _is_dealt(old) and old["blind"]
+            rows.append(row | {"assigned": True, "blind": self.blind or was_blind})
+        edit.put_all(tables.reviews, rows)
 
 
-def _free_path(folder: Path, stem: str) -> Path:
-    paths = (folder / f"{stem}{f' ({n})' if n > 1 else ''}{SUFFIX}" for n in count(1))
-    return next(
-        path for path in paths if not (path.exists() or models_folder(path).parent.exists())
-    )
+def _is_dealt(review: Row) -> bool:
+    return bool(review["assigned"] and not review["deleted"])
 
 
-def _write(
-    project: Project,
-    person: str,
-    note_ids: Sequence[int],
-    path: Path,
-    model: ProjectModel | None,
-    advance: Callable[[int], None],
-) -> None:
-    state = {"uuid": project.recall("uuid"), "handed_to": person, "model": model and model.id}
-    # Numbered afresh, as even the gaps would tell of other notes.
-    numbers = {note_id: number for number, note_id in enumerate(note_ids, 1)}
-    with Project.building(path, person) as handout, handout.write() as target:
-        store(target, tables.state, [{"id": id, "value": value} for id, value in state.items()])
-        if model:
-            row = {"id": model.id, "name": model.name, "added_at": tables.now(), "comparison": None}
-            store(target, tables.models, [row])
-        for page in chunks(note_ids, _PAGE):
-            with project.read() as source:
-                content = _their_part(source, person, page)
-            for table, rows in content.items():
-                key = "id" if table in (tables.notes, tables.note_texts) else "note_id"
-                if key in table.c:
-                    rows = [row | {key: numbers[row[key]]} for row in rows]
-                store(target, table, rows)
-            advance(len(page))
-        log(target, project.user, f"Write the file for {person}")
-
-
-def _their_part(source: Connection, person: str, page: Sequence[int]) -> dict[Table, list[Row]]:
-    def rows(table: Table, *conditions: ColumnElement[bool]) -> list[Row]:
-        query = select(table).where(*conditions)
-        return [dict(row) for row in source.execute(query).mappings()]
-
-    content = {table: rows(table) for table in (tables.labels, tables.pages)}
-    for table in (tables.notes, tables.note_texts):
-        content[table] = rows(table, table.c.id.in_(page))
-    for table, owner in _OWNED.items():
-        content[table] = rows(table, table.c.note_id.in_(page), table.c[owner] == person)
-    sighted = [row["note_id"] for row in content[tables.reviews] if not row["blind"]]
-    for table in (tables.runs, tables.suggestions):
-        content[table] = rows(table, table.c.note_id.in_(sighted))
-    return content
+def _record(ours: Connection, handout: Handout, note_ids: Sequence[int]) -> None:
+    with Project.open(handout.path, handout.person, read_only=True) as file, file.read() as theirs:
+        for numbers in chunks(range(1, len(note_ids) + 1)):
+            reviews, history = (
+                [row | {"note_id": note_ids[row["note_id"] - 1]} for row in rows]
+                for rows in (rows_of(theirs, tables.reviews, numbers), history_of(theirs, numbers))
+            )
+            merge_rows(ours, tables.reviews, reviews)
+            add_missing(ours, tables.history, history)
+            excuses = [excuse_id(row["id"]) for row in reviews]
+            ours.execute(delete(tables.state).where(tables.state.c.id.in_(excuses)))
+        add_missing(ours, tables.history, history_of(theirs, None))

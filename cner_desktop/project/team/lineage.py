@@ -31,6 +31,11 @@ def advanced(writer: str, *lineages: str) -> str:
     return " ".join(f"{name}:{count}" for name, count in sorted(counts.items()))
 
 
+def includes(later: str, earlier: str) -> bool:
+    """Whether the first is the second, or builds on it."""
+    return later == earlier or _builds_on(_counts(later), _counts(earlier))
+
+
 def latest(versions: Iterable[Row]) -> list[Row]:
     """Those that no other builds on. The first stands until someone chooses.
 

@@ -5,38 +5,46 @@ merging the file again completes it.
 """
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from sqlalchemy import Connection, Table, delete, insert, select
+from sqlalchemy import Connection, Table, delete, select
 
 from cner_desktop.formats import Report
 from cner_desktop.phrasing import plural
 from cner_desktop.project import tables
-from cner_desktop.project.backups import make_backup
 from cner_desktop.project.database import damage_in
 from cner_desktop.project.edits import (
     Change,
+    Edit,
+    Mode,
     chunks,
-    log,
     removal_id,
-    rivals_of,
     rows_by_id,
     store,
 )
 from cner_desktop.project.errors import DamagedProjectError, ProjectError
-from cner_desktop.project.folders import SUFFIX
-from cner_desktop.project.people import GOLD, handed_to
+from cner_desktop.project.folders import SUFFIX, models_folder
+from cner_desktop.project.known_labels import PAGE_PREFIX
+from cner_desktop.project.labels import tell_apart
+from cner_desktop.project.names import GOLD
+from cner_desktop.project.people import handed_to
 from cner_desktop.project.project import Project
 from cner_desktop.project.review import Status, review_id
+from cner_desktop.project.suggestions import IMPORTED
 from cner_desktop.project.tables import Row
-from cner_desktop.project.team import lineage
 from cner_desktop.project.team.note_matching import NoteMatcher
+from cner_desktop.project.team.returns import PREFIX, Return
 from cner_desktop.project.team.rivals import rival_rows
+from cner_desktop.project.team.row_merging import add_missing, history_of, merge_rows, rows_of
+from cner_desktop.project.versions import excuse_id
 from cner_model import CnerError
 
+_ACTION = "Take back"
 _PAGE = 25
+# The state rows that go from one of the lead's copies to another. None holds a note's number.
+_DECISIONS = (excuse_id(""), f"{PREFIX}{tables.labels.name}:", f"{PREFIX}{tables.pages.name}:")
 _OF_PROJECT = [table for table in tables.SHARED if "note_id" not in table.c]
 _OF_NOTES = [table for table in tables.SHARED if "note_id" in table.c]
 # These rows' ids derive from their note's, which two copies may each have given it.
@@ -53,6 +61,7 @@ class Merged:
     # How many notes arrived finished, by annotator.
     finished: Counter[str] = field(default_factory=Counter)
     labels_or_guide: bool = False
+    has_proposals: bool = False
 
     def summary(self) -> str:
         parts = []
@@ -61,6 +70,8 @@ class Merged:
         parts += [f"{count:,} finished by {name}" for name, count in sorted(self.finished.items())]
         if self.labels_or_guide:
             parts.append("changes to the labels or the guide")
+        if self.has_proposals:
+            parts.append("proposals for the lead")
         return f"{self.path.name}: {', '.join(parts) or 'nothing new'}."
 
 
@@ -72,23 +83,23 @@ def take_back(
 ) -> list[Merged]:
     """Merges files, and the project files in folders. One that is refused changes nothing."""
     results: list[Merged] = []
-    is_backed_up = False
+    is_backed_up, begun = False, None
     try:
         for path in _files_in(project, paths, report):
             try:
                 with Project.open(path, project.user, read_only=True) as source:
                     _check(project, source)
                     if not is_backed_up:
-                        make_backup(project.database, "before-merge")
+                        project.guard.back_up("before-merge")
                         is_backed_up = True
-                    results.append(_merge(project, source, report, progress))
+                    begun = path
+                    results.append(_Merge(project, source, report).run(progress))
             except CnerError as error:
-                report.faults.append(str(error))
+                advice = f" Merge {path.name} again to complete it." * (begun is path)
+                report.faults.append(f"{error}{advice}")
     finally:
         if is_backed_up:
-            # An earlier edit, undone now, would overwrite what has just arrived.
-            project.forget_undo()
-            project.announce(Change("Take back", everything=True))
+            project.announce(Change(_ACTION, everything=True))
     return results
 
 
@@ -133,61 +144,109 @@ def _check(project: Project, source: Project) -> None:
             raise DamagedProjectError(f"{source.path} is damaged. Ask for it to be sent again.")
 
 
-def _merge(
-    project: Project, source: Project, report: Report, progress: Callable[[int, int], None]
-) -> Merged:
-    merged = Merged(source.path)
-    with source.read() as theirs, project.write() as ours:
+class _Merge:
+    """Of one file. Between a lead's own copies, or one person's, everything merges."""
+
+    def __init__(self, project: Project, source: Project, report: Report) -> None:
+        self._project, self._source, self._report = project, source, report
+        self._merged = Merged(source.path)
+        owner = None if handed_to(project) else handed_to(source)
+        self._return = Return(owner, report) if owner else None
+
+    def run(self, progress: Callable[[int, int], None]) -> Merged:
+        merged = self._merged
+        with self._source.read() as theirs, self._project.edit(_ACTION, mode=Mode.MERGE) as edit:
+            self._merge_labels_and_guide(edit, theirs)
+            add_missing(edit.connection, tables.history, history_of(theirs, None))
+            notes = rows_of(theirs, tables.notes)
+            self._matcher = NoteMatcher(edit.connection, notes, self._report)
+        for number, page in enumerate(chunks(notes, _PAGE)):
+            with (
+                self._source.read() as theirs,
+                self._project.edit(_ACTION, mode=Mode.MERGE) as edit,
+            ):
+                self._merge_page(edit.connection, theirs, page)
+            progress(number * _PAGE + len(page), len(notes))
+        with self._project.edit(_ACTION, mode=Mode.MERGE) as edit:
+            self._matcher.finish(edit.connection)
+            merged.notes |= self._matcher.changed
+            merged.has_proposals = self._return is not None and self._return.has_proposed
+            if merged.notes or merged.labels_or_guide or merged.has_proposals:
+                edit.log(f"Take back {self._source.path.name}")
+        return merged
+
+    def _merge_labels_and_guide(self, edit: Edit, theirs: Connection) -> None:
+        ours, pages = edit.connection, rows_of(theirs, tables.pages)
+        add_missing(ours, tables.pages, [row for row in pages if row["id"].startswith(PAGE_PREFIX)])
+        if self._return:
+            self._return.propose_labels_and_guide(ours, theirs)
+            return
         rivals = rival_rows(theirs)
         for table in _OF_PROJECT:
-            incoming = [*_rows(theirs, table), *rivals.get(table, ())]
-            merged.labels_or_guide |= bool(_merge_rows(ours, table, incoming))
-        general = select(tables.history).filter_by(note_id=None)
-        _add_history(ours, [dict(row) for row in theirs.execute(general).mappings()])
-        notes = _rows(theirs, tables.notes)
-        matcher = NoteMatcher(ours, notes, report)
-    for number, page in enumerate(chunks(notes, _PAGE)):
-        with source.read() as theirs, project.write() as ours:
-            _merge_page(ours, theirs, page, matcher, merged, report)
-        progress(number * _PAGE + len(page), len(notes))
-    with project.write() as ours:
-        matcher.finish(ours)
-        merged.notes |= matcher.changed
-        if merged.notes or merged.labels_or_guide:
-            log(ours, project.user, f"Take back {source.path.name}")
-    return merged
+            incoming = [*rows_of(theirs, table), *rivals.get(table, ())]
+            self._merged.labels_or_guide |= bool(merge_rows(ours, table, incoming))
+        for name in tell_apart(edit):
+            self._report.notice("Labels renamed, as another has their name", name)
+        folder, state = models_folder(self._project.path), rows_of(theirs, tables.state)
+        here = {path.name for path in folder.glob("*")}
+        add_missing(
+            ours, tables.models, [r for r in rows_of(theirs, tables.models) if r["id"] in here]
+        )
+        add_missing(ours, tables.state, [r for r in state if r["id"].startswith(_DECISIONS)])
 
+    def _merge_page(self, ours: Connection, theirs: Connection, page: Sequence[Row]) -> None:
+        matcher, back = self._matcher, self._return
+        texts = rows_by_id(theirs, tables.note_texts, [note["id"] for note in page])
+        arrivals = [(note, texts.get(note["id"], {}).get("text")) for note in page]
+        here = {
+            note["id"]: own for note, text in arrivals if (own := matcher.place(ours, note, text))
+        }
 
-def _merge_page(
-    ours: Connection,
-    theirs: Connection,
-    page: Sequence[Row],
-    matcher: NoteMatcher,
-    merged: Merged,
-    report: Report,
-) -> None:
-    texts = rows_by_id(theirs, tables.note_texts, [note["id"] for note in page])
-    arrivals = [(note, texts.get(note["id"], {}).get("text")) for note in page]
-    here = {note["id"]: own for note, text in arrivals if (own := matcher.place(ours, note, text))}
+        def translated(table: Table, rows: Iterable[Row]) -> list[Row]:
+            placed = [(row, here[row["note_id"]]) for row in rows]
+            if (derived_id := _DERIVED_IDS.get(table)) is not None:
+                placed = [(r | {"id": derived_id(n["uuid"], r["annotator"])}, n) for r, n in placed]
+            return [row | {"note_id": note["id"]} for row, note in placed]
 
-    def translated(table: Table, row: Row) -> Row:
-        note = here[row["note_id"]]
-        row = row | {"note_id": note["id"]}
-        if table in _DERIVED_IDS:
-            row["id"] = _DERIVED_IDS[table](note["uuid"], row["annotator"])
-        return row
+        rivals = rival_rows(theirs, list(here))
+        history = translated(tables.history, history_of(theirs, list(here)))
+        removed = {
+            here[note["id"]]["id"] for note in page if note["removed"] and note["id"] in here
+        }
+        changed: dict[Table, list[Row]] = {}
+        for table in _OF_NOTES:
+            rows = translated(table, [*rows_of(theirs, table, list(here)), *rivals.get(table, ())])
+            rows = back.own_work(ours, table, rows, history, removed) if back else rows
+            changed[table] = merge_rows(ours, table, rows)
+        add_missing(ours, tables.history, history)
+        for note, text in (each for each in arrivals if each[0]["id"] in here):
+            if back:
+                matcher.hold_back(ours, here[note["id"]], note, text, back)
+            else:
+                matcher.follow_removals(ours, here[note["id"]], note, text)
+        if not back:
+            add_missing(
+                ours,
+                tables.splits,
+                translated(tables.splits, rows_of(theirs, tables.splits, list(here))),
+            )
+            self._keep_imported_suggestions(
+                ours, theirs, {id: own["id"] for id, own in here.items()}
+            )
+        _tell(ours, list(here.values()), changed, self._merged, self._report)
 
-    rivals = rival_rows(theirs, list(here))
-    changed: dict[Table, list[Row]] = {}
-    for table in _OF_NOTES:
-        incoming = [*_rows(theirs, table, list(here)), *rivals.get(table, ())]
-        changed[table] = _merge_rows(ours, table, [translated(table, row) for row in incoming])
-    history = _rows(theirs, tables.history, list(here))
-    _add_history(ours, [translated(tables.history, row) for row in history])
-    for note, text in arrivals:
-        if note["id"] in here:
-            matcher.follow_removals(ours, here[note["id"]], note, text)
-    _tell(ours, list(here.values()), changed, merged, report)
+    def _keep_imported_suggestions(
+        self, ours: Connection, theirs: Connection, ids: dict[int, int]
+    ) -> None:
+        """A model can make its own again, but not these."""
+        for run in rows_of(theirs, tables.runs, list(ids)):
+            own = {"note_id": ids[run["note_id"]]}
+            model_here = ours.scalar(select(tables.runs.c.model_id).filter_by(**own))
+            if run["model_id"] == IMPORTED != model_here:
+                ours.execute(delete(tables.suggestions).filter_by(**own))
+                suggested = rows_of(theirs, tables.suggestions, [run["note_id"]])
+                store(ours, tables.suggestions, [row | own for row in suggested])
+                store(ours, tables.runs, [run | own])
 
 
 def _tell(
@@ -205,53 +264,14 @@ def _tell(
         if row["status"] == Status.FINISHED and not row["deleted"]
     ]
     merged.finished.update(row["annotator"] for row in finished if row["note_id"] in live)
-    lost = {row["note_id"] for row in finished} - live.keys()
+    lost = {row["note_id"] for row in finished} & {n["id"] for n in notes if not n["name"]}
     report.notice("Finished notes that have been removed, and stay so", count=len(lost))
     arrived = {row["note_id"] for row in finished}
     arrived -= {row["note_id"] for row in finished if row["annotator"] == GOLD}
     adjudicated = select(tables.reviews.c.note_id).filter_by(
         annotator=GOLD, status=Status.FINISHED, deleted=False
     )
-    for note_id in ours.scalars(adjudicated.where(tables.reviews.c.note_id.in_(arrived - lost))):
+    for note_id in ours.scalars(
+        adjudicated.where(tables.reviews.c.note_id.in_(arrived & live.keys()))
+    ):
         report.notice("Adjudicated notes with newer work, worth another look", live[note_id])
-
-
-def _rows(connection: Connection, table: Table, note_ids: list[int] | None = None) -> list[Row]:
-    query = select(table)
-    if note_ids is not None:
-        query = query.where(table.c.note_id.in_(note_ids))
-    return [dict(row) for row in connection.execute(query).mappings()]
-
-
-def _add_history(connection: Connection, rows: list[Row]) -> None:
-    if rows:
-        connection.execute(insert(tables.history).prefix_with("OR IGNORE"), rows)
-
-
-def _merge_rows(connection: Connection, table: Table, incoming: list[Row]) -> list[Row]:
-    """Keeps each row's latest versions. Returns the row in force wherever that changed anything."""
-    offered: dict[str, list[Row]] = {}
-    for row in incoming:
-        offered.setdefault(row["id"], []).append(row)
-    in_force = rows_by_id(connection, table, list(offered))
-    rivals = rivals_of(connection, table, list(in_force))
-    winners, losers = [], []
-    for id, versions in offered.items():
-        held = (
-            [in_force[id], *(each["row"] for each in rivals.get(id, ()))] if id in in_force else []
-        )
-        if all(version in held for version in versions):
-            continue
-        kept = lineage.latest([*held, *versions]) if held or len(versions) > 1 else versions
-        if all(version in held for version in kept):
-            continue
-        if id in rivals:
-            connection.execute(delete(tables.rivals).filter_by(table_name=table.name, row_id=id))
-        winners.append(kept[0])
-        losers += [
-            {"id": f"{table.name}:{id}:{n}", "table_name": table.name, "row_id": id, "row": row}
-            for n, row in enumerate(kept[1:])
-        ]
-    store(connection, table, winners)
-    store(connection, tables.rivals, losers)
-    return winners

@@ -8,7 +8,9 @@ from cner_desktop.formats import Report
 from cner_desktop.project import tables
 from cner_desktop.project.notes import ERASED, purge_search_index
 from cner_desktop.project.tables import Row
+from cner_desktop.project.team.returns import Return
 from cner_desktop.project.team.rivals import removal_of
+from cner_desktop.project.team.row_merging import add_missing
 
 _notes, _texts = tables.notes.c, tables.note_texts.c
 
@@ -18,12 +20,12 @@ class NoteMatcher:
         self._report = report
         notes = [dict(row) for row in connection.execute(select(tables.notes)).mappings()]
         self._by_uuid = {note["uuid"]: note for note in notes}
-        self._names = {note["name"] for note in notes}
+        self._names = {note["name"] for note in notes if not note["removed"]}
         # Two people who import the same note have added one note, under two UUIDs.
         theirs = {note["uuid"] for note in arriving}
         self._namesakes: dict[str, list[Row]] = {}
         for note in notes:
-            if note["uuid"] not in theirs and not note["removed"]:
+            if note["uuid"] not in theirs and note["name"]:
                 self._namesakes.setdefault(_plain_name(note), []).append(note)
         self._has_erased = False
         # The notes that were added, removed or brought back.
@@ -50,15 +52,30 @@ class NoteMatcher:
         removers, unseen = removal_of(connection, own["id"])
         if removers and not unseen:
             self._erase(connection, own)
-        elif own["removed"] and content is not None:
+        elif own["removed"] and not note["removed"] and content is not None:
             name = _plain_name(note)
             if name in self._names:
-                name += _suffix(own)
+                name += name_suffix(own)
             self._names.add(name)
             values = {"name": name, "patient": note["patient"], "meta": note["meta"]}
             self._update(connection, own, values | {"removed": False})
-            connection.execute(insert(tables.note_texts), {"id": own["id"], "text": content})
+            add_missing(connection, tables.note_texts, [{"id": own["id"], "text": content}])
             self._report.notice("Notes added", _plain_name(note))
+
+    def hold_back(
+        self, connection: Connection, own: Row, note: Row, content: str | None, back: Return
+    ) -> None:
+        """For a hand-out's note, which changes nothing here. One that is new waits out of sight."""
+        if own["name"]:
+            return
+        is_new = content is not None and not removal_of(connection, own["id"])[0]
+        if is_new and back.propose_note(connection, own):
+            values = {"name": _plain_name(note), "patient": note["patient"], "meta": note["meta"]}
+            connection.execute(update(tables.notes).filter_by(id=own["id"]).values(values))
+            connection.execute(insert(tables.note_texts), {"id": own["id"], "text": content})
+            own.update(values)
+        else:
+            self._erase(connection, own)
 
     def finish(self, connection: Connection) -> None:
         """Of notes with one id, the first imported keeps it, whatever order they came back in."""
@@ -67,7 +84,10 @@ class NoteMatcher:
         for row in connection.execute(query.order_by(_notes.added_at, _notes.uuid)).mappings():
             claims.setdefault(_plain_name(dict(row)), []).append(dict(row))
         for name, (first, *others) in claims.items():
-            for note, wanted in [*((each, name + _suffix(each)) for each in others), (first, name)]:
+            for note, wanted in [
+                *((each, name + name_suffix(each)) for each in others),
+                (first, name),
+            ]:
                 if note["name"] != wanted:
                     self._update(connection, note, {"name": wanted})
                 if note is not first and note["id"] in self.changed:
@@ -99,9 +119,9 @@ def _text_of(connection: Connection, note: Row) -> str | None:
     return content
 
 
-def _suffix(note: Row) -> str:
+def name_suffix(note: Row) -> str:
     return f" ({note['uuid'][:6]})"
 
 
 def _plain_name(note: Row) -> str:
-    return str(note["name"]).removesuffix(_suffix(note))
+    return str(note["name"]).removesuffix(name_suffix(note))

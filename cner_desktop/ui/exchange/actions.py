@@ -47,8 +47,10 @@ def _paste(window: "MainWindow") -> None:
             return
         importer.run([document])
         dialog.accept()
-        session.said.emit("The note is added." if importer.added else "That note is here already.")
-        if importer.added:
+        session.said.emit(
+            "The note is added." if importer.has_stored else "That note is here already."
+        )
+        if importer.has_stored:
             session.open_note(note_ids(session.project)[-1])
 
     column(name, text, dialog.answers("Add the note", add), on=dialog, margin=16)

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 from cner_desktop.formats import DEFAULT_FORMAT, WRITABLE, Format, concept_table
 from cner_desktop.formats.concepts import ConceptFilter
 from cner_desktop.project.notes import status_counts
-from cner_desktop.project.people import annotators, is_team
+from cner_desktop.project.people import is_team
 from cner_desktop.project.review import Status
 from cner_desktop.ui.note.looks import assertion_title
 from cner_desktop.ui.session import Session
@@ -43,7 +43,7 @@ class ExportDialog(Dialog):
         (self.finished_only if team or counts[Status.FINISHED] else self.everything).setChecked(
             True
         )
-        people = ((name, name) for name in annotators(project))
+        people = ((name, name) for name in project.people())
         self.whose = choice("Whose work", [("The gold version", None), *people])
         self.labels = {each.name: _tick(each.name) for each in session.labels}
         self.assertions = {

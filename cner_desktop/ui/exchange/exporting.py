@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from cner_desktop.formats import Report, write_documents
 from cner_desktop.formats.base import OneFile
-from cner_desktop.formats.writing import OutputExistsError, check_output
+from cner_desktop.formats.outputs import OutputExistsError, check_output
 from cner_desktop.phrasing import plural
 from cner_desktop.project.corpus import export_documents
 from cner_desktop.ui import dialogs
@@ -20,6 +20,11 @@ from cner_model import CnerError, Document
 
 if TYPE_CHECKING:
     from cner_desktop.ui.window import MainWindow
+
+_JOINING = (
+    "Files of an earlier export are renewed. Any other file that is in the way, or that was "
+    "changed since, is moved to a subfolder."
+)
 
 
 def export(window: "MainWindow") -> None:
@@ -64,8 +69,8 @@ def choose_output(parent: QWidget, suggested: Path, suffix: str) -> Path | None:
     try:
         check_output(out, is_folder=not suffix, force=False)
     except OutputExistsError:
-        loss = "It will be replaced." if suffix else "Files of the same name will be replaced."
-        return out if dialogs.ask(parent, f"{out.name} exists already.", loss, "Replace") else None
+        outcome = ("It will be replaced.", "Replace") if suffix else (_JOINING, "Export into it")
+        return out if dialogs.ask(parent, f"{out.name} exists already.", *outcome) else None
     return out
 
 

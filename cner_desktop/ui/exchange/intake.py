@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -14,24 +15,26 @@ from cner_desktop.formats import Columns, ReadOptions, Report
 from cner_desktop.formats.tables import TablePreview, preview
 from cner_desktop.jobs import reading
 from cner_desktop.jobs.child import Failed
-from cner_desktop.project.errors import EditRefusedError, ProjectError
+from cner_desktop.project.backups import BEFORE_IMPORT
+from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.importing import Importer, ImportOptions
 from cner_desktop.ui import dialogs
 from cner_desktop.ui.background import JobWatcher, behind_dialog
 from cner_desktop.ui.exchange.table_preview import TableDialog
-from cner_desktop.ui.failures import show_outcome, show_report
+from cner_desktop.ui.failures import explained, show_outcome, show_report
 from cner_desktop.ui.session import Session
 from cner_desktop.ui.status import Activity
 from cner_model import CnerError, Document
 
 KEEP_BOTH = "Import again, and keep both"
+REPLACE = "Import again, and replace that work"
 _PATIENCE_SECONDS = 900
 
 
 class _Batch(NamedTuple):
     paths: Sequence[Path]
     columns: Columns
-    keep_both: bool = False
+    options: ImportOptions = ImportOptions()
 
 
 class Intake(QObject):
@@ -76,8 +79,7 @@ class Intake(QObject):
     def _start_next(self) -> None:
         if self._waiting and not self.is_running:
             batch = self._waiting.popleft()
-            options = ImportOptions(keep_both=batch.keep_both)
-            self._running = batch, Importer(self._session.project, Report(), options)
+            self._running = batch, Importer(self._session.project, Report(), batch.options)
             self.watcher.start(reading.WORK, batch.paths, ReadOptions(columns=batch.columns))
             self.activity.report("Importing", None)
 
@@ -86,20 +88,15 @@ class Intake(QObject):
             (documents, done), importer = message, self._running[1]
             try:
                 importer.add(documents)
-            except ProjectError as error:
+            except CnerError as error:
                 self._fail(Failed(str(error)))
             else:
-                self.activity.report(f"Importing: {importer.added:,}", done)
+                self.activity.report(f"Importing: {importer.tally.added:,}", done)
 
     def _end(self) -> tuple[_Batch, Importer] | None:
         ended, self._running = self._running, None
         self.watcher.stop()
         self.activity.hide()
-        if ended is not None:
-            try:
-                ended[1].close()
-            except ProjectError as error:
-                ended[1].report.faults.append(str(error))
         return ended
 
     def _cancel(self) -> None:
@@ -111,14 +108,29 @@ class Intake(QObject):
         if (ended := self._end()) is None:
             return
         batch, importer = ended
+        try:
+            importer.close()
+        except CnerError as error:
+            read.faults.append(f"{error} Import the same files again to complete the job.")
         read.absorb(importer.report)
         self._session.said.emit(importer.summary())
         self.ended.emit()
         if read.faults or read.notices:
-            answers = [KEEP_BOTH] * bool(importer.conflicts)
-            if show_outcome(self._owner, importer.summary(), read, *answers):
-                self._waiting.appendleft(batch._replace(keep_both=True))
+            answers = [KEEP_BOTH] * importer.could_keep_both + [REPLACE] * importer.could_replace
+            wary = importer.could_replace
+            answer = show_outcome(self._owner, importer.summary(), read, *answers, wary=wary)
+            self._go_again(batch, answer)
         self._start_next()
+
+    def _go_again(self, batch: _Batch, answer: str | None) -> None:
+        if answer == KEEP_BOTH:
+            self._waiting.appendleft(batch._replace(options=replace(batch.options, keep_both=True)))
+        elif answer == REPLACE:
+            with explained(self._owner):
+                self._session.project.guard.back_up(BEFORE_IMPORT)
+                self._waiting.appendleft(
+                    batch._replace(options=replace(batch.options, replace=True))
+                )
 
     def _fail(self, failure: Failed) -> None:
         self._waiting.clear()

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from cner_desktop.jobs import suggesting
 from cner_desktop.jobs.child import Failed
+from cner_desktop.project import tables
 from cner_desktop.project.edits import Change
 from cner_desktop.project.errors import ProjectError
 from cner_desktop.project.models import current_model
@@ -78,7 +79,7 @@ class Suggester(QObject):
         self.activity.hide()
 
     def _follow(self, change: Change) -> None:
-        if change.rows or change.suggested_notes:
+        if not change.touches(tables.state):
             return
         if (model := current_model(self._project)).id != self._model.id:
             self._model = model

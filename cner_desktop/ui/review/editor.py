@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QPoint, QRectF, Qt
 from PySide6.QtGui import QShortcut
-from PySide6.QtWidgets import QMenu, QStackedWidget, QToolButton, QWidget
+from PySide6.QtWidgets import QStackedWidget, QToolButton, QWidget
 
 from cner_desktop.project import corrections, tables
 from cner_desktop.project.edits import Change
@@ -23,6 +23,7 @@ from cner_desktop.ui.review.reviewer import Reviewer
 from cner_desktop.ui.session import Session
 from cner_desktop.ui.widgets import (
     ElidedLabel,
+    Menu,
     button,
     column,
     drop_down,
@@ -113,6 +114,7 @@ class Editor(QStackedWidget):
         for key in KEYS:
             shortcut = QShortcut(key, view, context=Qt.ShortcutContext.WidgetShortcut)
             shortcut.activated.connect(partial(self._label_by_key, key))
+            shortcut.installEventFilter(self._menus)
 
     def _attempt(self, command: Callable[..., object], *arguments: Any) -> None:
         with remarked(self, self._session.said.emit):
@@ -162,6 +164,8 @@ class Editor(QStackedWidget):
         else:
             kind = "disputed" if session.is_adjudicating else "suggested"
             state.append("blind" if session.blind else f"{still_open:,} {kind}")
+            if isinstance(session.review, Adjudication) and session.review.awaited:
+                state.append(f"waiting for {', '.join(session.review.awaited)}")
         self.state.setText(" · ".join(state))
 
     def _look(self, mark: Mark) -> Look:
@@ -177,7 +181,7 @@ class Editor(QStackedWidget):
             self.picker.float_beside(box, room)
 
     def _show_menu(self, point: QPoint) -> None:
-        menu, selected = QMenu(self), self.view.selected
+        menu, selected = Menu(self), self.view.selected
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         groups = [["accept-sentence", "accept-visible"]]
         if selected is not None:
@@ -193,6 +197,6 @@ class Editor(QStackedWidget):
         for group in groups:
             menu.addSeparator()
             menu.addActions([self._menus[each] for each in group])
-        # The keys that it shows work while it is open, and it has then done its job.
+        # What it would act on may have changed.
         self._session.marks_changed.connect(menu.close)
         menu.popup(self.view.viewport().mapToGlobal(point))

@@ -10,6 +10,7 @@ from cner_desktop.phrasing import plural
 from cner_desktop.project import labels
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.label_set import KEYS, Label
+from cner_desktop.project.people import handed_to
 from cner_desktop.ui import dialogs
 from cner_desktop.ui.failures import explained
 from cner_desktop.ui.session import Session
@@ -54,6 +55,8 @@ class LabelsDialog(Dialog):
             None,
         )
         advice = "Notes finished before a label was added do not teach the model that label."
+        if handed_to(self._project):
+            advice += "\nWhat you change here reaches the lead as a proposal."
         column(
             row(self.new_name, button("Add", self._add, primary=True)),
             row(self.table, changes),

@@ -8,7 +8,9 @@ from cner_desktop.phrasing import plural
 from cner_desktop.project import corrections
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.notes import UNFINISHED, note_ids, note_texts, remove_note
+from cner_desktop.project.people import handed_to
 from cner_desktop.project.review import Mark, Status
+from cner_desktop.project.team.adjudication import Adjudication
 from cner_desktop.ui import dialogs
 from cner_desktop.ui.widgets import Dialog, column, label, named, row
 
@@ -41,6 +43,8 @@ def finish(window: "MainWindow") -> None:
         window, "This note's suggestions have not arrived yet.", "", "Finish anyway", cancel="Wait"
     ):
         return
+    if not _may_go_without_awaited(window):
+        return
     following = notes.next_unfinished()
     if session.note.status is not Status.FINISHED:
         corrections.finish(session.note, accept_open=bool(still_open), blind=session.blind)
@@ -55,6 +59,17 @@ def finish(window: "MainWindow") -> None:
     window.workspace.editor.view.setFocus()
 
 
+def _may_go_without_awaited(window: "MainWindow") -> bool:
+    note = window.session.note
+    if not (isinstance(note, Adjudication) and note.awaited) or note.status is Status.FINISHED:
+        return True
+    question = f"This note still waits for {' and '.join(note.awaited)}."
+    explanation = "If you finish it, your version is gold, whatever they bring later."
+    return bool(
+        dialogs.ask(window, question, explanation, "Decide without them", cancel="Wait", wary=True)
+    )
+
+
 def turn_page(direction: int, window: "MainWindow") -> None:
     if (note_id := window.workspace.notes.neighbour(direction)) is not None:
         window.session.open_note(note_id)
@@ -62,7 +77,10 @@ def turn_page(direction: int, window: "MainWindow") -> None:
 
 def remove(window: "MainWindow") -> None:
     session, notes = window.session, window.workspace.notes
-    if dialogs.ask(window, f"Remove the note {session.note.name}?", _REMOVAL, "Remove it"):
+    explanation = _REMOVAL + "\n\nThe lead decides whether it leaves the team's project." * bool(
+        handed_to(session.project)
+    )
+    if dialogs.ask(window, f"Remove the note {session.note.name}?", explanation, "Remove it"):
         following = notes.neighbour(1) or notes.neighbour(-1)
         remove_note(session.project, session.note.note_id)
         session.open_note(following)
@@ -72,6 +90,9 @@ def undo(window: "MainWindow", *, again: bool = False) -> None:
     """Or, with `again`, redo."""
     session, project = window.session, window.session.project
     change = project.redo() if again else project.undo()
+    if change is None and not again and project.undo_stops_at:
+        session.said.emit(f"Undo cannot go back past this: {project.undo_stops_at}.")
+        return
     if change is None:
         session.said.emit(f"There is nothing to {'redo' if again else 'undo'}.")
         return

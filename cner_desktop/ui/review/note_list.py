@@ -43,6 +43,7 @@ _SETTLING_MILLISECONDS = 150
 class NoteList(QWidget):
     # The user has picked a note to work on.
     chosen = Signal()
+    clicked = Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -207,4 +208,5 @@ class NoteList(QWidget):
                     self._session.open_note(self.rows.ids[index.row()])
 
     def _choose(self, _index: QModelIndex) -> None:
+        self.clicked.emit()
         self.chosen.emit()

@@ -49,6 +49,9 @@ ACTIONS = (
     Action("deal", "&Hand out notes…", _MENU, dealing.deal_notes, needs=Needs.WRITING),
     Action("take-back", "&Take files back…", _MENU, dealing.take_files_back, needs=Needs.WRITING),
     Action("conflicts", "Settle &conflicts…", _MENU, settle_conflicts, needs=Needs.WRITING),
+    Action(
+        "excuse", "Stop &waiting for someone…", _MENU, dealing.excuse_someone, needs=Needs.WRITING
+    ),
     Action("agreement", "A&greement", _MENU, reports.show_agreement, starts_group=True),
     Action(
         "adjudicate",

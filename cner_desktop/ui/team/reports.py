@@ -10,7 +10,7 @@ from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QPlainTextEdit, QTabWidget, QWidget
 
 from cner_desktop.formats.csv_files import write_csv
-from cner_desktop.formats.writing import whole_file
+from cner_desktop.formats.outputs import whole_file
 from cner_desktop.project.team.agreement import COLUMNS, Agreement, measure_agreement
 from cner_desktop.project.team.audit import HEADER, audit_trail
 from cner_desktop.project.team.corpus_report import corpus_report
@@ -79,7 +79,7 @@ def _show(
     def save(write: Callable[[Path], object]) -> None:
         suggested = project.with_name(f"{project.stem}-{file_name}")
         if out := choose_output(dialog, suggested, suggested.suffix):
-            with whole_file(out, force=True) as staged:
+            with whole_file(out, force=True, inputs=[project]) as staged:
                 write(staged)
             window.session.said.emit(f"Saved {out}.")
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from cner_model.documents import Document
 from cner_model.errors import TrainingError
-from cner_model.spans import keep_longest
+from cner_model.spans import MOST_LABELS, keep_longest
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +28,10 @@ class Corpus:
                 "The finished notes hold no concepts, so there is nothing to learn."
             )
         labels = frozenset(span.label for span in spans)
+        if len(labels) > MOST_LABELS:
+            raise TrainingError(
+                f"The notes have {len(labels):,} labels, past the limit of {MOST_LABELS}."
+            )
         # From a corpus that marks only "absent", say, the head would learn to say nothing else.
         if len({span.assertion for span in spans} - {None}) < 2:
             kept = [tuple(replace(span, assertion=None) for span in each) for each in kept]

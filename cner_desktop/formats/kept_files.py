@@ -1,0 +1,22 @@
+"""A user's files that stood in the way of ours. They are moved aside, and never replaced."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+
+from cner_desktop.formats.report import Report
+from cner_desktop.formats.sources import KEPT_FOLDER
+
+
+def move_aside(paths: Sequence[Path], folder: Path, report: Report) -> None:
+    """Into a new, dated subfolder of `folder`, which readers skip."""
+    if not paths:
+        return
+    stem = f"{KEPT_FOLDER}{datetime.now().astimezone():%Y-%m-%d}"
+    names = (stem + f"-{number}" * (number > 1) for number in count(1))
+    kept = next(folder / name for name in names if not (folder / name).exists())
+    kept.mkdir(mode=0o700)
+    for path in paths:
+        path.rename(kept / path.name)
+        report.notice(f"Files that were in the way, moved to {kept}", path.name)

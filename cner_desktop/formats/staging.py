@@ -1,0 +1,64 @@
+"""Where files are written until they are whole: hidden, private, and beside their target.
+
+On the same disk, a rename is atomic and patient text goes nowhere else.
+"""
+
+import os
+import platform
+import re
+import shutil
+import time
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from cner_desktop.processes import has_ended, own_start
+
+_PREFIX = ".cner-unfinished-"
+_OWNER = re.compile(rf"{_PREFIX}(?P<computer>\d+)-(?P<pid>\d{{1,9}})-(?P<started>\d+)-")
+# With the half-written projects that release 9a320a5 left.
+_LEFTOVER = re.compile(r"\.cner-unfinished-.*|\..+\.cner(\.[0-9a-f]{8})?\.part(-journal)?")
+# We cannot ask another computer whether its run goes on.
+_ABANDONED_AFTER_SECONDS = 24 * 60 * 60
+
+
+@contextmanager
+def scratch_in(folder: Path) -> Iterator[Path]:
+    """An empty folder that goes at the end, or after a kill with the next run that writes here."""
+    clear_abandoned(folder)
+    prefix = f"{_PREFIX}{_computer()}-{os.getpid()}-{own_start():.0f}-"
+    with TemporaryDirectory(prefix=prefix, dir=folder) as scratch:
+        yield Path(scratch)
+
+
+def clear_abandoned(folder: Path) -> None:
+    with suppress(OSError):
+        for path in folder.glob(".*"):
+            with suppress(OSError):
+                if _LEFTOVER.fullmatch(path.name) and _is_abandoned(path):
+                    shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+
+def keep_private(path: Path) -> Path:
+    """Closes a file, or a folder and all in it, to everyone but its owner."""
+    is_folder = path.is_dir()
+    for inner in path.iterdir() if is_folder else ():
+        keep_private(inner)
+    # A memory stick or a share may have no permissions to set.
+    with suppress(OSError):
+        path.chmod(0o700 if is_folder else 0o600)
+    return path
+
+
+def _computer() -> int:
+    return zlib.crc32(os.fsencode(platform.node()))
+
+
+def _is_abandoned(path: Path) -> bool:
+    if (owner := _OWNER.match(path.name)) is None:
+        return True
+    if int(owner["computer"]) == _computer():
+        return has_ended(int(owner["pid"]), int(owner["started"]))
+    return time.time() - path.stat().st_mtime > _ABANDONED_AFTER_SECONDS

@@ -1,0 +1,38 @@
+"""Work that a project's file lost when another took its place, and that a backup still holds."""
+
+import shlex
+
+from cner_desktop.project.backups import REPLACED, Backup, has_more_than, identity_of, list_backups
+from cner_desktop.project.project import Project
+
+_SETTLED = "settled_backups"
+
+
+def backups_with_lost_work(project: Project) -> list[Backup]:
+    """Less those that the user has chosen to do without."""
+    backups, uuid = list_backups(project.path), project.recall("uuid")
+    settled = project.recall(_SETTLED, [])
+    return [
+        backup
+        for backup in backups
+        if (backup.reason == REPLACED or backup is backups[0])
+        and backup.path.name not in settled
+        and (identity := identity_of(backup.path))
+        and identity.uuid == uuid
+        and has_more_than(backup, project.database)
+    ]
+
+
+def lost_work_advice(project: Project) -> list[str]:
+    return [
+        f"Another file has taken the place of {project.path.name}, and lacks work that a backup "
+        "holds. To bring both together: "
+        + shlex.join(["cner", "merge", str(project.path), str(backup.path)])
+        for backup in backups_with_lost_work(project)
+    ]
+
+
+def do_without(project: Project, backups: list[Backup]) -> None:
+    """They stay among the backups, and are no longer offered."""
+    names = [backup.path.name for backup in backups]
+    project.remember(_SETTLED, [*project.recall(_SETTLED, []), *names])
