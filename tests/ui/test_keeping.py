@@ -8,7 +8,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QListWidget
+from PySide6.QtWidgets import QApplication
 
 from cner_desktop.project import labels
 from cner_desktop.project.backups import list_backups
@@ -167,11 +167,7 @@ def test_the_lead_sees_a_proposals_effect_and_may_stop_waiting(reviewing, tmp_pa
         labels.rename_label(theirs, label_id(theirs, "problem"), "finding")
     merge(lead, bens.path)
 
-    def take(dialog):
-        dialog.findChild(QListWidget).setCurrentRow(1)
-        click_button(dialog, "Go with")
-
-    user.will_answer(take, "Stop waiting")
+    user.will_answer("Take", "Stop waiting")
     user.choose("conflicts")
     assert "That would rename 1 span (1 by ben)." in user.heard[0]
     assert marked(lead) == {}

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QListWidget, QPlainTextEdit, QWidget
 
-from cner_desktop.project.team.conflicts import conflicts
+from cner_desktop.project.team.conflicts import Conflict, conflicts
 from cner_desktop.ui import dialogs
 from cner_desktop.ui.widgets import Dialog, button, column, label, named, row
 
@@ -15,25 +15,41 @@ if TYPE_CHECKING:
 _LATER = 2
 
 
+class _Question(Dialog):
+    """Accepted with `chosen` set."""
+
+    def __init__(self, parent: QWidget, conflict: Conflict, left: int) -> None:
+        super().__init__(parent, f"{left:,} to settle")
+        self.chosen = ""
+        if conflict.effect:
+            shown = _effect(conflict.effect)
+            choices = [button(each, partial(self._choose, each)) for each in conflict.choices]
+        else:
+            shown = versions = named(QListWidget(), "Choices")
+            versions.setWordWrap(True)
+            versions.addItems(list(conflict.choices))
+            versions.setCurrentRow(0)
+            keep = "Take the selected one"
+            choices = [
+                button(keep, lambda: self._choose(versions.currentItem().text()), primary=True)
+            ]
+        later = button("Later", partial(self.done, _LATER))
+        answers = row(later, button("Close", self.reject), None, *choices)
+        question = label(conflict.question, "heading", wrap=True)
+        column(question, shown, answers, on=self, margin=16).setSpacing(12)
+        self.setMinimumWidth(640)
+
+    def _choose(self, choice: str) -> None:
+        self.chosen = choice
+        self.accept()
+
+
 def settle_conflicts(window: "MainWindow") -> None:
     project, passed_over = window.session.project, 0
     while (left := conflicts(project))[passed_over:]:
-        conflict = left[passed_over]
-        dialog = Dialog(window, f"{len(left):,} to settle")
-        choices = named(QListWidget(), "Choices")
-        choices.setWordWrap(True)
-        choices.addItems(list(conflict.choices))
-        choices.setCurrentRow(0)
-        choices.setMaximumHeight(6 * choices.fontMetrics().height())
-        skip = button("Later", partial(dialog.done, _LATER))
-        keep = button("Go with the selected one", dialog.accept, primary=True)
-        answers = row(skip, None, button("Close", dialog.reject), keep)
-        parts = label(conflict.question, "heading", wrap=True), *_effect(conflict.effect), choices
-        column(*parts, answers, on=dialog, margin=16).setSpacing(12)
-        dialog.setMinimumWidth(640)
-        choices.setFocus()
+        dialog = _Question(window, left[passed_over], len(left))
         if dialogs.run_modal(dialog):
-            list(conflict.choices.values())[choices.currentRow()]()
+            left[passed_over].choices[dialog.chosen]()
         elif dialog.result() == _LATER:
             passed_over += 1
         else:
@@ -43,7 +59,7 @@ def settle_conflicts(window: "MainWindow") -> None:
     )
 
 
-def _effect(effect: str) -> list[QWidget]:
+def _effect(effect: str) -> QWidget:
     if "\n" in effect:
-        return [named(QPlainTextEdit(effect, readOnly=True), "Its effect")]
-    return [label(effect, wrap=True)] if effect else []
+        return named(QPlainTextEdit(effect, readOnly=True), "Its effect")
+    return label(effect, wrap=True)
