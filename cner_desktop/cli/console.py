@@ -27,10 +27,11 @@ def say(message: str) -> None:
 
 def conclude(report: Report, summary: str | None = None) -> None:
     """Says what happened, and exits with 1 if anything was refused or dropped."""
-    for fault in report.faults[:_MOST_FAULTS_SHOWN]:
+    faults = list(dict.fromkeys(report.faults))
+    for fault in faults[:_MOST_FAULTS_SHOWN]:
         say(fault)
-    if len(report.faults) > _MOST_FAULTS_SHOWN:
-        say(f"… and {len(report.faults) - _MOST_FAULTS_SHOWN:,} more.")
+    if len(faults) > _MOST_FAULTS_SHOWN:
+        say(f"… and {len(faults) - _MOST_FAULTS_SHOWN:,} more.")
     for line in report.notice_lines():
         say(line)
     if summary:

@@ -1,5 +1,7 @@
 """import, suggest and export."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from itertools import chain, islice
 from pathlib import Path
@@ -44,6 +46,22 @@ def opened(
     return found
 
 
+@contextmanager
+def changing(project: "Project") -> Iterator["Project"]:
+    """Closes it in the end, after a backup."""
+    with project:
+        yield project
+        _back_up(project)
+
+
+def _back_up(project: "Project") -> None:
+    """By which an older copy that later takes the file's place is noticed, and made good."""
+    try:
+        project.guard.back_up()
+    except CnerError as error:
+        say(str(error))
+
+
 def import_notes(
     project: options.ProjectArgument,
     paths: options.Paths,
@@ -68,7 +86,7 @@ def import_notes(
     """Add notes to a project, which is made if it is missing."""
     from cner_desktop.jobs.inputs import Wanted, read_inputs
     from cner_desktop.project.backups import AUTOMATIC, BEFORE_IMPORT, INTERVAL
-    from cner_desktop.project.importing import Importer, ImportOptions
+    from cner_desktop.project.importing import Importer, ImportOptions, refuse_own_copies
     from cner_desktop.project.names import checked_name
     from cner_desktop.project.project import Project
 
@@ -98,22 +116,27 @@ def import_notes(
         else Project.create(path, user) as target
     ):
         if existed:
+            refuse_own_copies(target, paths)
             target.guard.back_up(BEFORE_IMPORT if replace else AUTOMATIC, at_most_every=INTERVAL)
         importer, stop = Importer(target, report, chosen), None
         try:
             importer.run(counted("Importing", documents, read))
         except (CnerError, KeyboardInterrupt) as error:
             stop = f"{error} " * isinstance(error, CnerError)
+        else:
+            _back_up(target)
     if stop is not None:
         nothing = not importer.has_stored
         if nothing and not existed:
-            path.unlink()
+            target.path.unlink()
         advice = "The same command adds what is missing, once the cause is mended."
         report.faults.append(f"{stop}The import has stopped.")
         conclude(report, "Nothing was imported." if nothing else f"{importer.summary()} {advice}")
     if not importer.has_met_labels:
         for flag in ["--annotator"] * bool(annotator) + ["--as"] * bool(arrive_as):
             say(f"{flag} had no effect, as no note came with labels.")
+    if not existed:
+        say(f"Made the project {path}.")
     conclude(report, importer.summary())
 
 

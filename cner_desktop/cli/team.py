@@ -9,7 +9,7 @@ import typer
 
 from cner_desktop.cli import options
 from cner_desktop.cli.console import conclude, printable, progress, say, table
-from cner_desktop.cli.projects import opened
+from cner_desktop.cli.projects import changing, opened
 from cner_desktop.formats import Report
 from cner_desktop.formats.csv_files import write_csv
 from cner_desktop.formats.outputs import whole_file
@@ -49,7 +49,7 @@ def deal(
 
     if again and (twice or most or pool != "new"):
         raise typer.BadParameter("It takes no --twice, --most or --pool.", param_hint="--again")
-    with opened(project, writing=True, take_over=take_over) as lead:
+    with changing(opened(project, writing=True, take_over=take_over)) as lead:
         names, wanted = dealing.checked_people(lead, people), dealing.Pool(pool)
         if again:
             hands = dealing.unfinished_hands(lead, names)
@@ -74,7 +74,10 @@ def deal(
         say(handout.summary())
     for name in (name for name in names if name not in hands):
         say(f"{name} gets no notes, and no file.")
-    say(f"{plural(dealing.done_twice(hands), 'note')} will be done twice.")
+    if wanted is dealing.Pool.FINISHED_ONCE:
+        say("These notes are gold again once their second versions are in.")
+    else:
+        say(f"{plural(dealing.done_twice(hands), 'note')} will be done twice.")
 
 
 def excuse(
@@ -83,10 +86,12 @@ def excuse(
     take_over: options.TakeOver = False,
 ) -> None:
     """Stop waiting for someone, so that what others have finished of their notes is gold."""
+    from cner_desktop.project.people import known_spelling
     from cner_desktop.project.team import dealing
 
-    with opened(project, writing=True, take_over=take_over) as lead:
-        say(f"Gold no longer waits for {person} on {plural(dealing.excuse(lead, person), 'note')}.")
+    with changing(opened(project, writing=True, take_over=take_over)) as lead:
+        name, notes = known_spelling(lead, person), dealing.excuse(lead, person)
+    say(f"Gold no longer waits for {name} on {plural(notes, 'note')}.")
 
 
 def merge(
@@ -99,7 +104,7 @@ def merge(
     from cner_desktop.project.team.merging import take_back
 
     report = Report()
-    with opened(project, writing=True, take_over=take_over, advising=False) as lead:
+    with changing(opened(project, writing=True, take_over=take_over, advising=False)) as lead:
         with progress("Merging", unit="notes") as update:
             merged = take_back(lead, files, report, update)
         report.notice(
@@ -120,20 +125,25 @@ def list_conflicts(
     wishes = options.pairs(choose, "--choose")
     with opened(project, writing=bool(wishes)) as lead:
         offered = {
-            (str(number), str(choice)): settle
+            (str(number), str(choice)): (f"{conflict.question} Your choice: {words}.", settle)
             for number, conflict in enumerate(conflicts(lead), 1)
-            for choice, settle in enumerate(conflict.choices.values(), 1)
+            for choice, (words, settle) in enumerate(conflict.choices.items(), 1)
         }
         if unknown := [f"{n}={m}" for n, m in wishes.items() if (n, m) not in offered]:
             raise typer.BadParameter(f"There is no choice {unknown[0]}.", param_hint="--choose")
-        for wish in wishes.items():
-            offered[wish]()
+        if wishes:
+            # A command has no undo.
+            lead.guard.back_up("before-settling")
+        for outcome, settle in map(offered.__getitem__, wishes.items()):
+            settle()
+            say(outcome)
         left = conflicts(lead)
     for number, conflict in enumerate(left, 1):
         choices = (f"   {number}={n}  {words}" for n, words in enumerate(conflict.choices, 1))
         effect = (f"   {line}" for line in conflict.effect.splitlines())
         print(printable("\n".join([conflict.question, *effect, *choices])))
-    say(f"{plural(len(left), 'conflict')} to settle.")
+    renumbered = " They have new numbers." * bool(wishes and left)
+    say(f"{plural(len(left), 'conflict')} to settle.{renumbered}")
 
 
 def agreement(

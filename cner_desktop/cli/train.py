@@ -15,9 +15,10 @@ from cner_desktop.formats.outputs import check_output, followed
 from cner_desktop.formats.staging import keep_private
 from cner_desktop.jobs.model_replacing import replace_model
 from cner_desktop.phrasing import plural
-from cner_desktop.project.folders import is_project
+from cner_desktop.project.folders import SUFFIX, is_project
 from cner_model import CnerError, Document
-from cner_model.description import DESCRIPTION_FILE, read_description
+from cner_model.description import read_description
+from cner_model.errors import ModelError
 from cner_model.settings import Recipe
 from cner_model.training.events import EpochEnd, Progress, TrainingEvent
 from cner_model.training.presets import PRESETS, preset
@@ -59,7 +60,9 @@ def train(
         float, typer.Option(min=0, max=0.9, help="The share of a file's notes to keep for testing.")
     ] = 0.0,
     annotator: options.Whose = None,
-    force: options.Force = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Replace the model that is there, once this is made.")
+    ] = False,
 ) -> None:
     """Train a model. With neither --from nor --preset, fine-tune the bundled one."""
     from cner_desktop.jobs.training import TrainingRequest, cautions, fine_tuning_settings
@@ -133,8 +136,13 @@ def _check_out(out: Path, force: bool, inputs: list[Path]) -> None:
     check_output(out, is_folder=True, force=force, inputs=inputs)
     if any(out.resolve() in path.resolve().parents for path in [*inputs, Path("here")]):
         raise CnerError(f"{out} holds an input or the current folder. Choose another place.")
-    if out.exists() and any(out.iterdir()) and not (out / DESCRIPTION_FILE).exists():
-        raise CnerError(f"{out} holds files that are not a model's, so even --force leaves it.")
+    if out.exists() and any(out.iterdir()):
+        try:
+            read_description(out)
+        except ModelError as error:
+            raise CnerError(f"{out} holds no model of ours, so even --force leaves it.") from error
+        if project := next(out.rglob(f"*{SUFFIX}"), None):
+            raise CnerError(f"{out} holds the project {project.name}. Choose another place.")
 
 
 def show_event(update: Update, event: TrainingEvent) -> None:

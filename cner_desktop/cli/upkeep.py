@@ -14,7 +14,7 @@ from cner_model import CnerError
 
 
 def check(project: options.ProjectArgument) -> None:
-    """Verify a project's file, its offsets, labels and models. Nothing is changed."""
+    """Verify a project's file, its offsets, labels and models. The file is not changed."""
     from cner_desktop.project.backups import list_backups
     from cner_desktop.project.checking import faults_in, slips_in
 

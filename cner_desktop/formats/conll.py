@@ -40,7 +40,8 @@ _SCHEMES = {"BIO": "BIIB", "IOB1": "IIII", "BIOES": "BIES", "BILOU": "BILU"}
 def is_conll(source: Source) -> bool:
     """Corpora often come as train.txt or train.tsv, which only their lines give away."""
     if source.suffix not in (".txt", ".tsv", ".train", ".dev", ".test"):
-        return source.suffix in _SUFFIXES
+        is_ours = source.named and source.glimpse(20).startswith(_NEW_NOTE)
+        return source.suffix in _SUFFIXES or is_ours
     start = source.glimpse()
     lines = start.splitlines()[: -1 if len(start) > 1000 else None]
     rows = [_columns(line) for line in lines if line.strip() and not _is_comment(line)]

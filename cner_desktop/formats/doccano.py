@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from cner_desktop.formats.base import Detail, Format, OneFile, ReadOptions, Record, RecordReader
 from cner_desktop.formats.json_files import shaped, write_lines
-from cner_desktop.formats.jsonl import has_text, note_fields, note_in
+from cner_desktop.formats.jsonl import doubt_offsets, has_text, note_fields, note_in
 from cner_desktop.formats.report import FormatError, Report
 from cner_model import Document, Span
 
@@ -53,6 +53,8 @@ def _read(record: Record, options: ReadOptions, report: Report) -> Iterator[Docu
                 spans.append(Span(entity.start_offset, entity.end_offset, entity.label))
             else:
                 spans.append(Span(*shaped(item, tuple[int, int, str], "[start, end, label]")))
+    if spans:
+        doubt_offsets(record, note, report)
     if spans and max(note.text[: max(span.end for span in spans)], default="") > "\uffff":
         what = "Notes to check by eye, as some versions of doccano count an emoji twice"
         report.notice(what, note.id)

@@ -1,5 +1,6 @@
 """What the JSON formats share: one record a line, a list of records, or a record alone."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -16,14 +17,20 @@ from cner_model import Document
 
 Shape = TypeVar("Shape")
 _SUFFIXES = (".jsonl", ".ndjson", ".json")
+_OPENING = re.compile(r'\s*\[?\s*\{\s*"\w+"\s*:')
 
 
 def read(
     readers: Sequence[RecordReader], pool: Pool, options: ReadOptions, report: Report
 ) -> Iterator[Document]:
-    for source in pool.take(lambda source: source.suffix in _SUFFIXES):
+    for source in pool.take(_is_json):
         with report.guard(source):
             yield from _read_file(source, readers, options, report)
+
+
+def _is_json(source: Source) -> bool:
+    """An export may have been given any name, and must not come back as one note."""
+    return source.suffix in _SUFFIXES or (source.named and bool(_OPENING.match(source.glimpse(99))))
 
 
 def _read_file(

@@ -49,6 +49,9 @@ def note_in(
     if not isinstance(text, str):
         raise FormatError(f'its "{keys.text}" is not a string.')
     others = {key: value for key, value in rest.items() if key not in vars(keys).values()}
+    declared = as_metadata(standing.meta or {})
+    if options.columns.text:
+        declared = without_texts(declared, text, report)
     has_id, known = as_text(note_id).strip(), standing.known_labels
     return Document(
         id=as_text(note_id) if has_id else record.default_id,
@@ -56,7 +59,7 @@ def note_in(
         finished=standing.finished,
         annotator=as_text(standing.annotator) or None,
         patient=as_text(patient) or None,
-        meta=without_texts(as_metadata(others), text, report) | as_metadata(standing.meta or {}),
+        meta=without_texts(as_metadata(others), text, report) | declared,
         tokenised=standing.tokenised,
         known_labels=None if known is None else frozenset(known),
         made_id=None if has_id else record.made_id,
@@ -88,7 +91,20 @@ def read_record(record: Record, options: ReadOptions, report: Report) -> Iterato
             span = shaped(item, _Span, "a span")
             pieces = [(span.start, span.end)]
             claims.append(Claim(place, pieces, span.text, span.label, span.assertion, span.score))
+    if any(claim.quote is None for claim in claims):
+        doubt_offsets(record, note, report)
     yield replace(note, spans=verified(note.text, claims, report))
+
+
+def doubt_offsets(record: Record, note: Document, report: Report) -> None:
+    """For spans that quote no words, in a record whose own text was passed over for another."""
+    own = record.fields.get("text")
+    if isinstance(own, str) and len(own) != len(note.text):
+        report.refuse(
+            record.place,
+            'its spans may count in its "text", and not in the one chosen. If they do not, '
+            'remove the "text".',
+        )
 
 
 def span_fields(span: Span) -> dict[str, Any]:

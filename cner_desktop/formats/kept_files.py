@@ -9,10 +9,10 @@ from cner_desktop.formats.report import Report
 from cner_desktop.formats.sources import KEPT_FOLDER
 
 
-def move_aside(paths: Sequence[Path], folder: Path, report: Report) -> None:
-    """Into a new, dated subfolder of `folder`, which readers skip."""
+def move_aside(paths: Sequence[Path], folder: Path, report: Report) -> Path | None:
+    """Into a new, dated subfolder of `folder`, which readers skip. Returns it, if one is made."""
     if not paths:
-        return
+        return None
     stem = f"{KEPT_FOLDER}{datetime.now().astimezone():%Y-%m-%d}"
     names = (stem + f"-{number}" * (number > 1) for number in count(1))
     kept = next(folder / name for name in names if not (folder / name).exists())
@@ -20,3 +20,4 @@ def move_aside(paths: Sequence[Path], folder: Path, report: Report) -> None:
     for path in paths:
         path.rename(kept / path.name)
         report.notice(f"Files that were in the way, moved to {kept}", path.name)
+    return kept

@@ -81,6 +81,7 @@ def _read(record: Record, options: ReadOptions, report: Report) -> Iterator[Docu
 def _spans(note: Document, version: _Version, record: Record, report: Report) -> tuple[Span, ...]:
     regions: list[tuple[object, Claim]] = []
     choices: dict[object, list[tuple[str, str]]] = defaultdict(list)
+    unread: dict[object, tuple[str, str]] = {}
     for number, item in enumerate(version.result, 1):
         with report.guard(place := f"{record.place}, result {number}"):
             result = shaped(item, _Result, "a result")
@@ -98,8 +99,15 @@ def _spans(note: Document, version: _Version, record: Record, report: Report) ->
                 choices[result.id] += [(result.from_name, choice) for choice in value.choices]
             elif result.type == "relation":
                 report.notice("Relations left out", record.place)
+            elif result.type.endswith(("labels", "taxonomy")) and value.start is not None:
+                unread[result.id] = place, result.type
             else:
                 report.notice("Results of other kinds left out", result.type)
+    for id, (place, kind) in unread.items():
+        if id is not None and id in dict(regions):
+            report.notice("Results of other kinds left out", kind)
+        else:
+            report.refuse(place, f'it is a span of the type "{kind}", and only "labels" is read.')
     claims = [c._replace(assertion=assertion_among(choices[id], report)) for id, c in regions]
     return verified(note.text, claims, report)
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from functools import cached_property
+from pathlib import PurePath
 
 import msgspec
 
@@ -22,7 +24,7 @@ class Entry(msgspec.Struct, omit_defaults=True):
     label_set: int | None = None
 
 
-class Marker(msgspec.Struct):
+class Marker(msgspec.Struct, dict=True):
     # By file name less the extension.
     notes: dict[str, Entry] = {}
     label_sets: list[list[str]] = []
@@ -48,9 +50,21 @@ class Marker(msgspec.Struct):
             self.label_sets.append(listed)
         return self.label_sets.index(listed)
 
-    def applied(self, stem: str, document: Document) -> Document:
-        if (entry := self.notes.get(stem)) is None:
-            return document
+    @cached_property
+    def has_model_output(self) -> bool:
+        return not all(entry.finished for entry in self.notes.values())
+
+    def applied(self, file: PurePath, document: Document) -> Document:
+        """Among model output, a file that is not listed may be more of it, renamed or copied in."""
+        if file.name in self.files and document.made_id:
+            document = replace(document, made_id=replace(document.made_id, is_export=True))
+        if (entry := self.notes.get(file.stem)) is None:
+            is_stranger = self.files and file.name not in self.files and self.has_model_output
+            return (
+                replace(document, finished=False)
+                if is_stranger and document.spans is not None
+                else document
+            )
         if entry.id:
             document = replace(document, id=entry.id, made_id=None)
         if entry.label_set is not None:

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from cner_desktop.formats.marker import UNFINISHED_FILE
@@ -18,10 +18,10 @@ def followed(out: Path) -> Path:
     """What a link leads to, so that writing there leaves the link a link."""
     if not out.is_symlink() or _is_stream(out):
         return out
-    try:
-        return out.resolve()
-    except (OSError, RuntimeError) as error:
-        raise CnerError(f"{out} is a link that leads nowhere.") from error
+    with suppress(OSError, RuntimeError):
+        if (target := out.resolve()).parent.is_dir():
+            return target
+    raise CnerError(f"{out} is a link to a folder that is not there. Is its disk connected?")
 
 
 def check_output(out: Path, *, is_folder: bool, force: bool, inputs: Sequence[Path] = ()) -> None:
@@ -34,6 +34,9 @@ def check_output(out: Path, *, is_folder: bool, force: bool, inputs: Sequence[Pa
         return
     if any(path.exists() and out.samefile(path) for path in inputs):
         raise CnerError(f"{out} is an input, which is never overwritten. Choose another place.")
+    around = {path.resolve() for path in inputs} & {*out.resolve().parents}
+    if around and is_folder and out.is_dir() and any(out.iterdir()):
+        raise CnerError(f"{out} lies in an input, and would be read too. Choose another place.")
     if out.is_dir() != is_folder:
         found = "pipe or a device" if _is_stream(out) else "file" if is_folder else "folder"
         raise CnerError(
@@ -70,11 +73,13 @@ def staged_for(out: Path, inputs: Sequence[Path]) -> Iterator[Path]:
 
 def place_file(staged: Path, out: Path) -> None:
     if _is_stream(out):
-        with staged.open("rb") as source, out.open("wb") as stream:
+        with staged.open("rb") as source, out.open("ab") as stream:
             shutil.copyfileobj(source, stream)
     else:
         keep_private(staged).replace(out)
 
 
 def _is_stream(path: Path) -> bool:
-    return path.exists() and not (path.is_file() or path.is_dir())
+    """The shell may have sent standard output to a file, which is then its to empty or add to."""
+    is_descriptor = path.as_posix().startswith(("/dev/stdout", "/dev/stderr", "/dev/fd/"))
+    return path.exists() and (is_descriptor or not (path.is_file() or path.is_dir()))

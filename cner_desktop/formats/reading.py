@@ -105,7 +105,7 @@ def with_partners(paths: Iterable[Path]) -> Iterator[Path]:
 
 
 def _what_markers_say(pool: Pool, sources: list[Source], report: Report) -> dict[str, _Amendment]:
-    """By the id that a reader will give the note."""
+    """By the id that a reader will give the note. A marker speaks for its subfolders too."""
     markers: dict[PurePath, Marker] = {}
     # Were a damaged marker ignored, model output would arrive as a person's work.
     doubtful: dict[PurePath, _Amendment] = {}
@@ -117,11 +117,14 @@ def _what_markers_say(pool: Pool, sources: list[Source], report: Report) -> dict
     for source in pool.take(lambda source: source.path.name == UNFINISHED_FILE):
         report.refuse(source.path.parent, "an export into it was cut off, so files may be missing.")
         doubtful[source.path.parent] = partial(replace, finished=False, incomplete=True)
-    return {
-        source.note_id: doubtful.get(folder) or partial(markers[folder].applied, source.path.stem)
-        for source in sources
-        if (folder := source.path.parent) in markers or folder in doubtful
-    }
+    said = {}
+    for source in sources:
+        above = (each for each in source.path.parents if each in markers or each in doubtful)
+        if source.suffix in _EXPORTED_TO_FOLDERS and (folder := next(above, None)) is not None:
+            said[source.note_id] = doubtful.get(folder) or partial(
+                markers[folder].applied, source.path
+            )
+    return said
 
 
 def with_labels_mapped(document: Document, options: ReadOptions) -> Document:

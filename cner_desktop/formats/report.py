@@ -22,6 +22,8 @@ class Report:
     notices: Counter[str] = field(default_factory=Counter)
     # The roles (text, id, patient) whose column, as the user named it, a file has had.
     columns_found: set[str] = field(default_factory=set)
+    # The columns found to hold a second text, whose every cell is then left out.
+    text_columns: set[str] = field(default_factory=set)
     _examples: dict[str, list[str]] = field(default_factory=dict)
 
     def refuse(self, place: object, cause: str) -> None:

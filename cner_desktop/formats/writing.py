@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -96,7 +97,15 @@ class _Folder:
         (out / UNFINISHED_FILE).write_text(
             "The export into this folder was cut off. Run it again.\n"
         )
-        move_aside(theirs, out, self._report)
+        kept, earlier = move_aside(theirs, out, self._report), _marker_in(out)
+        if kept and any(not earlier.notes.get(path.stem, Entry()).finished for path in theirs):
+            shutil.copy(out / MARKER_FILE, kept)
+        staying = {
+            Path(name).stem for name in marker.files.keys() - self._digests if (out / name).exists()
+        }
+        self._report.notice(
+            "Notes whose files from an earlier export stay", *sorted(staying), count=len(staying)
+        )
         for path in in_the_way:
             path.unlink(missing_ok=True)
         for name in (MARKER_FILE, *self._digests):

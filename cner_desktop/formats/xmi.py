@@ -29,6 +29,8 @@ _ID = f"{{{_XMI}}}id"
 _PLACING = (_ID, "sofa", "begin", "end")
 _STRUCTURE = ("Token", "Sentence", "Paragraph", "DocumentMetaData", "DocumentAnnotation")
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+# In the file itself, as it is often sent on alone. A tool that saves it anew drops the comment.
+_UNFINISHED = "<!-- CNER Desktop: not finished by a person -->"
 _TYPE_SYSTEM_FILE = "TypeSystem.xml"
 
 
@@ -56,7 +58,8 @@ def _document(source: Source, report: Report) -> Document:
     # With no layer for concepts at all, nobody has looked for any.
     is_labelled = claims or _NER in source.glimpse(20_000)
     spans = verified(text, claims, report, Counting.UTF16) if is_labelled else None
-    return Document(source.note_id, text, spans)
+    is_draft = _UNFINISHED in source.glimpse(200)
+    return Document(source.note_id, text, spans, finished=False if is_draft else None)
 
 
 def _claimed(element: Element, place: str, report: Report) -> list[Claim]:
@@ -89,7 +92,8 @@ def _render(document: Document, report: Report) -> dict[str, str]:
     sofa = {"xmi:id": "1", "sofaNum": "1", "sofaID": "_InitialView", "mimeType": "text"}
     SubElement(root, "cas:Sofa", sofa, sofaString=text)
     SubElement(root, "cas:View", sofa="1", members=" ".join(members))
-    return {".xmi": _written(root)}
+    is_draft = document.spans is not None and not document.is_finished
+    return {".xmi": _written(root, f"{_UNFINISHED}\n" * is_draft)}
 
 
 def _stand_in(character: re.Match[str]) -> str:
@@ -112,9 +116,9 @@ def _type_system(_labels: Collection[str]) -> dict[str, str]:
     return {_TYPE_SYSTEM_FILE: _written(root)}
 
 
-def _written(root: Element) -> str:
+def _written(root: Element, remark: str = "") -> str:
     indent(root)
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, "unicode")}\n'
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{remark}{tostring(root, "unicode")}\n'
 
 
 FORMAT = Format(

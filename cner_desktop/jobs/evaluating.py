@@ -36,7 +36,13 @@ def paired_spans(gold: Path, predicted: Path, report: Report) -> dict[str, tuple
             pairs[note_id] = truth.spans, ()
         else:
             with report.guard(predicted):
-                pairs[note_id] = truth.spans, tuple(truth.judged(spans_in(truth.text, guess)))
+                found = spans_in(truth.text, guess)
+                pairs[note_id] = truth.spans, (judged := tuple(truth.judged(found)))
+                for span in set(found) - set(judged):
+                    report.notice(
+                        "Predictions not judged, as the note was finished without their label",
+                        span.label,
+                    )
     if unfinished:
         report.refuse(
             gold,

@@ -13,6 +13,8 @@ from cner_desktop.project.preferences import Preferences
 from cner_model import CnerError, Document
 
 _FAULTS_SHOWN = 5
+# Enough to tell which of their other columns hold a second text.
+_NOTES_SAMPLED = 100
 
 
 class Wanted(Enum):
@@ -35,23 +37,28 @@ def read_inputs(
     progress: Progress | None = None,
 ) -> Iterator[Document]:
     options = replace(options or ReadOptions(), ignore_labels=wanted is Wanted.TEXT)
-    _check_options(paths, wanted, options)
+    report.text_columns |= _read_ahead(paths, wanted, options).text_columns
     yield from _read(paths, report, wanted, options, progress)
 
 
-def _check_options(paths: Sequence[Path], wanted: Wanted, options: ReadOptions) -> None:
-    """Reads ahead until each has matched something, so that a mistyped one changes nothing."""
+def _read_ahead(paths: Sequence[Path], wanted: Wanted, options: ReadOptions) -> Report:
+    """Until each option has matched something, so that a mistyped one changes nothing."""
     columns = {role: name for role, name in vars(options.columns).items() if name}
+    trial, labels, read = Report(), set[str](), 0
     if not (columns or options.label_map):
-        return
-    trial, labels, any_read = Report(), set[str](), False
-    for note in _read(paths, trial, wanted, replace(options, label_map={}), None):
-        any_read = True
+        return trial
+
+    def all_match() -> bool:
+        return columns.keys() <= trial.columns_found and options.label_map.keys() <= labels
+
+    for read, note in enumerate(
+        _read(paths, trial, wanted, replace(options, label_map={}), None), 1
+    ):
         labels.update(note.known_labels or (), (span.label for span in note.spans or ()))
-        if columns.keys() <= trial.columns_found and options.label_map.keys() <= labels:
-            return
-    if not any_read:
-        return
+        if read >= _NOTES_SAMPLED and all_match():
+            break
+    if all_match() or not read:
+        return trial
     unmatched = [
         f'--{role}-column matches nothing: no table or JSON record has a column "{name}".'
         for role, name in columns.items()

@@ -24,6 +24,8 @@ _NAME = re.compile(r"(\d{8}T\d{12})-([a-z-]+)")
 AUTOMATIC, BEFORE_IMPORT = "automatic", "before-import"
 # Of work that the project's file lost when another took its place. Such a backup is never thinned.
 REPLACED = "before-replacement"
+# An empty file of this suffix makes a backup one of those. Its name may have been shown, and stays.
+_SPARED = ".kept"
 # So that closing the window just after a mistake does not thin away the backup from before it.
 _LATEST_KEPT = 3
 # Up to each age, the newest automatic backup of each such period is kept.
@@ -51,7 +53,11 @@ class Identity(NamedTuple):
 def list_backups(project: Path) -> list[Backup]:
     """Newest first."""
     return [
-        Backup(path, datetime.strptime(name[1], _STAMP).replace(tzinfo=UTC), name[2])
+        Backup(
+            path,
+            datetime.strptime(name[1], _STAMP).replace(tzinfo=UTC),
+            REPLACED if path.with_suffix(_SPARED).exists() else name[2],
+        )
         for path in sorted(backups_folder(project).glob(f"*{SUFFIX}"), reverse=True)
         if (name := _NAME.fullmatch(path.stem))
     ]
@@ -68,7 +74,7 @@ def new_backup(project: Path, reason: str) -> Iterator[Path]:
     """The path for the block to put it at. Older ones are then thinned."""
     moment = datetime.now(UTC)
     try:
-        yield _path_for(make_private(backups_folder(project)), moment, reason)
+        yield make_private(backups_folder(project)) / f"{moment.strftime(_STAMP)}-{reason}{SUFFIX}"
         for backup in outdated(list_backups(project), moment):
             backup.path.unlink(missing_ok=True)
     except OSError as error:
@@ -99,7 +105,7 @@ def spare_if_replaced(database: Database) -> None:
     for backup in list_backups(database.path)[:1]:
         if backup.reason != REPLACED and has_more_than(backup, database):
             with suppress(OSError):
-                backup.path.rename(_path_for(backup.path.parent, backup.made, REPLACED))
+                backup.path.with_suffix(_SPARED).touch(mode=0o600)
 
 
 def outdated(newest_first: list[Backup], moment: datetime) -> list[Backup]:
@@ -113,10 +119,6 @@ def outdated(newest_first: list[Backup], moment: datetime) -> list[Backup]:
                 surplus.append(backup)
             periods.add(period)
     return surplus
-
-
-def _path_for(folder: Path, made: datetime, reason: str) -> Path:
-    return folder / f"{made.strftime(_STAMP)}-{reason}{SUFFIX}"
 
 
 def restore(project: Path, backup: Path) -> Path:

@@ -7,7 +7,7 @@ from cner_desktop.formats import Report
 from cner_desktop.formats.concepts import Draft
 from cner_desktop.formats.other_texts import without_copies
 from cner_desktop.project.errors import ProjectError
-from cner_desktop.project.names import GOLD, spelt_as_in
+from cner_desktop.project.names import GOLD, folded_name, spelt_as_in
 from cner_desktop.project.notes import note_ids
 from cner_desktop.project.project import Project
 from cner_desktop.project.review import Mark, Review
@@ -34,7 +34,9 @@ def chosen_version(note: NoteVersions, annotator: str | None, report: Report) ->
             return version
         known = version.known_labels | {span.label for span in version.outside}
         return replace(version, spans=in_order(version.spans + version.outside), known_labels=known)
-    if note.is_disputed:
+    if note.is_disputed and note.unsettled:
+        report.notice("Notes left out, as a conflict is not settled", note.document.id)
+    elif note.is_disputed:
         report.notice("Notes left out, as their annotators disagree", note.document.id)
     elif note.is_waiting:
         awaited = " and ".join(sorted(note.awaited)).replace(GOLD, "the adjudicator")
@@ -47,6 +49,9 @@ def chosen_version(note: NoteVersions, annotator: str | None, report: Report) ->
 def known_annotator(project: Project, typed: str | None) -> str | None:
     """As the project spells it."""
     people = project.people()
+    alike = [name for name in people if folded_name(name) == folded_name(typed or "")]
+    if len(alike) > 1 and typed not in alike:
+        raise ProjectError(f"{typed} could be {' or '.join(alike)}, who each have work here.")
     if (name := typed and spelt_as_in(people, typed)) not in (None, GOLD, *people):
         names = ", ".join(people) or "nobody"
         raise ProjectError(f"{project.path.name} has no work by {typed}. It has: {names}.")

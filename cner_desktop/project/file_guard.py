@@ -82,7 +82,7 @@ class FileGuard:
                 self.journal.go_on_from(made, journalled)
 
     def close(self) -> None:
-        """Work that the file may have lost, by being damaged or deleted, is saved as a backup."""
+        """If the file is damaged or deleted, its work is saved as if it had been replaced."""
         if len(self.journal) and not self.is_replaced:
             try:
                 self.confirm()

@@ -84,7 +84,9 @@ class WorkImporter:
         id = review_id(note.uuid, annotator)
         self._edit.put(tables.reviews, id, **owner, **standing, deleted=False)
         self._follow(document, id, standing.get("known_labels"), wanted)
-        if named not in (None, self._project.user) and self._annotator is None:
+        if named not in (None, self._project.user) and not (
+            self._annotator or isinstance(document, Work)
+        ):
             self._report.notice("Notes whose labels are kept under their annotator's name", named)
         return True
 
@@ -108,7 +110,10 @@ class WorkImporter:
         given = None if document.annotator in (GOLD, AGREED) else document.annotator
         if (typed := self._annotator or given) is None:
             return None
-        if (name := spelt_as_in(self._people, checked_name(typed))) not in self._people:
+        if (
+            name := spelt_as_in(self._people, checked_name(typed))
+        ) not in self._people and not isinstance(document, Work):
+            # Two spellings in one project have each their own work, and must stay two.
             self._people.append(name)
         return name
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from typing import Literal
 
 from cner_desktop.formats import ReadOptions, Report
@@ -10,14 +11,17 @@ from cner_desktop.formats.base import underscored
 from cner_desktop.formats.reading import with_labels_mapped
 from cner_desktop.phrasing import plural
 from cner_desktop.project import tables
+from cner_desktop.project.backups import identity_of
 from cner_desktop.project.edits import Edit, Mode, rows_by_id
+from cner_desktop.project.errors import EditRefusedError
+from cner_desktop.project.folders import is_project
 from cner_desktop.project.imported_work import WorkImporter
 from cner_desktop.project.label_set import LabelSet
 from cner_desktop.project.note_placing import NotePlacer, Placed
 from cner_desktop.project.project import Project
-from cner_desktop.project.suggestions import IMPORTED, replace_suggestions
+from cner_desktop.project.suggestions import IMPORTED, imported_suggestions, replace_suggestions
 from cner_desktop.project.whole_work import NoteCopy, Work
-from cner_model import Document
+from cner_model import CnerError, Document
 
 Arrival = Literal["finished", "suggestions"]
 ACTION = "Import"
@@ -37,11 +41,22 @@ class ImportOptions:
 @dataclass
 class Tally:
     added: int = 0
-    # Versions that arrived finished, and unfinished, and notes that arrived with suggestions.
+    # Notes that arrived with a person's labels, and with suggestions.
     finished: int = 0
-    unfinished: int = 0
     suggested: int = 0
+    # From a project: people's versions of its notes, finished or not.
+    versions: int = 0
     comments: int = 0
+
+
+def refuse_own_copies(project: Project, paths: Iterable[Path]) -> None:
+    """Imported, a hand-out's changes to the labels would go past the lead."""
+    for path in filter(is_project, paths):
+        if (identity := identity_of(path)) and identity.uuid == project.guard.uuid:
+            raise EditRefusedError(
+                f"{path.name} is a hand-out or a copy of this project, so nothing was imported. "
+                "Merge it, with Team ▸ Take files back or `cner merge`."
+            )
 
 
 def in_batches(documents: Iterable[Document], size: int = 1_000_000) -> Iterator[list[Document]]:
@@ -106,12 +121,14 @@ class Importer:
         parts = [f"Imported {plural(tally.added, 'new note')}."]
         if tally.finished:
             parts.append(f"{tally.finished:,} came labelled, as finished.")
-        if tally.unfinished:
-            parts.append(f"{tally.unfinished:,} came as someone's unfinished work.")
         if tally.suggested:
             parts.append(f"{tally.suggested:,} came with suggestions.")
-        if tally.comments:
-            parts.append(f"{plural(tally.comments, 'comment')} came too.")
+        if tally.versions or tally.comments:
+            versions, comments = (
+                plural(tally.versions, "version"),
+                plural(tally.comments, "comment"),
+            )
+            parts.append(f"People's work came too: {versions} and {comments}.")
         return " ".join(parts)
 
     def _commit(self, place: Callable[[Edit], list[Placed]]) -> None:
@@ -140,7 +157,8 @@ class Importer:
             for span in document.spans or ():
                 met[span.label] = met.get(span.label, False) or span.assertion is not None
         for known in dict.fromkeys(each.document.known_labels or frozenset() for each in placed):
-            met |= dict.fromkeys(sorted(known - met.keys()), False)
+            unused = (name for name in sorted(known - met.keys()) if not labels.was_removed(name))
+            met |= dict.fromkeys(unused, False)
         # brat and CoNLL write a label's spaces as underscores.
         spaced = {underscored(label.name): label.name for label in labels}
         names = {
@@ -165,16 +183,28 @@ class Importer:
         if isinstance(document, NoteCopy):
             tally.comments += _add_comments(edit, note.id, document)
         is_whole = not document.incomplete and (document.spans is not None or document.finished)
-        if isinstance(document, Work) or (is_finished and is_whole):
-            if self._work.add(placed):
-                tally.finished += is_finished
-                tally.unfinished += not is_finished and bool(document.spans)
+        if isinstance(document, Work):
+            tally.versions += self._work.add(placed)
+        elif is_finished and is_whole:
+            tally.finished += self._work.add(placed)
         elif document.spans:
             model_id = document.model_id if isinstance(document, NoteCopy) else None
-            replace_suggestions(edit, labels, model_id or IMPORTED, {note.id: document.spans})
+            model_id = model_id or IMPORTED
+            if model_id == IMPORTED and not (is_new or self.options.replace):
+                self._spare_imported(edit, labels, placed)
+            replace_suggestions(edit, labels, model_id, {note.id: document.spans})
             tally.suggested += 1
         else:
             self.report.notice("Notes that were in the project already", count=not is_new)
+
+    def _spare_imported(self, edit: Edit, labels: LabelSet, placed: Placed) -> None:
+        arriving = {span.key for span in placed.document.spans or ()}
+        if imported_suggestions(edit.connection, labels, placed.note.id) - arriving:
+            self._work.clashes += 1
+            raise CnerError(
+                "it has other suggestions from a file, so these were not taken. To put them in "
+                "their place, import again and replace those (--replace)."
+            )
 
 
 def _add_comments(edit: Edit, note_id: int, document: NoteCopy) -> int:

@@ -24,12 +24,13 @@ def backups_with_lost_work(project: Project) -> list[Backup]:
 
 
 def lost_work_advice(project: Project) -> list[str]:
+    """One line, or none."""
+    backups = [str(backup.path) for backup in backups_with_lost_work(project)]
+    command = shlex.join(["cner", "merge", str(project.path), *backups])
     return [
         f"Another file has taken the place of {project.path.name}, and lacks work that a backup "
-        "holds. To bring both together: "
-        + shlex.join(["cner", "merge", str(project.path), str(backup.path)])
-        for backup in backups_with_lost_work(project)
-    ]
+        f"holds. To bring both together: {command}"
+    ] * bool(backups)
 
 
 def do_without(project: Project, backups: list[Backup]) -> None:

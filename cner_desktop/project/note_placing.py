@@ -14,6 +14,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, bindparam, func, insert, select
 
 from cner_desktop.formats import Report
+from cner_desktop.formats.columns import folded, listed
 from cner_desktop.project import tables
 from cner_desktop.project.edits import Edit, chunks, new_id
 from cner_desktop.project.tables import Row
@@ -28,6 +29,7 @@ _LIVE = (
     .where(~_notes.removed)
 )
 _NAMED = _LIVE.where(_notes.name.in_(bindparam("names", expanding=True)))
+_COUNTER = re.compile(r"(column|unnamed)\d*|index|idx|row(number|num|no)?|[#n]")
 _ROW_NUMBER = re.compile(r"-\d+(-\d+)?( \(\d+\))?")
 
 
@@ -56,7 +58,7 @@ class _Rows:
         # Whether most of them are in the table that is now read. Known only at its end.
         self.is_read_again = False
         self.same: dict[int, deque[int]] = defaultdict(deque)
-        self.same_text: dict[int, deque[int]] = defaultdict(deque)
+        self._same_text: dict[int, deque[int]] = defaultdict(deque)
         for stem in made_id.stems():
             named = _LIVE.where(
                 _notes.name > f"{stem}-", _notes.name < f"{stem}.", _notes.id <= last_id
@@ -65,7 +67,12 @@ class _Rows:
                 if _ROW_NUMBER.fullmatch(note.name, len(stem)):
                     self.ids.append(note.id)
                     self.same[_whole(note)].append(note.id)
-                    self.same_text[hash((note.text, note.patient))].append(note.id)
+                    self._same_text[hash((note.text, note.patient))].append(note.id)
+
+    def alike(self, document: Document) -> deque[int]:
+        """Those with its text, and its patient or none."""
+        keys = (hash((document.text, patient)) for patient in (document.patient, None))
+        return next(filter(None, map(self._same_text.get, keys)), deque())
 
 
 @dataclass(frozen=True)
@@ -102,18 +109,25 @@ class NotePlacer:
         return bool(self._undecided)
 
     def place_undecided(self, edit: Edit, most: int = 200) -> list[Placed]:
-        """They are the known notes if this is the same table again, with a column that moves.
-
-        In another table of the same name they are new: a patient can have "No change." twice.
-        """
+        """In another table of the same name they are new: a patient can have "No change." twice."""
         self._begin(edit)
         batch, self._undecided = self._undecided[:most], self._undecided[most:]
         placed = []
         for each in batch:
             document = replace(each.document, text=self._note(each.like).text)
-            alike = each.rows.same_text[hash((document.text, document.patient))]
-            found = self._unclaimed(alike) if each.rows.is_read_again else None
-            placed.append(self._claimed(found, document) if found else self._new_row(document))
+            known = self._unclaimed(each.rows.alike(document)) if each.rows.is_read_again else None
+            changed = _changed_columns(known, document) if known else []
+            if known is None or (changed and self._keep_both):
+                placed.append(self._new_row(document))
+            elif changed:
+                self._claims[known.id] = document.id
+                self._refuse(
+                    document.id,
+                    f"it has no id, and differs from the note {known.name} only in "
+                    f"{listed(changed)}. If it is another note, ",
+                )
+            else:
+                placed.append(self._claimed(known, document))
         return self._stored(placed)
 
     def close_reading(self) -> None:
@@ -151,14 +165,20 @@ class NotePlacer:
             if (held := self._named(name)) is None:
                 return self._new(name, document)
             if same := _as_copy_of(held, document):
+                differs = (
+                    document.patient or held.patient
+                ) != held.patient or not document.meta.items() <= held.meta.items()
+                self._report.notice(
+                    "Known notes whose patient or columns were not updated", name, count=differs
+                )
                 return Placed(held, same, is_new=False)
-        self.conflicts += 1
-        self._report.refuse(
-            f"Note {document.id}",
-            "the project has another text, or another patient's, under this id. To add this one "
-            "beside it, import again and keep both (--keep-both).",
-        )
+        cause = "the project has another text, or another patient's, under this id."
+        self._refuse(document.id, f"{cause} To add this one beside it, ")
         return None
+
+    def _refuse(self, name: str, cause: str) -> None:
+        self.conflicts += 1
+        self._report.refuse(f"Note {name}", f"{cause}import again and keep both (--keep-both).")
 
     def _as_file(self, document: Document, made_id: MadeId) -> Placed | None:
         stems, held = made_id.stems(), self._named(document.id)
@@ -181,8 +201,7 @@ class NotePlacer:
         rows = self._tables[made_id]
         if found := self._unclaimed(rows.same.get(_whole(document), deque())):
             return self._claimed(found, document)
-        alike = rows.same_text.get(hash((document.text, document.patient)))
-        if alike:
+        if alike := rows.alike(document):
             self._undecided.append(_Undecided(replace(document, text=""), alike[0], rows))
             return None
         return self._new_row(document)
@@ -199,7 +218,7 @@ class NotePlacer:
         return self._claimed(note, document, True)
 
     def _claimed(self, note: Note, document: Document, is_new: bool = False) -> Placed:
-        if document.made_id:
+        if document.made_id and (is_new or not document.made_id.is_export):
             self._claims[note.id] = document.id
             if note.name != document.id:
                 self._renamed[document.id] = note.name
@@ -207,6 +226,8 @@ class NotePlacer:
 
     def _is_free(self, note: Note, document: Document) -> bool:
         """A file may give one note several times, once for each annotator."""
+        if document.made_id and document.made_id.is_export:
+            return True
         return self._claims.get(note.id, document.id) == document.id
 
     def _unclaimed(self, ids: deque[int]) -> Note | None:
@@ -234,6 +255,15 @@ class NotePlacer:
             self._edit.connection.execute(insert(tables.note_texts), texts)
             self._edit.added_notes += [note.id for note in added]
         return placed
+
+
+def _changed_columns(note: Note, document: Document) -> list[str]:
+    """Of those that both have, less any that only numbers the rows."""
+    return [
+        name
+        for name, value in document.meta.items()
+        if note.meta.get(name, value) != value and not _COUNTER.fullmatch(folded(name))
+    ]
 
 
 def _whole(note: Note | Document) -> int:

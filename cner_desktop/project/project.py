@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from sqlalchemy import Connection, select
 
+from cner_desktop.formats.outputs import followed
 from cner_desktop.formats.staging import scratch_in
 from cner_desktop.project import schema, tables
 from cner_desktop.project.backups import make_backup, spare_if_replaced
@@ -90,7 +91,7 @@ class Project:
     @contextmanager
     def building(cls, path: Path, user: str) -> Iterator[Self]:
         """An empty project, which appears at `path` only once the block has filled it."""
-        if path.exists():
+        if (path := followed(path)).exists():
             raise ProjectError(f"{path} exists already. Choose another name.")
         try:
             path.parent.mkdir(parents=True, exist_ok=True)

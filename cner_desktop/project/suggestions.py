@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from sqlalchemy import JSON, delete, func, insert, select
+from sqlalchemy import JSON, Connection, delete, func, insert, select
 
 from cner_desktop.project import tables
 from cner_desktop.project.edits import Edit, Mode, chunks, store
@@ -29,6 +29,21 @@ def count_imported(project: Project) -> int:
     query = select(func.count()).select_from(tables.runs.join(tables.notes))
     with project.read() as connection:
         return connection.scalar(query.where(~_notes.removed, _runs.model_id == IMPORTED)) or 0
+
+
+def imported_suggestions(
+    connection: Connection, labels: LabelSet, note_id: int
+) -> set[tuple[int, int, str]]:
+    """Each one's start, end and label."""
+    query = select(*tables.suggestions.c["start", "end", "label_id"]).filter_by(note_id=note_id)
+    query = query.where(
+        select(_runs.note_id).filter_by(note_id=note_id, model_id=IMPORTED).exists()
+    )
+    return {
+        (start, end, label.name)
+        for start, end, id in connection.execute(query)
+        if (label := labels.shown_as(id))
+    }
 
 
 def give_up_imported(project: Project) -> None:

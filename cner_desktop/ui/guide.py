@@ -34,8 +34,18 @@ class GuideDialog(Dialog):
         self.resize(720, 640)
         self._show_page()
 
+    @property
+    def draft(self) -> str | None:
+        """What has been typed and not saved."""
+        return self.source.toPlainText() if self.source.document().isModified() else None
+
+    def go_on_with(self, draft: str) -> None:
+        self.source.setPlainText(draft)
+        self.source.document().setModified(True)
+        self._set_editing(True)
+
     def reject(self) -> None:
-        if not self.source.document().isModified() or dialogs.ask(
+        if self.draft is None or dialogs.ask(
             self, "Your changes to the guide are not saved.", "", "Discard them"
         ):
             super().reject()

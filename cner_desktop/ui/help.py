@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QGridLayout, QScrollArea, QWidget
 from cner_desktop.project.diagnostics import version
 from cner_desktop.ui import dialogs
 from cner_desktop.ui.actions import Action, Needs
-from cner_desktop.ui.guide import GuideDialog
 from cner_desktop.ui.note.keyboard import KEYS
 from cner_desktop.ui.note.mouse import GESTURES
 from cner_desktop.ui.widgets import Dialog, button, column, label, named, row
@@ -66,15 +65,16 @@ def _show_shortcuts(window: "MainWindow") -> None:
     dialogs.show_beside(dialog)
 
 
-def _show_guide(window: "MainWindow") -> None:
-    guide = window.workspace.findChild(GuideDialog) or GuideDialog(window.workspace, window.session)
-    dialogs.show_beside(guide)
-    guide.activateWindow()
-
-
 ACTIONS = (
     Action("shortcuts", "&Shortcuts", "&Help", _show_shortcuts, ("F1",), Needs.NOTHING),
-    Action("guide", "Labelling &guide", "&Help", _show_guide, ("G",), in_note=True),
+    Action(
+        "guide",
+        "Labelling &guide",
+        "&Help",
+        lambda window: window.workspace.show_guide(),
+        ("G",),
+        in_note=True,
+    ),
     Action(
         "about",
         "&About",

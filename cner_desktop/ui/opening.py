@@ -66,12 +66,14 @@ def open_project(window: "MainWindow", path: Path) -> None:
 def open_replaced(window: "MainWindow") -> None:
     """Another file has taken the open project's place, so nothing on show can be trusted."""
     path, uuid = window.session.project.path, window.session.project.guard.uuid
+    at_hand = window.workspace.at_hand()
     window.close_project()
     open_project(window, path)
     if window.has_project and window.session.project.guard.uuid != uuid:
         explanation = "What you did is safe. File ▸ Restore a backup makes a project of it."
         dialogs.tell(window, f"Another project has taken the place of {path.name}.", explanation)
     elif window.has_project:
+        window.workspace.go_on_with(at_hand)
         window.session.said.emit(f"Another copy took the place of {path.name}, and is now open.")
 
 

@@ -51,8 +51,14 @@ class Safekeeper(QObject):
         """With a backup of what has been done since the last."""
         was_on, self._is_on = self._is_on, False
         self._guard.listeners.clear()
-        if was_on and (failure := self._attempt(timedelta())):
-            dialogs.tell(self._owner.window(), "No backup was made.", failure)
+        # That of a large project takes seconds.
+        with QApplication.setOverrideCursor(Qt.CursorShape.WaitCursor):
+            failure = self._attempt(timedelta()) if was_on else ""
+        if failure:
+            self._guard.close()
+            saved = "Your work is safe in a backup, which `cner restore` makes a project of."
+            outcome = saved if self._guard.is_replaced else "No backup was made."
+            dialogs.tell(self._owner.window(), outcome, failure)
 
     def _follow(self, change: Change) -> None:
         if change.everything and self._is_on:

@@ -1,13 +1,16 @@
 """One open project: its notes, the text, the tabs, and the jobs that run for it."""
 
-from typing import TYPE_CHECKING
+from contextlib import suppress
+from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QSplitter, QTabWidget, QWidget
 
 from cner_desktop.project.errors import EditRefusedError
+from cner_desktop.project.notes import note_named
 from cner_desktop.ui import dialogs
 from cner_desktop.ui.exchange.intake import Intake
+from cner_desktop.ui.guide import GuideDialog
 from cner_desktop.ui.identity import introduce, settle_name
 from cner_desktop.ui.learning.suggester import Suggester
 from cner_desktop.ui.learning.teacher import Teacher
@@ -25,6 +28,14 @@ from cner_desktop.ui.widgets import column, named
 
 if TYPE_CHECKING:
     from cner_desktop.ui.menus import Menus
+
+
+class AtHand(NamedTuple):
+    """The open note's id, and what has been typed and is not saved yet."""
+
+    note: str | None
+    comment: str
+    guide: str | None
 
 
 class Workspace(QWidget):
@@ -77,7 +88,28 @@ class Workspace(QWidget):
             self.suggester.catch_up()
             self.safekeeper.begin()
 
+    def show_guide(self) -> GuideDialog:
+        guide = self.findChild(GuideDialog) or GuideDialog(self, self.session)
+        dialogs.show_beside(guide)
+        guide.activateWindow()
+        return guide
+
+    def at_hand(self) -> AtHand:
+        guide, review = self.findChild(GuideDialog), self.session.review
+        comment = self.comments.draft.text()
+        return AtHand(review.name if review else None, comment, guide.draft if guide else None)
+
+    def go_on_with(self, at_hand: AtHand) -> None:
+        if at_hand.guide is not None:
+            self.show_guide().go_on_with(at_hand.guide)
+        if at_hand.note is not None:
+            with suppress(EditRefusedError):
+                self.session.open_note(note_named(self.session.project, at_hand.note))
+                self.comments.draft.setText(at_hand.comment)
+
     def may_close(self) -> bool:
+        if (guide := self.findChild(GuideDialog)) and not guide.close():
+            return False
         running = [
             *["The notes imported so far are kept."] * self.intake.is_running,
             *["The model in use stays as it is."] * self.teacher.is_running,

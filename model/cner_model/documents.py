@@ -18,6 +18,8 @@ class MadeId:
     suffix: str
     # Whether the id ends in the note's number among the file's notes.
     numbered: bool = False
+    # Whether we wrote the file, so that it may be a copy of a note that another file gives.
+    is_export: bool = False
 
     def stems(self) -> list[str]:
         """All that the file may have been called in an id, shortest first."""

@@ -51,7 +51,7 @@ def in_the_window(path):
             f"search for {typed!r}",
             lambda t=typed: panel.hits.show_hits(search(window.session.project, t)),
         )
-    window.close()
+    time("close, with a backup", window.close, "")
 
 
 def main(scratch):

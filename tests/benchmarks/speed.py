@@ -126,9 +126,11 @@ def inside(scratch):
     )
     lost = f1(zip((note.spans for note in notes), exact, strict=True)) - f1(together)
     show("exact F1 lost to int8", f"{lost:.2f}", "≤ 0.3")
-    alone = [next(tagger.tag([note.text])) for note in notes]
-    same = f1(zip(alone, (found for _, found in together), strict=True))
-    show("spans of notes tagged alone against together, F1", f"{same:.2f}")
+    differing = sum(
+        next(tagger.tag([note.text])) != found
+        for note, (_, found) in zip(notes, together, strict=True)
+    )
+    show("notes whose spans or scores differ when tagged alone", str(differing), "0")
 
 
 def cold(scratch):

@@ -46,7 +46,7 @@ def test_only_what_is_new_in_a_grown_folder_arrives(importing):
 
 
 @pytest.mark.parametrize("name", ["t.csv", "t.jsonl"])
-def test_only_what_is_new_in_a_table_without_ids_arrives(importing, name):
+def test_only_what_is_new_in_a_table_without_ids_arrives(project, importing, name):
     def table(*rows):
         lines = ["day,text", *(f"{day},{text}" for day, text in rows)]
         save(
@@ -59,8 +59,10 @@ def test_only_what_is_new_in_a_table_without_ids_arrives(importing, name):
     assert table(("0", "Gout"), *rows) == [*first, ("t-4", "0", "Gout")]
     grown = table(("3", "No change"), ("0", "Gout"), *rows)
     assert grown == [*first, ("t-4", "0", "Gout"), ("t-5", "3", "No change")]
-    # A column that moves, such as a row number or the day of the extract, makes no new notes.
-    assert table(*((f"row {n}", text) for n, (_, _, text) in enumerate(grown))) == grown
+    # The same rows on other days may be new notes, or the old ones with a column that moves.
+    save(name, Path(name).read_text().replace("1", "7").replace("0", "8"))
+    report = add(project, *read_documents([Path(name)], Report()))
+    assert ['only in "day"' in fault for fault in report.faults] == [True, True]
     # Next month's table, under the same name.
     assert table(("4", "No change"), ("5", "Mole"))[5:] == [
         ("t-6", "5", "Mole"),
@@ -120,6 +122,14 @@ REFUSED = {
     "label-studio": {
         "n.json": [{"data": {"text": "Rash"}, "annotations": [{"result": [{"type": "labels"}]}]}]
     },
+    "taxonomy": {
+        "n.json": [
+            {
+                "data": {"text": "Rash"},
+                "annotations": [{"result": [{"type": "taxonomy", "value": {"start": 0}}]}],
+            }
+        ]
+    },
     "ehost": {"n.txt": "Rash", "n.txt.knowtator.xml": "<annotations><annotation/></annotations>"},
 }
 
@@ -167,7 +177,7 @@ def test_importing_a_project_brings_everyones_work_and_comments(run, project, fo
     corrections.mark(note, 11, 21, label_id(project, "problem"))
     add_comment(project, note.note_id, "Ask the ward")
     run("import copy study.cner")
-    assert run("import copy study.cner").endswith("0 new notes. 1 came with suggestions.\n")
+    assert "People's work" not in run("import copy study.cner")
     with Project.open(folder / "copy.cner", "ana") as copy:
         assert [marked(copy, who) for who in ("ben", "cy")] == [
             {"disputed": {"She": "test"}},
@@ -228,3 +238,77 @@ def test_labels_have_a_limit_and_a_linear_cost_below_it(run, folder, exported):
         run(f"import {name} in.jsonl")
     assert (folder / "many.cner").stat().st_size < 1.5 * (folder / "few.cner").stat().st_size
     assert len(exported("many")["0"]["known_labels"]) == 500
+
+
+def test_a_row_number_or_an_added_column_makes_no_new_notes(importing):
+    save("t.csv", ",text\n0,Rash\n1,Gout")
+    importing("t.csv")
+    save("t.csv", ",mrn,text\n0,C,Mole\n1,A,Rash\n2,B,Gout")
+    assert texts(importing("t.csv")) == {"t-1": "Rash", "t-2": "Gout", "t-3": "Mole"}
+
+
+def test_a_folder_that_holds_its_own_export_gives_no_second_note(run):
+    run("import p notes")
+    run("tag notes --out notes/out")
+    assert "Imported 0 new notes." in run("import p notes")
+    assert "lies in an input" in run("tag notes --out notes/out --force", 1)
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.jsonl"])
+def test_a_second_text_is_left_out_of_every_row(run, folder, name):
+    rows = [
+        {"before": "Zebedee Z. Zedson", "after": "[NAME]"},
+        {
+            "before": "Zebedee Z. Zedson of 12 Elm St called about a rash",
+            "after": "[NAME] called about a rash",
+        },
+    ]
+    lines = ["before,after", *(",".join(row.values()) for row in rows)]
+    nested = [{"after": row["after"], "meta": {"raw": row["before"]}} for row in rows]
+    save(name, rows + nested if name == "t.jsonl" else "\n".join(lines))
+    run(f"convert {name} --out out.jsonl --format jsonl --text-column after")
+    assert "Zebedee" not in (folder / "out.jsonl").read_text()
+
+
+def test_spans_of_the_text_that_was_passed_over_are_not_gold(run, exported):
+    save("in.jsonl", [{"text": TEXT, "deid": f"X {TEXT}", "spans": [PAIN]}])
+    assert 'may count in its "text"' in run("import p in.jsonl --text-column deid", 1)
+    assert exported("p") == {}
+
+
+def test_model_output_that_was_renamed_moved_or_kept_is_not_gold(project, folder):
+    notes = [Document(name, TEXT, (Span(0, 3, "test", None, 0.5),)) for name in "abc"]
+    for format in ("brat", "xmi"):
+        write_documents(notes, folder / format, WRITABLE[format], Report())
+    (folder / "brat/done").mkdir()
+    for suffix in (".txt", ".ann"):
+        (folder / f"brat/a{suffix}").rename(f"brat/renamed{suffix}")
+        (folder / f"brat/b{suffix}").rename(f"brat/done/b{suffix}")
+        save(f"brat/c{suffix}", Path(f"brat/c{suffix}").read_text() + "\n")
+    write_documents(notes[2:], folder / "brat", WRITABLE["brat"], Report(), force=True)
+    alone = (folder / "xmi/a.xmi").rename("alone.xmi")
+    for path, count in ((folder / "brat", 3), (*folder.glob("brat/cner-kept-*"), 1), (alone, 1)):
+        assert [note.is_finished for note in read_documents([path], Report())] == [False] * count
+
+
+def test_a_second_file_of_suggestions_replaces_the_first_only_when_asked(run, exported):
+    for name in ("first", "second"):
+        save(name, [{"id": "a", "text": TEXT, "spans": [PAIN | {"label": name, "score": 0.5}]}])
+    run("import p first")
+    for arguments, status, label in (("", 1, "first"), ("--replace", 0, "second")):
+        run(f"import p second {arguments}", status)
+        assert exported("p", "--suggestions")["a"]["spans"][0]["label"] == label
+
+
+@pytest.mark.parametrize("format", ["jsonl", "label-studio", "conll"])
+def test_an_export_under_any_name_comes_back_as_its_notes(folder, format):
+    notes = [Document(name, TEXT, ()) for name in "ab"]
+    write_documents(notes, folder / "out", WRITABLE[format], Report())
+    assert [note.id for note in read_documents([folder / "out"], Report())] == ["a", "b"]
+
+
+def test_a_projects_own_hand_out_is_to_be_merged_and_not_imported(run, cner):
+    run("import p notes")
+    run("deal p ben --out out")
+    done = cner("import", "p", "out/p - ben.cner")
+    assert (done.returncode, "cner merge" in done.stderr) == (1, True)

@@ -106,7 +106,7 @@ def test_a_linked_projects_backups_and_models_lie_with_the_file(run, folder, tin
     (folder / "safe/p.cner-files").rename("link.cner-files")
     run("import link.cner notes --replace")
     assert sorted(path.name for path in folder.iterdir()) == ["link.cner", "notes", "safe"]
-    assert len(list(folder.glob("safe/p.cner-files/backups/*"))) == 2
+    assert len(list(folder.glob("safe/p.cner-files/backups/*"))) == 3
     run("check safe/p.cner")
     assert "safe" in run("restore link.cner --backup 1")
 
@@ -189,3 +189,26 @@ def test_a_table_past_excels_last_column_is_refused(folder):
     with pytest.raises(CnerError, match="16,395 columns, past Excel's limit"):
         write_documents([note], folder / "out.xlsx", WRITABLE["xlsx"], Report())
     assert not (folder / "out.xlsx").exists()
+
+
+@posix_only
+def test_a_link_to_a_disk_that_is_not_there_is_left_alone(run, folder):
+    (folder / "p.cner").symlink_to("disk/p.cner")
+    assert "Is its disk connected?" in run("import p.cner notes", 1)
+    (folder / "disk").mkdir()
+    run("import p.cner notes")
+    assert ((folder / "p.cner").is_symlink(), (folder / "disk/p.cner").is_file()) == (True, True)
+
+
+def test_force_leaves_another_tools_model(run, folder):
+    save("web/model.json", '{"format": "layers-model"}')
+    assert "no model of ours" in run("train notes --out web --force", 1)
+
+
+def test_an_earlier_exports_other_notes_are_named(folder):
+    for name in "ab":
+        report = Report()
+        write_documents(
+            [Document(name, TEXT)], folder / "out", WRITABLE["brat"], report, force=True
+        )
+    assert report.notice_lines() == ["Notes whose files from an earlier export stay: 1 (a)."]

@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cner_desktop.project import labels
+from cner_desktop.project import corrections, labels
+from cner_desktop.project.backups import list_backups
 from cner_desktop.project.checking import faults_in
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.guide import read_guide
@@ -18,7 +19,7 @@ from cner_desktop.project.search import search
 from cner_desktop.project.team.conflicts import conflicts
 from cner_desktop.project.team.handing_out import hand_out
 from cner_model import Document, Span
-from tests.project.helpers import add, finish_with, label_id, marked, merge
+from tests.project.helpers import add, finish_with, label_id, marked, merge, review
 
 TEXT = "rash scan pill mole cyst"
 WORK = {"rash": "problem", "scan": "test", "pill": "treatment"}
@@ -66,9 +67,11 @@ def test_a_released_hand_out_changes_nothing_unasked_and_declining_loses_no_span
     assert {each.question: each.effect.splitlines()[-1] for each in conflicts(lead)[1:]} == {
         "ben proposes to remove the label treatment.": (
             "That would delete 4 spans (1 by the adjudicator, 2 by ben, 1 by cy)."
+            ' ben finished "b" without that label.'
         ),
         "ben proposes to merge the label test into problem.": (
             "That would relabel 4 spans (1 by the adjudicator, 2 by ben, 1 by cy)."
+            ' ben finished "b" without that label.'
         ),
         "ben proposes to rename the label problem to finding.": (
             "That would rename 7 spans (2 by the adjudicator, 3 by ben, 2 by cy)."
@@ -222,3 +225,23 @@ def test_check_finds_what_a_released_undo_damaged_and_says_how_to_mend_it(cner, 
             {"rash": label} for label in ("problem", "lesion", "lesion", "dose")
         ]
     assert cner("check", path).returncode == 0
+
+
+def test_a_suggestion_accepted_after_its_label_was_merged_keeps_that_label(project, tmp_path):
+    add(project, Document("a", TEXT, (Span(5, 9, "test", None, 0.9),)))
+    (handout,) = hand_out(project, {"ben": [1]}, tmp_path)
+    with Project.open(handout.path, "ben") as theirs:
+        labels.merge_labels(theirs, label_id(theirs, "test"), label_id(theirs, "problem"))
+        corrections.finish(review(theirs, "a"), accept_open=True)
+    merge(project, handout.path)
+    assert marked(project) == {"a": {"scan": "test"}}
+    assert conflicts(project)[0].effect.endswith('ben finished "a" without that label.')
+
+
+def test_the_command_says_what_it_settled_and_makes_a_backup_first(cner, released):
+    lead, _ = released
+    lead.close()
+    said = cner("conflicts", lead.path, "--choose", "6=2").stderr
+    assert "remove the note c. Your choice: Take." in said
+    with Project.open(list_backups(lead.path)[0].path, "ana", read_only=True) as before:
+        assert list(marked(before)) == ["a", "b", "c"]

@@ -88,3 +88,14 @@ def test_the_backup_of_a_file_replaced_while_closed_outlasts_later_ones(cner, tm
     advised_merge(cner, path)
     with Project.open(path, "ana") as project:
         assert (len(note_ids(project)), len(review(project, "a").suggestions)) == (6, 1)
+
+
+def test_a_commands_work_is_missed_in_a_copy_that_lacks_it(cner, tmp_path):
+    path, copy = tmp_path / "study.cner", tmp_path / "copy"
+    for name in "ab":
+        (tmp_path / f"{name}.txt").write_text(name)
+    cner("import", path, tmp_path / "a.txt")
+    shutil.copy(path, copy)
+    cner("import", path, tmp_path / "b.txt")
+    copy.replace(path)
+    assert "Notes added: 1 (b)" in advised_merge(cner, path).stderr

@@ -16,6 +16,7 @@ from cner_desktop.project.project import Project
 from cner_desktop.project.review import Review
 from cner_desktop.project.team.handing_out import hand_out
 from cner_desktop.ui import opening
+from cner_desktop.ui.guide import GuideDialog
 from cner_model import Document, Span
 from tests.project.helpers import add, finish_with, label_id, marked, merge
 from tests.ui.driver import LEFT, PLAIN, RIGHT, click_button, note
@@ -173,3 +174,19 @@ def test_the_lead_sees_a_proposals_effect_and_may_stop_waiting(reviewing, tmp_pa
     assert marked(lead) == {}
     user.choose("excuse")
     assert marked(lead) == {"n": {"rash": "finding"}}
+
+
+@open_file_can_go
+def test_a_guide_that_is_being_typed_is_not_lost(reviewing):
+    user = reviewing(NOTE)
+    path = user.session.project.path
+    copy = shutil.copy(path, path.with_name("copy"))
+    user.press("Tab", "Space", "G")
+    guide = user.workspace.findChild(GuideDialog)
+    click_button(guide, "Edit")
+    guide.source.insertPlainText("Mark doses. ")
+    user.will_answer("Cancel", "Decide later")
+    user.choose("close")
+    shutil.copyfile(copy, path)
+    user.wait_for(lambda: "is now open" in user.remark, seconds=30)
+    assert user.workspace.findChild(GuideDialog).source.toPlainText().startswith("Mark doses. ")

@@ -10,7 +10,7 @@ from cner_desktop.formats.archives import gunzipped
 from cner_desktop.formats.base import Format, ReadOptions, checked
 from cner_desktop.formats.columns import Columns, familiarity, folded, guessed, names_text, settled
 from cner_desktop.formats.conll import is_conll
-from cner_desktop.formats.other_texts import without_texts
+from cner_desktop.formats.other_texts import learn_text_columns, without_texts
 from cner_desktop.formats.pool import Pool
 from cner_desktop.formats.report import FormatError, Report
 from cner_desktop.formats.sources import Source
@@ -118,6 +118,9 @@ def _notes(
     report: Report,
 ) -> Iterator[Document]:
     retracted = next((name for name in table.header if folded(name) == "iserror"), "")
+    for sampled in (dict(zip(table.header, each, strict=True)) for each in table.sample):
+        text = sampled.pop(columns.text or "")
+        learn_text_columns(sampled, text, report)
     made_id, ids = source.made_id(numbered=True), (f"{source.note_id}-{n}" for n in numbers)
     for row, default_id in zip(table.rows, ids, strict=False):
         with report.guard(row.place):

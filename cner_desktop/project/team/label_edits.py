@@ -4,7 +4,7 @@ Merging or removing a label there also changes their spans. Whether that happens
 say, so the spans are taken back as the person marked them.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from cner_desktop.project.labels import MERGING, REMOVING
 from cner_desktop.project.tables import Row
@@ -55,6 +55,26 @@ def as_marked(spans: Sequence[Row], history: Sequence[Row], labels: Collection[s
         key = place, row["changed_at" if row["deleted"] else "label_id"]
         label = (swept if row["deleted"] else moved).get(key)
         return row if label is None else row | {"label_id": label, "deleted": False}
+
+    return list(map(restored, spans))
+
+
+def as_suggested(
+    spans: Sequence[Row], suggestions: Sequence[Row], heirs: Mapping[str, str]
+) -> list[Row]:
+    """A suggestion that was accepted after its label had been merged gets that label back."""
+    given = {
+        (row["note_id"], row["start"], row["end"], heirs[row["label_id"]]): row["label_id"]
+        for row in suggestions
+        if row["label_id"] in heirs
+    }
+
+    def restored(row: Row) -> Row:
+        shown = row["suggested"]
+        if not shown or shown["label_id"] != row["label_id"]:
+            return row
+        key = row["note_id"], shown["start"], shown["end"], shown["label_id"]
+        return row | {"label_id": given.get(key, row["label_id"])}
 
     return list(map(restored, spans))
 

@@ -28,6 +28,7 @@ from cner_desktop.project.errors import DamagedProjectError, ProjectError
 from cner_desktop.project.folders import SUFFIX, models_folder
 from cner_desktop.project.known_labels import PAGE_PREFIX
 from cner_desktop.project.labels import tell_apart
+from cner_desktop.project.lost_work import lost_work_advice
 from cner_desktop.project.names import GOLD
 from cner_desktop.project.people import handed_to
 from cner_desktop.project.project import Project
@@ -92,6 +93,7 @@ def take_back(
                     if not is_backed_up:
                         project.guard.back_up("before-merge")
                         is_backed_up = True
+                    report.faults += lost_work_advice(source)
                     begun = path
                     results.append(_Merge(project, source, report).run(progress))
             except CnerError as error:
@@ -216,7 +218,13 @@ class _Merge:
         changed: dict[Table, list[Row]] = {}
         for table in _OF_NOTES:
             rows = translated(table, [*rows_of(theirs, table, list(here)), *rivals.get(table, ())])
-            rows = back.own_work(ours, table, rows, history, removed) if back else rows
+            if back and table is tables.annotations:
+                suggested = rows_of(theirs, tables.suggestions, list(here))
+                rows = back.own_spans(
+                    ours, rows, history, translated(tables.suggestions, suggested)
+                )
+            elif back:
+                rows = back.own_work(ours, table, rows, removed)
             changed[table] = merge_rows(ours, table, rows)
         add_missing(ours, tables.history, history)
         for note, text in (each for each in arrivals if each[0]["id"] in here):

@@ -7,7 +7,7 @@ import difflib
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 from sqlalchemy import func, select
@@ -16,6 +16,8 @@ from cner_desktop.formats.columns import listed
 from cner_desktop.phrasing import plural
 from cner_desktop.project import guide, labels, tables
 from cner_desktop.project.edits import Edit, rows_by_id
+from cner_desktop.project.errors import EditRefusedError
+from cner_desktop.project.known_labels import ids_in
 from cner_desktop.project.label_set import Label, LabelSet
 from cner_desktop.project.names import GOLD
 from cner_desktop.project.notes import erase_notes
@@ -113,13 +115,21 @@ class _Reader:
             f"It has {self._spans_of(label)}. If you take it, its spans {outcome}. "
             "If you decline, they are kept, but left out of the gold version."
         )
-        act = partial(labels.bring_in, label_id=label.id)
-        return Proposal(record["by"], f"add the label {label.name}", effect, [id], "add", act)
+
+        def add(edit: Edit) -> None:
+            now = LabelSet.read(edit.connection).like(label.name)
+            if now and now.id != (namesake and namesake.id):
+                raise EditRefusedError(
+                    f"There is now a label {now.name}. Look again before adding {label.name}."
+                )
+            labels.bring_in(edit, label.id)
+
+        return Proposal(record["by"], f"add the label {label.name}", effect, [id], "add", add)
 
     def _ending(self, id: str, record: Row, label: Label) -> Proposal:
-        spans, into = self._spans_of(label), record["into"]
+        spans, into = f"{self._spans_of(label)}.{self._done_without(label, record)}", record["into"]
         if into is None:
-            wish, effect = f"remove the label {label.name}", f"That would delete {spans}."
+            wish, effect = f"remove the label {label.name}", f"That would delete {spans}"
             return Proposal(
                 record["by"],
                 wish,
@@ -137,7 +147,7 @@ class _Reader:
                 labels.merge(edit, label.id, heir.id)
 
         name = (self._labels.shown_as(into) or self._labels[into]).name
-        wish, effect = f"merge the label {label.name} into {name}", f"That would relabel {spans}."
+        wish, effect = f"merge the label {label.name} into {name}", f"That would relabel {spans}"
         return Proposal(record["by"], wish, effect, [id], f"merge {into}", merge)
 
     def _alteration(
@@ -222,6 +232,17 @@ class _Reader:
                 partial(_add_notes, ids=ids),
                 partial(erase_notes, ids=ids),
             )
+
+    def _done_without(self, label: Label, record: Row) -> str:
+        query = select(tables.notes.c.name, tables.reviews.c.known_labels).join(tables.reviews)
+        query = query.filter_by(annotator=record["by"], status=Status.FINISHED, deleted=False)
+        with self._project.read() as connection:
+            known = cache(partial(ids_in, connection))
+            finished = connection.execute(query.where(~tables.notes.c.removed)).all()
+            names = [
+                name for name, stored in finished if label.id not in known(tuple(stored or ()))
+            ]
+        return f" {record['by']} finished {listed(names)} without that label." if names else ""
 
     def _spans_of(self, label: Label) -> str:
         spans = tables.annotations.c

@@ -14,7 +14,7 @@ from cner_desktop.project import guide, tables
 from cner_desktop.project.edits import rivals_of, rows_by_id, store
 from cner_desktop.project.tables import Row
 from cner_desktop.project.team import lineage
-from cner_desktop.project.team.label_edits import as_handed_out, as_marked
+from cner_desktop.project.team.label_edits import as_handed_out, as_marked, as_suggested
 from cner_desktop.project.team.row_merging import history_of, rows_of
 
 PREFIX = "proposal:"
@@ -27,6 +27,8 @@ class Return:
         self.owner, self._report = owner, report
         self.has_proposed = False
         self._leads_labels: set[str] = set()
+        # The label that the hand-out merged each of the lead's into.
+        self._heirs: dict[str, str] = {}
 
     def propose_labels_and_guide(self, ours: Connection, theirs: Connection) -> None:
         own = {row["id"]: row for row in rows_of(ours, tables.labels)}
@@ -40,6 +42,8 @@ class Return:
                 heirs = (each for each in labels if label["name"] in each["aliases"])
                 into = next((each["id"] for each in heirs if not each["deleted"]), None)
                 is_added |= label["id"] not in self._leads_labels
+                if into and label["deleted"] and label["id"] in self._leads_labels:
+                    self._heirs[label["id"]] = into
                 self._propose(ours, tables.labels, label, first=first, added=is_added, into=into)
         page, own_page = (
             rows_by_id(side, tables.pages, [guide.PAGE]).get(guide.PAGE) for side in (theirs, ours)
@@ -53,12 +57,7 @@ class Return:
         return self._propose(ours, tables.notes, row)
 
     def own_work(
-        self,
-        ours: Connection,
-        table: Table,
-        rows: list[Row],
-        history: Sequence[Row],
-        removed: set[int],
+        self, ours: Connection, table: Table, rows: list[Row], removed: set[int]
     ) -> list[Row]:
         """The rows to merge. `removed` are the notes that the hand-out no longer holds."""
         person = "author" if table is tables.comments else "annotator"
@@ -75,8 +74,13 @@ class Return:
             return []
         if table is tables.comments:
             return [row for row in own if row["note_id"] not in removed]
-        if table is not tables.annotations:
-            return own
+        return own
+
+    def own_spans(
+        self, ours: Connection, rows: list[Row], history: Sequence[Row], suggestions: Sequence[Row]
+    ) -> list[Row]:
+        """The confirmed spans to merge, free of what the hand-out did to the lead's labels."""
+        table, own = tables.annotations, [row for row in rows if row["annotator"] == self.owner]
         ids = [row["id"] for row in own]
         rivals = (each["row"] for some in rivals_of(ours, table, ids).values() for each in some)
         held = {
@@ -84,7 +88,7 @@ class Return:
         }
         # A version that is here may have been read back otherwise, and must not rival itself.
         fresh = [row for row in own if (row["id"], row["lineage"]) not in held]
-        return as_marked(fresh, history, self._leads_labels)
+        return as_suggested(as_marked(fresh, history, self._leads_labels), suggestions, self._heirs)
 
     def _propose(self, ours: Connection, table: Table, row: Row, **facts: Any) -> bool:
         id = f"{PREFIX}{table.name}:{row['id']}:{self.owner}"

@@ -17,7 +17,7 @@ from cner_desktop.jobs import reading
 from cner_desktop.jobs.child import Failed
 from cner_desktop.project.backups import BEFORE_IMPORT
 from cner_desktop.project.errors import EditRefusedError
-from cner_desktop.project.importing import Importer, ImportOptions
+from cner_desktop.project.importing import Importer, ImportOptions, refuse_own_copies
 from cner_desktop.ui import dialogs
 from cner_desktop.ui.background import JobWatcher, behind_dialog
 from cner_desktop.ui.exchange.table_preview import TableDialog
@@ -27,7 +27,7 @@ from cner_desktop.ui.status import Activity
 from cner_model import CnerError, Document
 
 KEEP_BOTH = "Import again, and keep both"
-REPLACE = "Import again, and replace that work"
+REPLACE = "Import again, and replace what is there"
 _PATIENCE_SECONDS = 900
 
 
@@ -58,6 +58,7 @@ class Intake(QObject):
     def add(self, paths: Sequence[Path]) -> None:
         if self._session.project.read_only:
             raise EditRefusedError("This project is open read-only.")
+        refuse_own_copies(self._session.project, paths)
         behind_dialog(self._owner, "Looking at the files…", partial(_previews, paths), self._queue)
 
     def stop(self) -> None:
