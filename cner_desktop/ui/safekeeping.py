@@ -52,8 +52,11 @@ class Safekeeper(QObject):
         was_on, self._is_on = self._is_on, False
         self._guard.listeners.clear()
         # That of a large project takes seconds.
-        with QApplication.setOverrideCursor(Qt.CursorShape.WaitCursor):
+        QApplication.setOverrideCursor(Qt.CursorShape.WaitCursor)
+        try:
             failure = self._attempt(timedelta()) if was_on else ""
+        finally:
+            QApplication.restoreOverrideCursor()
         if failure:
             self._guard.close()
             saved = "Your work is safe in a backup, which `cner restore` makes a project of."

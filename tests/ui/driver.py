@@ -5,7 +5,7 @@ import time
 from collections import deque
 
 from PySide6.QtCore import QCoreApplication, QEvent, QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtGui import QContextMenuEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -164,6 +164,12 @@ class Driver:
 
     def click(self, edges, button=LEFT):
         QTest.mouseClick(self.view.viewport(), button, PLAIN, self.point(*edges))
+
+    def open_context_menu(self, edges):
+        self.click(edges, RIGHT)
+        point = self.point(*edges)
+        event = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point, point)
+        QApplication.sendEvent(self.view.viewport(), event)
 
     def double_click(self, edges):
         QTest.mouseDClick(self.view.viewport(), LEFT, PLAIN, self.point(*edges))

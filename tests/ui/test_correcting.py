@@ -1,6 +1,5 @@
 import pytest
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QSpinBox
 from sqlalchemy import select
@@ -9,7 +8,7 @@ from cner_desktop.project import tables
 from cner_desktop.project.project import Project
 from cner_desktop.project.review import Review, Status
 from cner_model import Document, Span
-from tests.ui.driver import MIDDLE, RIGHT, SHIFT, click_button, note
+from tests.ui.driver import MIDDLE, SHIFT, click_button, note
 
 NOTE = note(
     "n1", "Has severe chest [pain|problem] and [cold|problem]. Gave [aspirin|test] after ECG today."
@@ -110,10 +109,7 @@ def test_shift_drags_by_characters(reviewing):
 
 def test_the_context_menu_acts_on_the_span_under_the_pointer(reviewing):
     user = reviewing(NOTE)
-    point = user.point(*user.edges("cold"))
-    user.click(user.edges("cold"), RIGHT)
-    event = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point, point)
-    QApplication.sendEvent(user.view.viewport(), event)
+    user.open_context_menu(user.edges("cold"))
     menu = QApplication.activePopupWidget()
     next(action for action in menu.actions() if action.text() == "Possible").trigger()
     menu.close()

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -19,7 +18,7 @@ from cner_desktop.ui import opening
 from cner_desktop.ui.guide import GuideDialog
 from cner_model import Document, Span
 from tests.project.helpers import add, finish_with, label_id, marked, merge
-from tests.ui.driver import LEFT, PLAIN, RIGHT, click_button, note
+from tests.ui.driver import LEFT, PLAIN, click_button, note
 
 NOTE = note("n", "Has a [rash|problem] and [gout|problem] after an [MRI|test] scan.")
 open_file_can_go = pytest.mark.skipif(sys.platform == "win32", reason="Windows holds an open file")
@@ -89,10 +88,7 @@ def test_no_key_acts_behind_a_menu_of_the_menu_bar(reviewing, key):
 
 def test_a_letter_in_the_context_menu_picks_its_entry(reviewing):
     user = reviewing(NOTE)
-    point = user.point(*user.edges("gout"))
-    user.click(user.edges("gout"), RIGHT)
-    event = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point, point)
-    QApplication.sendEvent(user.view.viewport(), event)
+    user.open_context_menu(user.edges("gout"))
     user.press("R")
     assert user.spans() == [("rash", "problem"), ("MRI", "test")]
     assert (user.spans(confirmed=True), QApplication.activePopupWidget()) == ([], None)
