@@ -5,9 +5,8 @@ as dealt until its file is there, and a deal that is cut off can simply be made 
 """
 
 import hashlib
-import shutil
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -78,7 +77,7 @@ def hand_out(
     with_model: bool = False,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> list[Handout]:
-    """Writes all the files and records the deal, or does neither. No file is overwritten."""
+    """Writes all the files, and then records the deal. No file is overwritten."""
     if owner := handed_to(project):
         raise EditRefusedError(
             f"{project.path.name} was handed out to {owner}. Deal from the project it came from."
@@ -91,27 +90,27 @@ def hand_out(
     total, done, handouts, names = sum(map(len, hands.values())), 0, [], FileNames()
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with scratch_in(folder) as scratch, ExitStack() as on_failure:
+        with scratch_in(folder) as scratch:
             for person, note_ids in hands.items():
                 stem = names.stem_for(f"{project.path.stem[:40]} - {person}")
                 path = writer.place_for(folder, stem, person, note_ids)
-                for written in (
-                    () if path.exists() else writer.write(scratch / path.name, person, note_ids)
-                ):
-                    progress(done := done + written, total)
-                handouts.append(
-                    Handout(person, path, len(note_ids), files_beside(path) if with_model else None)
-                )
+                if not path.exists():
+                    for written in writer.write(scratch / path.name, person, note_ids):
+                        progress(done := done + written, total)
+                beside = files_beside(path) if with_model else None
+                handouts.append(Handout(person, path, len(note_ids), beside))
             # Each model's folder before its file.
             for staged in sorted(scratch.iterdir(), key=Path.is_file):
-                placed = staged.rename(folder / staged.name)
-                on_failure.callback(shutil.rmtree if placed.is_dir() else Path.unlink, placed)
-            with project.edit(_ACTION, mode=Mode.MERGE) as edit:
-                for each in handouts:
-                    _record(edit.connection, each, hands[each.person])
-            on_failure.pop_all()
+                staged.rename(folder / staged.name)
     except OSError as error:
         raise ProjectError(f"{folder} cannot be written: {error.strerror or error}.") from error
+    try:
+        with project.edit(_ACTION, mode=Mode.MERGE) as edit:
+            for each in handouts:
+                _record(edit.connection, each, hands[each.person])
+    except ProjectError as error:
+        advice = "The files are written, but the deal is not recorded. Deal the same again."
+        raise ProjectError(f"{error} {advice}") from error
     project.announce(Change(_ACTION, everything=True))
     return handouts
 
