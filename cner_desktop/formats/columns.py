@@ -1,7 +1,7 @@
 """Which columns of a table, or keys of a JSON record, hold the text, the id and the patient."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
 from functools import lru_cache
 
@@ -56,8 +56,12 @@ def names_text(name: str) -> bool:
     return _rank("text", name) is not None
 
 
-def is_among(wish: str | None, names: Iterable[str]) -> bool:
-    return bool(wish) and folded(wish or "") in map(folded, names)
+def meant_by(wish: str | None, names: Collection[str]) -> list[str]:
+    """The name that is spelt so, or else those that differ only in case or spacing."""
+    if not wish:
+        return []
+    exact = [name for name in names if name == wish]
+    return exact or [name for name in names if folded(name) == folded(wish)]
 
 
 def familiarity(names: Sequence[str], chosen: Columns) -> int:
@@ -91,8 +95,7 @@ def settled(header: Sequence[str], rows: Sequence[Sequence[str]], chosen: Column
             free = [name if folded(name) not in taken else "" for name in header]
             names = _candidates(role, free, rows)
         else:
-            names = [name for name in header if wish and name == wish]
-            names = names or [name for name in header if wish and folded(name) == folded(wish)]
+            names = meant_by(wish, header)
         if len(names) > 1:
             raise FormatError(
                 f"the {role} could be in {listed(names, 'or')}. Choose one with {flag}."

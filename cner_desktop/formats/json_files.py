@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -9,7 +10,7 @@ import msgspec
 
 from cner_desktop.formats import limits
 from cner_desktop.formats.base import ReadOptions, Record, RecordReader, checked
-from cner_desktop.formats.columns import is_among
+from cner_desktop.formats.columns import meant_by
 from cner_desktop.formats.pool import Pool
 from cner_desktop.formats.report import FormatError, Report
 from cner_desktop.formats.sources import Source, decode
@@ -36,14 +37,14 @@ def _is_json(source: Source) -> bool:
 def _read_file(
     source: Source, readers: Sequence[RecordReader], options: ReadOptions, report: Report
 ) -> Iterator[Document]:
-    row = 0
+    row, made_id = 0, cache(source.made_id)
     for row, (place, value, is_alone) in enumerate(_values(source), 1):
         with report.guard(place):
             if isinstance(value, FormatError):
                 raise value
             is_object = isinstance(value, dict)
             reader = next((each for each in readers if is_object and each.recognises(value)), None)
-            if reader is None and is_object and is_among(options.columns.text, value):
+            if reader is None and is_object and meant_by(options.columns.text, value):
                 reader = readers[-1]
             if reader is None and is_alone and not source.named:
                 report.notice("Files skipped, as they are in no format that CNER reads", source)
@@ -51,7 +52,7 @@ def _read_file(
                 raise FormatError('it is not a note, which is a JSON object with a "text".')
             else:
                 default_id = source.note_id if is_alone else f"{source.note_id}-{row}"
-                record = Record(value, place, default_id, source.made_id(numbered=not is_alone))
+                record = Record(value, place, default_id, made_id(numbered=not is_alone))
                 has_refused = report.watch()
                 for document in reader.read(record, options, report):
                     with report.guard(place):

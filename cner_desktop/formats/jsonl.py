@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from cner_desktop.formats.base import Format, OneFile, ReadOptions, Record, RecordReader
-from cner_desktop.formats.columns import Columns, guessed, is_among, names_text, settled
+from cner_desktop.formats.columns import Columns, guessed, meant_by, names_text, settled
 from cner_desktop.formats.json_files import as_metadata, as_text, shaped, write_lines
 from cner_desktop.formats.offsets import Claim, verified
 from cner_desktop.formats.other_texts import without_texts
@@ -71,9 +71,9 @@ def _wishes(keys: list[str], named: Columns) -> Columns:
     wishes = dict(vars(named))
     for role, wish in vars(named).items():
         if wish is None:
-            is_free = role in keys and not is_among(role, filter(None, vars(named).values()))
+            is_free = role in keys and not meant_by(role, [*filter(None, vars(named).values())])
             wishes[role] = role if is_free else None
-        elif wish and not is_among(wish, keys) and getattr(guessed(keys, []), role) == "":
+        elif wish and not meant_by(wish, keys) and getattr(guessed(keys, []), role) == "":
             wishes[role] = ""
     return Columns(**wishes)
 

@@ -2,19 +2,18 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from itertools import count
 from pathlib import Path
 
 from cner_desktop.formats.report import Report
 from cner_desktop.formats.sources import KEPT_FOLDER
+from cner_desktop.phrasing import numbered
 
 
 def move_aside(paths: Sequence[Path], folder: Path, report: Report) -> Path | None:
     """Into a new, dated subfolder of `folder`, which readers skip. Returns it, if one is made."""
     if not paths:
         return None
-    stem = f"{KEPT_FOLDER}{datetime.now().astimezone():%Y-%m-%d}"
-    names = (stem + f"-{number}" * (number > 1) for number in count(1))
+    names = numbered(f"{KEPT_FOLDER}{datetime.now().astimezone():%Y-%m-%d}", "-{}")
     kept = next(folder / name for name in names if not (folder / name).exists())
     kept.mkdir(mode=0o700)
     for path in paths:

@@ -118,7 +118,7 @@ def _what_markers_say(pool: Pool, sources: list[Source], report: Report) -> dict
         report.refuse(source.path.parent, "an export into it was cut off, so files may be missing.")
         doubtful[source.path.parent] = partial(replace, finished=False, incomplete=True)
     said = {}
-    for source in sources:
+    for source in sources if markers or doubtful else ():
         above = (each for each in source.path.parents if each in markers or each in doubtful)
         if source.suffix in _EXPORTED_TO_FOLDERS and (folder := next(above, None)) is not None:
             said[source.note_id] = doubtful.get(folder) or partial(

@@ -2,12 +2,12 @@
 
 import re
 import shutil
-from itertools import count
 from pathlib import Path
 
 from cner_desktop.formats import Report
 from cner_desktop.formats.kept_files import move_aside
 from cner_desktop.formats.sources import KEPT_FOLDER
+from cner_desktop.phrasing import numbered
 from cner_model import CnerError
 
 _MODEL_FILE = re.compile(
@@ -18,7 +18,7 @@ _MEMBER = re.compile(r"member-\d+")
 
 def replace_model(new: Path, out: Path, report: Report) -> None:
     """Whatever else the user had put in the old model's folder is kept in the new one."""
-    names = (f"{out.name}-old{f'-{number}' * (number > 1)}" for number in count(1))
+    names = numbered(f"{out.name}-old", "-{}")
     old = next(path for name in names if not (path := out.with_name(name)).exists())
     try:
         out.rename(old)

@@ -6,17 +6,23 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from sqlalchemy import select
 from sqlalchemy.exc import DBAPIError
 
+from cner_desktop.phrasing import numbered
 from cner_desktop.project import tables
 from cner_desktop.project.database import Database, has_entry, last_entry
 from cner_desktop.project.errors import ProjectError
-from cner_desktop.project.folders import SUFFIX, backups_folder, make_private, models_folder
+from cner_desktop.project.folders import (
+    SUFFIX,
+    backups_folder,
+    make_private,
+    models_folder,
+    real_file,
+)
 
 INTERVAL = timedelta(minutes=30)
 _STAMP = "%Y%m%dT%H%M%S%f"
@@ -93,17 +99,17 @@ def identity_of(path: Path) -> Identity | None:
     return None
 
 
-def has_more_than(backup: Backup, database: Database) -> bool:
-    """Whether it holds work that the project's file does not."""
-    identity = identity_of(backup.path)
+def holds_all_of(database: Database, other: Identity) -> bool:
+    """Whether the project's file has all the work that the other file holds."""
     with database.read() as connection:
-        return identity is not None and not has_entry(connection, identity.last_entry)
+        return has_entry(connection, other.last_entry)
 
 
 def spare_if_replaced(database: Database) -> None:
     """If another file took the project's place while it was closed, its last backup must last."""
     for backup in list_backups(database.path)[:1]:
-        if backup.reason != REPLACED and has_more_than(backup, database):
+        identity = None if backup.reason == REPLACED else identity_of(backup.path)
+        if identity and not holds_all_of(database, identity):
             with suppress(OSError):
                 backup.path.with_suffix(_SPARED).touch(mode=0o600)
 
@@ -123,8 +129,8 @@ def outdated(newest_first: list[Backup], moment: datetime) -> list[Backup]:
 
 def restore(project: Path, backup: Path) -> Path:
     """Makes a new project beside `project`, which is never overwritten, and returns its path."""
-    project = project.resolve() if project.is_symlink() else project
-    names = (f"{project.stem} restored{f' {n}' if n > 1 else ''}{SUFFIX}" for n in count(1))
+    project = real_file(project)
+    names = (name + SUFFIX for name in numbered(f"{project.stem} restored", " {}"))
     target = next(path for name in names if not (path := project.with_name(name)).exists())
     try:
         if models_folder(project).is_dir():

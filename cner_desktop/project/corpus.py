@@ -1,7 +1,7 @@
 """A project's notes as documents, for export, training and scoring."""
 
 from collections.abc import Iterator
-from dataclasses import fields, replace
+from dataclasses import replace
 
 from cner_desktop.formats import Report
 from cner_desktop.formats.concepts import Draft
@@ -34,15 +34,15 @@ def chosen_version(note: NoteVersions, annotator: str | None, report: Report) ->
             return version
         known = version.known_labels | {span.label for span in version.outside}
         return replace(version, spans=in_order(version.spans + version.outside), known_labels=known)
-    if note.is_disputed and note.unsettled:
-        report.notice("Notes left out, as a conflict is not settled", note.document.id)
-    elif note.is_disputed:
-        report.notice("Notes left out, as their annotators disagree", note.document.id)
+    if (gold := note.gold) is not None:
+        for span in gold.outside:
+            report.notice("Spans left out, as their label is not in the scheme", span.label)
     elif note.is_waiting:
         awaited = " and ".join(sorted(note.awaited)).replace(GOLD, "the adjudicator")
         report.notice(f"Notes that are not gold yet, as they wait for {awaited}", note.document.id)
-    for span in gold.outside if (gold := note.gold) else ():
-        report.notice("Spans left out, as their label is not in the scheme", span.label)
+    elif note.is_disputed:
+        cause = "a conflict is not settled" if note.unsettled else "their annotators disagree"
+        report.notice(f"Notes left out, as {cause}", note.document.id)
     return gold
 
 
@@ -106,9 +106,8 @@ def _with_marks(document: Document, review: Review, marks: list[Mark]) -> Docume
         )
         for mark in marks
     )
-    draft = Draft(**{each.name: getattr(document, each.name) for each in fields(Document)})
-    return replace(
-        draft,
+    return document.as_a(
+        Draft,
         spans=tuple({span.key: span for span in spans}.values()),
         finished=False,
         confirmed=frozenset((mark.start, mark.end) for mark in marks if mark.is_confirmed),

@@ -100,6 +100,16 @@ def rows_by_id(connection: Connection, table: Table, ids: Sequence[Any]) -> dict
     }
 
 
+def rows_of(
+    connection: Connection, table: Table, note_ids: Sequence[int] | None = None
+) -> list[Row]:
+    """Those of these notes, or else all."""
+    query = select(table)
+    if note_ids is not None:
+        query = query.where(table.c.note_id.in_(note_ids))
+    return [dict(row) for row in connection.execute(query).mappings()]
+
+
 def rivals_of(connection: Connection, table: Table, ids: Sequence[Any]) -> dict[Any, list[Row]]:
     """For each of these rows that has any, its records in `tables.rivals`."""
     query = select(tables.rivals).filter_by(table_name=table.name).order_by(tables.rivals.c.id)
@@ -126,6 +136,16 @@ def store(connection: Connection, table: Table, rows: Sequence[Row]) -> None:
     """Inserts whole rows, or replaces those with the same key."""
     if rows:
         connection.execute(_upsert(table), list(rows))
+
+
+def add_missing(connection: Connection, table: Table, rows: Sequence[Row]) -> None:
+    """Inserts whole rows, less those whose key is taken."""
+    if rows:
+        connection.execute(insert(table).prefix_with("OR IGNORE"), list(rows))
+
+
+def store_state(connection: Connection, values: Mapping[str, Any]) -> None:
+    store(connection, tables.state, [{"id": id, "value": value} for id, value in values.items()])
 
 
 # Made once, as making a statement takes longer than running it.
@@ -168,7 +188,7 @@ class Edit:
 
     def keep(self, table: Table, row: Row) -> None:
         """Adds a row as it is given, version and all, unless it is there. Undo leaves it."""
-        self.connection.execute(insert(table).prefix_with("OR IGNORE"), row)
+        add_missing(self.connection, table, [row])
         self.written.append(RowChange(table, None, row))
 
     def put(self, table: Table, id: Any, **values: Any) -> None:

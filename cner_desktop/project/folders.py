@@ -16,6 +16,11 @@ def project_path(path: Path) -> Path:
     return path.with_name(path.name + SUFFIX)
 
 
+def real_file(project: Path) -> Path:
+    """What belongs to a project lies with this: a link may be on a disk that is not encrypted."""
+    return project.resolve() if project.is_symlink() else project
+
+
 def backups_folder(project: Path) -> Path:
     return _files(project) / "backups"
 
@@ -32,8 +37,7 @@ def make_private(folder: Path) -> Path:
 
 
 def _files(project: Path) -> Path:
-    """Beside the file itself: a link to it may lie on a disk that is not encrypted."""
-    return files_beside(project.resolve() if project.is_symlink() else project)
+    return files_beside(real_file(project))
 
 
 def files_beside(path: Path) -> Path:

@@ -20,7 +20,7 @@ from cner_model import CnerError, Document, Span
 
 # Each span's assertion, by its start, end and label's id.
 _Spans = dict[tuple[int, int, str], str | None]
-_THERE_ALREADY = "Notes that were in the project already"
+THERE_ALREADY = "Notes that were in the project already"
 
 
 class WorkImporter:
@@ -30,8 +30,8 @@ class WorkImporter:
         self._project, self._report = project, report
         self._annotator, self._replace = annotator, replace
         self._people = [*project.people(), project.user]
-        # Versions refused because the person has other spans on the note.
-        self.clashes = 0
+        # Whether a version was refused because the person has other spans on the note.
+        self.has_clashed = False
         self._labels_met: set[str] = set()
         # The reviews whose file does not say which labels they were finished under, by those that
         # they are stored with.
@@ -59,7 +59,7 @@ class WorkImporter:
                     f"it was exported from a project, and the work of {' and '.join(others)} here "
                     "differs from it. To put it beside that work, give it a name (--annotator)."
                 )
-            self._report.notice(_THERE_ALREADY)
+            self._report.notice(THERE_ALREADY)
             return False
 
         review, held = reviews.get(annotator), spans.get(annotator, [])
@@ -69,7 +69,7 @@ class WorkImporter:
             is_same and review and review["status"] in (standing["status"], Status.FINISHED)
         )
         if review and adds_nothing:
-            self._report.notice(_THERE_ALREADY, count=not isinstance(document, Work))
+            self._report.notice(THERE_ALREADY, count=not isinstance(document, Work))
             self._follow(document, review["id"], review["known_labels"], wanted)
             return False
         if not is_same and (held or (review and review["status"] != Status.NEW)):
@@ -153,7 +153,7 @@ class WorkImporter:
 
     def _check_replacing(self, note: str, annotator: str) -> None:
         if not self._replace:
-            self.clashes += 1
+            self.has_clashed = True
             raise CnerError(
                 f"{annotator} has other work on it in this project, so the file's labels were not "
                 "taken. Import them under another name (--annotator), or in its place (--replace)."

@@ -15,7 +15,7 @@ from cner_desktop.project.backups import identity_of
 from cner_desktop.project.edits import Edit, Mode, rows_by_id
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.folders import is_project
-from cner_desktop.project.imported_work import WorkImporter
+from cner_desktop.project.imported_work import THERE_ALREADY, WorkImporter
 from cner_desktop.project.label_set import LabelSet
 from cner_desktop.project.note_placing import NotePlacer, Placed
 from cner_desktop.project.project import Project
@@ -83,6 +83,7 @@ class Importer:
         # Of what is in the file: a batch counts only once it is committed.
         self.tally = Tally()
         self.has_met_labels = False
+        self._has_spared_suggestions = False
         self._placer = NotePlacer(report, keep_both=self.options.keep_both)
         self._work = WorkImporter(
             project, report, annotator=self.options.annotator, replace=self.options.replace
@@ -98,7 +99,7 @@ class Importer:
 
     @property
     def could_replace(self) -> bool:
-        return bool(self._work.clashes)
+        return self._work.has_clashed or self._has_spared_suggestions
 
     def run(self, documents: Iterable[Document]) -> None:
         for batch in in_batches(documents):
@@ -195,12 +196,12 @@ class Importer:
             replace_suggestions(edit, labels, model_id, {note.id: document.spans})
             tally.suggested += 1
         else:
-            self.report.notice("Notes that were in the project already", count=not is_new)
+            self.report.notice(THERE_ALREADY, count=not is_new)
 
     def _spare_imported(self, edit: Edit, labels: LabelSet, placed: Placed) -> None:
         arriving = {span.key for span in placed.document.spans or ()}
         if imported_suggestions(edit.connection, labels, placed.note.id) - arriving:
-            self._work.clashes += 1
+            self._has_spared_suggestions = True
             raise CnerError(
                 "it has other suggestions from a file, so these were not taken. To put them in "
                 "their place, import again and replace those (--replace)."

@@ -7,13 +7,13 @@ that copy are then on no disk. The last backup and this journal give them back.
 from contextlib import closing
 from pathlib import Path
 
-from sqlalchemy import Connection, Table, delete, insert, select
+from sqlalchemy import Connection, Table, delete, select
 
 from cner_desktop.formats.staging import scratch_in
 from cner_desktop.project import schema, tables
 from cner_desktop.project.backups import REPLACED, new_backup
 from cner_desktop.project.database import Database
-from cner_desktop.project.edits import Edit, RowChange, rows_by_id, store
+from cner_desktop.project.edits import Edit, RowChange, add_missing, rows_by_id, store, store_state
 
 # An edit to more notes than this does not have their texts held. An import of so many can be run
 # again, and is followed by a backup.
@@ -70,9 +70,7 @@ class Journal:
             with closing(Database(staged)) as database:
                 schema.upgrade(database)
                 with database.write() as connection:
-                    store(
-                        connection, tables.state, [{"id": k, "value": v} for k, v in state.items()]
-                    )
+                    store_state(connection, state)
                     self._replay(connection)
             staged.rename(target)
 
@@ -89,6 +87,6 @@ def _redo(connection: Connection, table: Table, change: RowChange) -> None:
     if change.after is None:
         connection.execute(delete(table).filter_by(id=change.row["id"]))
     elif table in _FIXED:
-        connection.execute(insert(table).prefix_with("OR IGNORE"), change.after)
+        add_missing(connection, table, [change.after])
     else:
         store(connection, table, [change.after])

@@ -2,7 +2,7 @@
 
 import shlex
 
-from cner_desktop.project.backups import REPLACED, Backup, has_more_than, identity_of, list_backups
+from cner_desktop.project.backups import REPLACED, Backup, holds_all_of, identity_of, list_backups
 from cner_desktop.project.project import Project
 
 _SETTLED = "settled_backups"
@@ -19,7 +19,7 @@ def backups_with_lost_work(project: Project) -> list[Backup]:
         and backup.path.name not in settled
         and (identity := identity_of(backup.path))
         and identity.uuid == uuid
-        and has_more_than(backup, project.database)
+        and not holds_all_of(project.database, identity)
     ]
 
 

@@ -15,6 +15,7 @@ from sqlalchemy import Connection, bindparam, func, insert, select
 
 from cner_desktop.formats import Report
 from cner_desktop.formats.columns import folded, listed
+from cner_desktop.phrasing import numbered
 from cner_desktop.project import tables
 from cner_desktop.project.edits import Edit, chunks, new_id
 from cner_desktop.project.tables import Row
@@ -160,8 +161,7 @@ class NotePlacer:
         )
 
     def _under_its_id(self, document: Document) -> Placed | None:
-        names = chain([document.id], (f"{document.id} ({number})" for number in count(2)))
-        for name in names if self._keep_both else [document.id]:
+        for name in numbered(document.id, " ({})") if self._keep_both else [document.id]:
             if (held := self._named(name)) is None:
                 return self._new(name, document)
             if same := _as_copy_of(held, document):

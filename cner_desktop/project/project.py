@@ -13,9 +13,10 @@ from cner_desktop.formats.staging import scratch_in
 from cner_desktop.project import schema, tables
 from cner_desktop.project.backups import make_backup, spare_if_replaced
 from cner_desktop.project.database import Database
-from cner_desktop.project.edits import Change, Edit, Mode, Place, new_id, store
+from cner_desktop.project.edits import Change, Edit, Mode, Place, new_id, store_state
 from cner_desktop.project.errors import ProjectError
 from cner_desktop.project.file_guard import FileGuard
+from cner_desktop.project.folders import real_file
 from cner_desktop.project.label_set import LabelSet, add_default_labels
 from cner_desktop.project.linked_files import gather_from
 from cner_desktop.project.lock import Lock
@@ -57,7 +58,7 @@ class Project:
         if not path.is_file():
             raise ProjectError(f"There is no project {path}.")
         with ExitStack() as on_failure:
-            database = Database(path.resolve() if path.is_symlink() else path, read_only=read_only)
+            database = Database(real_file(path), read_only=read_only)
             on_failure.callback(database.close)
             is_current = schema.is_current(database)
             if read_only and not is_current:
@@ -139,7 +140,7 @@ class Project:
 
     def remember(self, name: str, value: Any) -> None:
         with self.edit("Remember a setting", mode=Mode.FINAL) as edit:
-            store(edit.connection, tables.state, [{"id": name, "value": value}])
+            store_state(edit.connection, {name: value})
 
     @contextmanager
     def edit(

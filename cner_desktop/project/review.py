@@ -247,15 +247,16 @@ class Review:
 
     def _undecided(self, suggestions: list[Mark], confirmed: list[Mark]) -> list[Mark]:
         """A person's span settles the suggestions that it touches. A rejection bars its range."""
-        rejected, covered = self.rejected_ranges, bytearray(len(self.text))
+        rejected = self.rejected_ranges
+        offered = [each for each in suggestions if each[:2] not in rejected]
+        if self._suggested.has_overlaps:
+            touching = MarkIndex(confirmed).touching
+            return [s for s in offered if not any(self.settles(m, s) for m in touching(*s[:2]))]
+        covered = bytearray(len(self.text))
         for start, end in map(_edges, confirmed):
             covered[start:end] = b"\1" * (end - start)
         find = covered.find
-        offered = [each for each in suggestions if each[:2] not in rejected]
-        if not self._suggested.has_overlaps:
-            return [each for each in offered if find(1, each[0], each[1]) < 0]
-        touching = MarkIndex(confirmed).touching
-        return [s for s in offered if not any(self.settles(m, s) for m in touching(*s[:2]))]
+        return [each for each in offered if find(1, each[0], each[1]) < 0]
 
     def settles(self, confirmed: Mark, suggestion: Mark) -> bool:
         """Of spans that one source nests, a person's span stands for the likest alone."""

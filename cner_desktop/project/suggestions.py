@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from sqlalchemy import JSON, Connection, delete, func, insert, select
+from sqlalchemy import JSON, Connection, delete, func, select
 
 from cner_desktop.project import tables
-from cner_desktop.project.edits import Edit, Mode, chunks, store
+from cner_desktop.project.edits import Edit, Mode, add_missing, chunks, store
 from cner_desktop.project.label_set import LabelSet
 from cner_desktop.project.project import Project
 from cner_desktop.project.review import Status
@@ -110,7 +110,6 @@ def replace_suggestions(
         for span in spans
         if (label := labels.named(span.label))
     ]
-    if rows:
-        connection.execute(insert(tables.suggestions).prefix_with("OR IGNORE"), rows)
+    add_missing(connection, tables.suggestions, rows)
     runs = [{"note_id": note_id, "model_id": model_id, "stale": False} for note_id in found]
     store(connection, tables.runs, runs)

@@ -1,20 +1,19 @@
 """All that people did in a project, as documents, so that another project can import it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import dataclass
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, Table, func, select
 
 from cner_desktop.formats import Report
 from cner_desktop.project import guide, tables
-from cner_desktop.project.edits import chunks
+from cner_desktop.project.edits import chunks, rows_of
 from cner_desktop.project.label_set import LabelSet
 from cner_desktop.project.notes import note_ids
 from cner_desktop.project.project import Project
 from cner_desktop.project.review import Status
 from cner_desktop.project.tables import Row
-from cner_desktop.project.versions import NoteVersions, read_page, spans_by_owner
+from cner_desktop.project.versions import read_page, spans_by_owner
 from cner_model import Document, Span
 
 _PAGE = 100
@@ -96,8 +95,10 @@ def _page(connection: Connection, ids: list[int], report: Report) -> Iterator[Do
             for row in suggested
             if (label := labels.shown_as(row["label_id"]))
         )
-        yield NoteCopy(
-            **_fields_of(note, spans=spans or None, finished=False),
+        yield note.document.as_a(
+            NoteCopy,
+            spans=spans or None,
+            finished=False,
             model_id=suggested[0]["model_id"] if suggested else None,
             comments=tuple(comments.get(note_id, ())),
         )
@@ -107,14 +108,12 @@ def _page(connection: Connection, ids: list[int], report: Report) -> Iterator[Do
             outside = len(marked.get(owner, [])) - len(spans)
             report.notice("Spans left out, as their label is not in the scheme", count=outside)
             is_unsettled = row["status"] == Status.FINISHED and version is None
-            yield Work(
-                **_fields_of(
-                    note,
-                    spans=spans,
-                    finished=version is not None,
-                    annotator=row["annotator"],
-                    known_labels=version and version.known_labels,
-                ),
+            yield note.document.as_a(
+                Work,
+                spans=spans,
+                finished=version is not None,
+                annotator=row["annotator"],
+                known_labels=version and version.known_labels,
                 status=Status.STARTED if is_unsettled else Status(row["status"]),
                 # So that gold waits for it in the other project too.
                 assigned=row["annotator"] in note.awaited | note.unsettled,
@@ -124,13 +123,9 @@ def _page(connection: Connection, ids: list[int], report: Report) -> Iterator[Do
             )
 
 
-def _by_note(connection: Connection, table: Any, ids: list[int]) -> dict[int, list[Row]]:
+def _by_note(connection: Connection, table: Table, ids: list[int]) -> dict[int, list[Row]]:
     found: dict[int, list[Row]] = {}
-    for row in connection.execute(select(table).where(table.c.note_id.in_(ids))).mappings():
+    for row in rows_of(connection, table, ids):
         if not row.get("deleted"):
-            found.setdefault(row["note_id"], []).append(dict(row))
+            found.setdefault(row["note_id"], []).append(row)
     return found
-
-
-def _fields_of(note: NoteVersions, **changes: Any) -> dict[str, Any]:
-    return {each.name: getattr(note.document, each.name) for each in fields(Document)} | changes

@@ -1,9 +1,12 @@
 """A note as it passes between files, projects and models."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from typing import Any, TypeVar
 
 from cner_model.spans import Span
+
+_Kind = TypeVar("_Kind", bound="Document")
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +55,10 @@ class Document:
         if self.finished is not None:
             return self.finished
         return self.spans is not None and all(span.score is None for span in self.spans)
+
+    def as_a(self, kind: type[_Kind], **changes: Any) -> _Kind:
+        """As one of the subclasses, which hold more."""
+        return kind(**{each.name: getattr(self, each.name) for each in fields(Document)} | changes)
 
     def judged(self, predicted: Iterable[Span]) -> list[Span]:
         """The predicted spans that this note can judge: those whose label its annotator had."""

@@ -8,17 +8,27 @@ import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 
 from sqlalchemy import ColumnElement, Connection, Table, delete, func, select, true
 
-from cner_desktop.formats.columns import folded, listed
+from cner_desktop.formats.columns import listed, meant_by
 from cner_desktop.formats.file_names import FileNames
 from cner_desktop.formats.staging import scratch_in
+from cner_desktop.phrasing import numbered
 from cner_desktop.project import tables
 from cner_desktop.project.database import last_entry
-from cner_desktop.project.edits import Change, Edit, Mode, chunks, rows_by_id, store
+from cner_desktop.project.edits import (
+    Change,
+    Edit,
+    Mode,
+    add_missing,
+    chunks,
+    rows_by_id,
+    rows_of,
+    store,
+    store_state,
+)
 from cner_desktop.project.errors import EditRefusedError, ProjectError
 from cner_desktop.project.folders import SUFFIX, files_beside, make_private, models_folder
 from cner_desktop.project.models import BUNDLED, copy_model, current_model
@@ -27,7 +37,7 @@ from cner_desktop.project.project import Project
 from cner_desktop.project.review import review_id
 from cner_desktop.project.tables import Row
 from cner_desktop.project.team.dealing import Hands
-from cner_desktop.project.team.row_merging import add_missing, history_of, merge_rows, rows_of
+from cner_desktop.project.team.row_merging import history_of, merge_rows
 from cner_desktop.project.versions import excuse_id
 
 PATIENT = "patient"
@@ -118,8 +128,7 @@ def hand_out(
 def _chosen_columns(project: Project, typed: Sequence[str]) -> frozenset[str]:
     offered, chosen = columns_of(project) if typed else [], set()
     for wish in typed:
-        found = [name for name in offered if name == wish]
-        if not (found := found or [name for name in offered if folded(name) == folded(wish)]):
+        if not (found := meant_by(wish, offered)):
             raise EditRefusedError(
                 f'The notes have no column "{wish}". They have {listed(offered) or "none"}.'
             )
@@ -136,7 +145,7 @@ class _Writer:
 
     def place_for(self, folder: Path, stem: str, person: str, note_ids: Sequence[int]) -> Path:
         """A free path, or the file that this same deal left when it was cut off."""
-        paths = (folder / f"{stem}{f' ({n})' if n > 1 else ''}{SUFFIX}" for n in count(1))
+        paths = (folder / f"{name}{SUFFIX}" for name in numbered(stem, " ({})"))
         terms = self._terms(person, note_ids)
         return next(
             path
@@ -174,14 +183,12 @@ class _Writer:
                         "comparison": None,
                     }
                     store(edit.connection, tables.models, [row])
-                    store(edit.connection, tables.state, [{"id": "model", "value": model.id}])
+                    store_state(edit.connection, {"model": model.id})
                 edit.log(f"Write the file for {person}")
             with handout.edit(_ACTION, mode=Mode.MERGE) as edit:
                 deal = [self._terms(person, note_ids), last_entry(edit.connection)]
                 state = {"uuid": lead.recall("uuid"), "handed_to": person, "deal": deal}
-                store(
-                    edit.connection, tables.state, [{"id": k, "value": v} for k, v in state.items()]
-                )
+                store_state(edit.connection, state)
 
     def _terms(self, person: str, note_ids: Sequence[int]) -> str:
         """The same only for the same deal from a project that has not changed since."""

@@ -19,9 +19,11 @@ from cner_desktop.project.edits import (
     Change,
     Edit,
     Mode,
+    add_missing,
     chunks,
     removal_id,
     rows_by_id,
+    rows_of,
     store,
 )
 from cner_desktop.project.errors import DamagedProjectError, ProjectError
@@ -38,7 +40,7 @@ from cner_desktop.project.tables import Row
 from cner_desktop.project.team.note_matching import NoteMatcher
 from cner_desktop.project.team.returns import PREFIX, Return
 from cner_desktop.project.team.rivals import rival_rows
-from cner_desktop.project.team.row_merging import add_missing, history_of, merge_rows, rows_of
+from cner_desktop.project.team.row_merging import history_of, merge_rows
 from cner_desktop.project.versions import excuse_id
 from cner_model import CnerError
 
@@ -219,7 +221,7 @@ class _Merge:
         for table in _OF_NOTES:
             rows = translated(table, [*rows_of(theirs, table, list(here)), *rivals.get(table, ())])
             if back and table is tables.annotations:
-                suggested = rows_of(theirs, tables.suggestions, list(here))
+                suggested = rows_of(theirs, tables.suggestions, list(here)) if back.heirs else []
                 rows = back.own_spans(
                     ours, rows, history, translated(tables.suggestions, suggested)
                 )

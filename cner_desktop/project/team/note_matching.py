@@ -6,11 +6,11 @@ from sqlalchemy import Connection, delete, insert, select, update
 
 from cner_desktop.formats import Report
 from cner_desktop.project import tables
+from cner_desktop.project.edits import add_missing
 from cner_desktop.project.notes import ERASED, purge_search_index
 from cner_desktop.project.tables import Row
 from cner_desktop.project.team.returns import Return
 from cner_desktop.project.team.rivals import removal_of
-from cner_desktop.project.team.row_merging import add_missing
 
 _notes, _texts = tables.notes.c, tables.note_texts.c
 

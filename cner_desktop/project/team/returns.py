@@ -11,11 +11,11 @@ from sqlalchemy import Connection, Table, select
 
 from cner_desktop.formats import Report
 from cner_desktop.project import guide, tables
-from cner_desktop.project.edits import rivals_of, rows_by_id, store
+from cner_desktop.project.edits import rivals_of, rows_by_id, rows_of, store, store_state
 from cner_desktop.project.tables import Row
 from cner_desktop.project.team import lineage
 from cner_desktop.project.team.label_edits import as_handed_out, as_marked, as_suggested
-from cner_desktop.project.team.row_merging import history_of, rows_of
+from cner_desktop.project.team.row_merging import history_of
 
 PREFIX = "proposal:"
 # A proposed label is kept as a removed one with no version, so that its spans have a home.
@@ -28,7 +28,7 @@ class Return:
         self.has_proposed = False
         self._leads_labels: set[str] = set()
         # The label that the hand-out merged each of the lead's into.
-        self._heirs: dict[str, str] = {}
+        self.heirs: dict[str, str] = {}
 
     def propose_labels_and_guide(self, ours: Connection, theirs: Connection) -> None:
         own = {row["id"]: row for row in rows_of(ours, tables.labels)}
@@ -43,7 +43,7 @@ class Return:
                 into = next((each["id"] for each in heirs if not each["deleted"]), None)
                 is_added |= label["id"] not in self._leads_labels
                 if into and label["deleted"] and label["id"] in self._leads_labels:
-                    self._heirs[label["id"]] = into
+                    self.heirs[label["id"]] = into
                 self._propose(ours, tables.labels, label, first=first, added=is_added, into=into)
         page, own_page = (
             rows_by_id(side, tables.pages, [guide.PAGE]).get(guide.PAGE) for side in (theirs, ours)
@@ -88,7 +88,7 @@ class Return:
         }
         # A version that is here may have been read back otherwise, and must not rival itself.
         fresh = [row for row in own if (row["id"], row["lineage"]) not in held]
-        return as_suggested(as_marked(fresh, history, self._leads_labels), suggestions, self._heirs)
+        return as_suggested(as_marked(fresh, history, self._leads_labels), suggestions, self.heirs)
 
     def _propose(self, ours: Connection, table: Table, row: Row, **facts: Any) -> bool:
         id = f"{PREFIX}{table.name}:{row['id']}:{self.owner}"
@@ -97,7 +97,7 @@ class Return:
             return False
         value = {"by": self.owner, "table": table.name, "row": row, **facts}
         value["settled"] = earlier["settled"] if earlier else []
-        store(ours, tables.state, [{"id": id, "value": value}])
+        store_state(ours, {id: value})
         self.has_proposed = True
         return True
 

@@ -2,21 +2,12 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement, Connection, Table, delete, insert, literal_column, select
+from sqlalchemy import ColumnElement, Connection, Table, delete, literal_column, select
 
 from cner_desktop.project import tables
 from cner_desktop.project.edits import rivals_of, rows_by_id, store
 from cner_desktop.project.tables import Row
 from cner_desktop.project.team import lineage
-
-
-def rows_of(
-    connection: Connection, table: Table, note_ids: Sequence[int] | None = None
-) -> list[Row]:
-    query = select(table)
-    if note_ids is not None:
-        query = query.where(table.c.note_id.in_(note_ids))
-    return [dict(row) for row in connection.execute(query).mappings()]
 
 
 def history_of(connection: Connection, note_ids: Sequence[int] | None) -> list[Row]:
@@ -25,11 +16,6 @@ def history_of(connection: Connection, note_ids: Sequence[int] | None) -> list[R
     written: ColumnElement[int] = literal_column("rowid")
     query = select(tables.history).where(note.is_(None) if note_ids is None else note.in_(note_ids))
     return [dict(row) for row in connection.execute(query.order_by(written)).mappings()]
-
-
-def add_missing(connection: Connection, table: Table, rows: list[Row]) -> None:
-    if rows:
-        connection.execute(insert(table).prefix_with("OR IGNORE"), rows)
 
 
 def merge_rows(connection: Connection, table: Table, incoming: list[Row]) -> list[Row]:
