@@ -20,7 +20,7 @@ analysis = Analysis(
         *collect_data_files("kernels"),
         # The quantiser imports these as loose files.
         *collect_data_files("onnxruntime", include_py_files=True, includes=["transformers/*.py", "tools/*.py"]),
-        *collect_data_files("cner_desktop.project.migrations", include_py_files=True),
+        *collect_data_files("cner_desktop.project.storage.migrations", include_py_files=True),
         *copy_metadata("cner-desktop", recursive=True),
     ],
     excludes=UNUSED_MODULES,

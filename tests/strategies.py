@@ -3,7 +3,7 @@
 from hypothesis import strategies as st
 
 from cner_model import Document, Span
-from cner_model.spans import ASSERTIONS, in_order, keep_longest, trim
+from cner_model.annotations.entities import ASSERTIONS, in_order, keep_longest, trim
 
 _AWKWARD = ["\r\n", "\n", "\r", " ", "  ", "\t", "\u00a0", "\u2028", "\f", "😀", "e\u0301", "שלום"]
 _CLINICAL = ["pain", "N/V/D", "5.5", ". ", '"', "||", "#", "-DOCSTART-", "<b>", "&amp;", "=1+1"]

@@ -23,7 +23,7 @@ from cner_desktop.cli import (
     window,
 )
 from cner_desktop.cli.console import say
-from cner_desktop.project.diagnostics import error_report, version
+from cner_desktop.project.upkeep.diagnostics import error_report, version
 from cner_model import CnerError
 
 COMMANDS: dict[str, Callable[..., None]] = {

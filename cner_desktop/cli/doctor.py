@@ -8,8 +8,8 @@ from importlib import metadata
 from cner_desktop.cli.console import conclude
 from cner_desktop.cli.qt_libraries import missing_qt_libraries
 from cner_desktop.formats import Report
-from cner_desktop.project.diagnostics import version
 from cner_desktop.project.preferences import data_folder, preferences_file
+from cner_desktop.project.upkeep.diagnostics import version
 from cner_resources import bundled_model
 
 _LIBRARIES = ("PySide6-Essentials", "onnxruntime", "torch", "transformers", "SQLAlchemy")

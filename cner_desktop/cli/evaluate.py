@@ -11,7 +11,7 @@ from cner_desktop.cli.console import conclude, table
 from cner_desktop.formats import Report
 from cner_desktop.jobs.evaluating import paired_spans
 from cner_desktop.phrasing import plural
-from cner_model import scoring
+from cner_model.annotations import scoring
 
 _MEASURES = {"exact": scoring.exact, "overlap": scoring.overlap}
 

@@ -20,8 +20,8 @@ from cner_desktop.formats import (
     write_documents,
 )
 from cner_desktop.phrasing import plural
-from cner_desktop.project.folders import SUFFIX, project_path
 from cner_desktop.project.preferences import Preferences
+from cner_desktop.project.storage.folders import SUFFIX, project_path
 from cner_model import CnerError
 
 if TYPE_CHECKING:
@@ -85,10 +85,10 @@ def import_notes(
 ) -> None:
     """Add notes to a project, which is made if it is missing."""
     from cner_desktop.jobs.inputs import Wanted, read_inputs
-    from cner_desktop.project.backups import AUTOMATIC, BEFORE_IMPORT, INTERVAL
-    from cner_desktop.project.importing import Importer, ImportOptions, refuse_own_copies
+    from cner_desktop.project.corpus.importing import Importer, ImportOptions, refuse_own_copies
     from cner_desktop.project.names import checked_name
     from cner_desktop.project.project import Project
+    from cner_desktop.project.storage.backups import AUTOMATIC, BEFORE_IMPORT, INTERVAL
 
     options.checked_by(checked_name)(annotator)
     _refuse_if_swapped(project, paths)
@@ -158,8 +158,8 @@ def suggest(
 ) -> None:
     """Run the project's current model, or another, over the notes that it has not seen."""
     from cner_desktop.jobs.suggesting import suggest_all
-    from cner_desktop.project.models import current_model
-    from cner_desktop.project.suggestions import count_imported, give_up_imported
+    from cner_desktop.project.corpus.models import current_model
+    from cner_desktop.project.review.suggestions import count_imported, give_up_imported
     from cner_model import Tagger
 
     with opened(project, writing=True, take_over=take_over) as target:
@@ -188,7 +188,7 @@ def export(
     force: options.Force = False,
 ) -> None:
     """Write a project's finished notes."""
-    from cner_desktop.project.corpus import export_documents
+    from cner_desktop.project.corpus.documents import export_documents
 
     path, report = project_path(project), Report()
     with opened(path) as source:

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from cner_desktop.cli import options
-from cner_desktop.formats.sources import decode
+from cner_desktop.formats.io.sources import decode
 from cner_model import CnerError
 from cner_model.errors import SettingsError
 from cner_model.settings import Recipe, flattened, overridden

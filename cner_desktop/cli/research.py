@@ -13,8 +13,9 @@ from cner_desktop.cli import options, recipes
 from cner_desktop.cli.console import conclude, progress, say, table
 from cner_desktop.cli.train import show_event
 from cner_desktop.formats import Report
-from cner_desktop.formats.outputs import check_output
-from cner_model import CnerError, scoring
+from cner_desktop.formats.io.outputs import check_output
+from cner_model import CnerError
+from cner_model.annotations import scoring
 from cner_model.description import describe_ensemble, member_folder
 from cner_model.settings import as_toml
 from cner_model.training.presets import PRESETS, preset
@@ -35,7 +36,7 @@ def ensemble(
     out: Annotated[Path, typer.Option(metavar="DIR", help="The model folder to make.")],
 ) -> None:
     """Join models into one that gives each token its most-voted tag."""
-    from cner_desktop.project.models import copy_model
+    from cner_desktop.project.corpus.models import copy_model
 
     if len(members) < 2:
         raise typer.BadParameter("An ensemble needs two models or more.")
@@ -53,7 +54,7 @@ def compare(gold: Path, first: Path, second: Path, as_json: options.AsJson = Fal
     """Test two systems' predictions against each other, by a paired bootstrap over notes."""
     from cner_desktop.jobs.comparison import ENOUGH_NOTES
     from cner_desktop.jobs.evaluating import paired_spans
-    from cner_model.bootstrap import paired_difference
+    from cner_model.annotations.bootstrap import paired_difference
 
     report, results = Report(), {}
     sides = [paired_spans(gold, each, report) for each in (first, second)]

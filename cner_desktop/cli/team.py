@@ -11,8 +11,8 @@ from cner_desktop.cli import options
 from cner_desktop.cli.console import conclude, printable, progress, say, table
 from cner_desktop.cli.projects import changing, opened
 from cner_desktop.formats import Report
-from cner_desktop.formats.csv_files import write_csv
-from cner_desktop.formats.outputs import whole_file
+from cner_desktop.formats.io.outputs import whole_file
+from cner_desktop.formats.reports.csv_files import write_csv
 from cner_desktop.phrasing import plural
 from cner_model import CnerError
 
@@ -50,14 +50,14 @@ def deal(
     if again and (twice or most or pool != "new"):
         raise typer.BadParameter("It takes no --twice, --most or --pool.", param_hint="--again")
     with changing(opened(project, writing=True, take_over=take_over)) as lead:
-        names, wanted = dealing.checked_people(lead, people), dealing.Pool(pool)
+        names, wanted = dealing.checked_people(lead, people), dealing.Stock(pool)
         if again:
             hands = dealing.unfinished_hands(lead, names)
             why_none = "They have no unfinished notes that were dealt to them."
         else:
-            candidates = dealing.pools(lead)[wanted]
+            candidates = dealing.stocks(lead)[wanted]
             hands = dealing.deal(candidates, names, twice=twice, most=most, seed=seed)
-            why_none = f"There are no {dealing.POOL_TITLES[wanted]}. --pool picks others."
+            why_none = f"There are no {dealing.STOCK_TITLES[wanted]}. --pool picks others."
         if not hands:
             raise CnerError(why_none)
         with progress("Handing out", unit="notes") as update:
@@ -74,7 +74,7 @@ def deal(
         say(handout.summary())
     for name in (name for name in names if name not in hands):
         say(f"{name} gets no notes, and no file.")
-    if wanted is dealing.Pool.FINISHED_ONCE:
+    if wanted is dealing.Stock.FINISHED_ONCE:
         say("These notes are gold again once their second versions are in.")
     else:
         say(f"{plural(dealing.done_twice(hands), 'note')} will be done twice.")
@@ -100,8 +100,8 @@ def merge(
     take_over: options.TakeOver = False,
 ) -> None:
     """Take returned files back into the project that they were dealt from."""
-    from cner_desktop.project.team.conflicts import conflicts
-    from cner_desktop.project.team.merging import take_back
+    from cner_desktop.project.team.merging.conflicts import conflicts
+    from cner_desktop.project.team.merging.taking_back import take_back
 
     report = Report()
     with changing(opened(project, writing=True, take_over=take_over, advising=False)) as lead:
@@ -120,7 +120,7 @@ def list_conflicts(
     ] = None,
 ) -> None:
     """List the proposals and conflicts that merges have brought, or settle them."""
-    from cner_desktop.project.team.conflicts import conflicts
+    from cner_desktop.project.team.merging.conflicts import conflicts
 
     wishes = options.pairs(choose, "--choose")
     with opened(project, writing=bool(wishes)) as lead:
@@ -174,7 +174,7 @@ def audit(
     force: options.Force = False,
 ) -> None:
     """Show who did what and when, newest first."""
-    from cner_desktop.project.notes import note_named
+    from cner_desktop.project.review.notes import note_named
     from cner_desktop.project.team.audit import HEADER, audit_trail
 
     with opened(project) as lead:

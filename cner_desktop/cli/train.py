@@ -11,11 +11,11 @@ import typer
 from cner_desktop.cli import options, recipes
 from cner_desktop.cli.console import Update, conclude, progress, say, table
 from cner_desktop.formats import Report
-from cner_desktop.formats.outputs import check_output, followed
-from cner_desktop.formats.staging import keep_private
+from cner_desktop.formats.io.outputs import check_output, followed
+from cner_desktop.formats.io.staging import keep_private
 from cner_desktop.jobs.model_replacing import replace_model
 from cner_desktop.phrasing import plural
-from cner_desktop.project.folders import SUFFIX, is_project
+from cner_desktop.project.storage.folders import SUFFIX, is_project
 from cner_model import CnerError, Document
 from cner_model.description import read_description
 from cner_model.errors import ModelError

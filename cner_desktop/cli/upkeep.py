@@ -9,14 +9,14 @@ from cner_desktop.cli.console import conclude, say
 from cner_desktop.cli.projects import opened
 from cner_desktop.formats import Report
 from cner_desktop.project.errors import DamagedProjectError
-from cner_desktop.project.folders import project_path
+from cner_desktop.project.storage.folders import project_path
 from cner_model import CnerError
 
 
 def check(project: options.ProjectArgument) -> None:
     """Verify a project's file, its offsets, labels and models. The file is not changed."""
-    from cner_desktop.project.backups import list_backups
-    from cner_desktop.project.checking import faults_in, slips_in
+    from cner_desktop.project.storage.backups import list_backups
+    from cner_desktop.project.upkeep.checking import faults_in, slips_in
 
     path, report, slips = project_path(project), Report(), []
     try:
@@ -36,7 +36,7 @@ def restore(
     backup: Annotated[int | None, typer.Option(min=1, metavar="N", help="Its number.")] = None,
 ) -> None:
     """List a project's backups, or make a new project of one. Nothing is overwritten."""
-    from cner_desktop.project import backups
+    from cner_desktop.project.storage import backups
 
     path = project_path(project)
     found = backups.list_backups(path)

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from cner_desktop.cli.qt_libraries import missing_qt_libraries
-from cner_desktop.project.folders import SUFFIX, project_path
+from cner_desktop.project.storage.folders import SUFFIX, project_path
 from cner_model import CnerError
 
 _DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")

@@ -2,7 +2,8 @@
 
 from cner_desktop.formats.base import Format, ReadOptions
 from cner_desktop.formats.columns import Columns
-from cner_desktop.formats.progress import Progress
+from cner_desktop.formats.io.progress import Progress
+from cner_desktop.formats.io.report import Report
 from cner_desktop.formats.reading import read_documents
 from cner_desktop.formats.registry import (
     DEFAULT_FORMAT,
@@ -11,7 +12,6 @@ from cner_desktop.formats.registry import (
     WRITABLE,
     writable_format,
 )
-from cner_desktop.formats.report import Report
 from cner_desktop.formats.writing import write_documents
 
 __all__ = [

@@ -7,14 +7,14 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-from cner_desktop.formats import limits
 from cner_desktop.formats.columns import Columns
-from cner_desktop.formats.pool import Pool
-from cner_desktop.formats.report import FormatError, Report
-from cner_desktop.formats.sources import Source
+from cner_desktop.formats.io import limits
+from cner_desktop.formats.io.pool import Pool
+from cner_desktop.formats.io.report import FormatError, Report
+from cner_desktop.formats.io.sources import Source
 from cner_model import Document, Span
-from cner_model.documents import MadeId
-from cner_model.spans import ASSERTIONS, in_order, trim
+from cner_model.annotations.documents import MadeId
+from cner_model.annotations.entities import ASSERTIONS, in_order, trim
 
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _WITHIN_A_WORD = re.compile(r"(?<=[a-z])[a-z]")

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
 from functools import lru_cache
 
-from cner_desktop.formats.report import FormatError
+from cner_desktop.formats.io.report import FormatError
 
 
 @dataclass(frozen=True)

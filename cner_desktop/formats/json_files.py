@@ -8,12 +8,12 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from cner_desktop.formats import limits
 from cner_desktop.formats.base import ReadOptions, Record, RecordReader, checked
 from cner_desktop.formats.columns import meant_by
-from cner_desktop.formats.pool import Pool
-from cner_desktop.formats.report import FormatError, Report
-from cner_desktop.formats.sources import Source, decode
+from cner_desktop.formats.io import limits
+from cner_desktop.formats.io.pool import Pool
+from cner_desktop.formats.io.report import FormatError, Report
+from cner_desktop.formats.io.sources import Source, decode
 from cner_model import Document
 
 Shape = TypeVar("Shape")

@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 import msgspec
 
-from cner_desktop.formats.report import FormatError
+from cner_desktop.formats.io.report import FormatError
 from cner_model import Document
 
 # Lies in a folder while an export moves its files in, one by one.

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from cner_desktop.formats.columns import folded, names_text
-from cner_desktop.formats.report import Report
+from cner_desktop.formats.io.report import Report
 
 # Longer than any name, address or title.
 _LONGEST_FACT = 200

@@ -7,16 +7,16 @@ from functools import partial
 from pathlib import Path, PurePath
 
 from cner_desktop.formats import json_files
-from cner_desktop.formats.archives import unpacked
 from cner_desktop.formats.base import FilesPerNote, Reader, ReadOptions
+from cner_desktop.formats.io.archives import unpacked
+from cner_desktop.formats.io.pool import Pool, find_sources
+from cner_desktop.formats.io.progress import Progress
+from cner_desktop.formats.io.report import Report
+from cner_desktop.formats.io.sources import Source
 from cner_desktop.formats.marker import MARKER_FILE, UNFINISHED_FILE, Marker
-from cner_desktop.formats.pool import Pool, find_sources
-from cner_desktop.formats.progress import Progress
 from cner_desktop.formats.registry import FORMATS
-from cner_desktop.formats.report import Report
-from cner_desktop.formats.sources import Source
 from cner_model import Document
-from cner_model.spans import relabelled
+from cner_model.annotations.entities import relabelled
 
 _READERS: tuple[Reader, ...] = (
     partial(json_files.read, [format.records for format in FORMATS if format.records]),

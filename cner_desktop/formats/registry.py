@@ -1,26 +1,20 @@
 """Every format. To add one, write its module and name it here."""
 
-from cner_desktop.formats import (
-    archives,
+from cner_desktop.formats.annotations import (
     brat,
-    concept_table,
     conll,
     doccano,
-    docx,
-    fhir,
     i2b2,
     jsonl,
     knowtator,
     label_studio,
-    page,
-    pdf,
     prodigy,
-    rtf,
-    tables,
-    text,
     xmi,
 )
 from cner_desktop.formats.base import Format
+from cner_desktop.formats.io import archives
+from cner_desktop.formats.notes import docx, fhir, pdf, rtf, tables, text
+from cner_desktop.formats.reports import concept_table, page
 from cner_model import CnerError
 
 # Readers take files in this order: those that pair a text with labels first, plain text last.

@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from cner_desktop.formats.base import FilesPerNote, Format
-from cner_desktop.formats.file_names import FileNames
-from cner_desktop.formats.kept_files import move_aside
+from cner_desktop.formats.io.file_names import FileNames
+from cner_desktop.formats.io.kept_files import move_aside
+from cner_desktop.formats.io.outputs import check_output, followed, place_file, staged_for
+from cner_desktop.formats.io.report import FormatError, Report
+from cner_desktop.formats.io.staging import keep_private
 from cner_desktop.formats.marker import MARKER_FILE, UNFINISHED_FILE, Entry, Marker
-from cner_desktop.formats.outputs import check_output, followed, place_file, staged_for
 from cner_desktop.formats.reading import with_partners
-from cner_desktop.formats.report import FormatError, Report
-from cner_desktop.formats.staging import keep_private
 from cner_model import CnerError, Document
 
 # Files that hold offsets into the .txt of their name, and are wrong beside any other text.

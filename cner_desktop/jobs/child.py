@@ -16,7 +16,7 @@ from typing import Any, Protocol
 
 import psutil
 
-from cner_desktop.project.diagnostics import error_report
+from cner_desktop.project.upkeep.diagnostics import error_report
 from cner_model import CnerError
 from cner_model.errors import DeviceError
 

@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from cner_desktop.phrasing import plural
 from cner_model import Document
-from cner_model.scoring import Counts, Score, exact
-from cner_model.spans import relabelled
+from cner_model.annotations.entities import relabelled
+from cner_model.annotations.scoring import Counts, Score, exact
 
 # With fewer, resampling notes says little.
 ENOUGH_NOTES = 5
@@ -85,7 +85,7 @@ def compare(
 ) -> Comparison:
     """Both run as they would for the user. If enough notes were done blind, only those count."""
     from cner_model import Tagger
-    from cner_model.bootstrap import paired_difference
+    from cner_model.annotations.bootstrap import paired_difference
 
     fair = [note for note in held_out if note.id in blind]
     notes = fair if len(fair) >= ENOUGH_NOTES else held_out

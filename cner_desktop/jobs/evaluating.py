@@ -7,9 +7,9 @@ from cner_desktop.formats.columns import listed
 from cner_desktop.formats.reading import distinct
 from cner_desktop.jobs.inputs import Wanted, read_inputs
 from cner_desktop.phrasing import plural
-from cner_desktop.project.folders import is_project
+from cner_desktop.project.storage.folders import is_project
 from cner_model import CnerError, Span
-from cner_model.alignment import spans_in
+from cner_model.text.alignment import spans_in
 
 Spans = tuple[Span, ...]
 

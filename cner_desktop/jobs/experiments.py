@@ -7,9 +7,9 @@ from statistics import fmean, stdev
 from msgspec import Struct
 
 from cner_model import Document, Tagger
+from cner_model.annotations.scoring import Score, score_documents
 from cner_model.description import read_description
 from cner_model.runtime.voting import vote
-from cner_model.scoring import Score, score_documents
 
 MEASURES = ("f1", "precision", "recall")
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from cner_desktop.formats import Progress, ReadOptions, Report, read_documents
 from cner_desktop.formats.columns import listed
 from cner_desktop.formats.reading import with_labels_mapped
-from cner_desktop.project.folders import is_project
 from cner_desktop.project.preferences import Preferences
+from cner_desktop.project.storage.folders import is_project
 from cner_model import CnerError, Document
 
 _FAULTS_SHOWN = 5
@@ -92,18 +92,18 @@ def _read(
 
 def _from_project(path: Path, report: Report, wanted: Wanted) -> Iterator[Document]:
     # Here, so that tagging a file does not wait for SQLAlchemy.
-    from cner_desktop.project import corpus, whole_work
+    from cner_desktop.project.corpus import documents, whole_work
     from cner_desktop.project.project import Project
 
     with Project.open(path, Preferences.load().user, read_only=True) as project:
         if wanted is Wanted.TEXT:
-            yield from corpus.plain_documents(project, report)
+            yield from documents.plain_documents(project, report)
         elif wanted is Wanted.SUGGESTIONS:
-            yield from corpus.suggested_documents(project)
+            yield from documents.suggested_documents(project)
         elif wanted is Wanted.EVERYTHING:
             yield from whole_work.whole_work(project, report)
         elif wanted is Wanted.ONE_VERSION:
             whole_work.count_all_but_gold(project, report)
-            yield from corpus.export_documents(project, report, suggestions=True)
+            yield from documents.export_documents(project, report, suggestions=True)
         else:
-            yield from corpus.export_documents(project, report)
+            yield from documents.export_documents(project, report)

@@ -5,8 +5,8 @@ import shutil
 from pathlib import Path
 
 from cner_desktop.formats import Report
-from cner_desktop.formats.kept_files import move_aside
-from cner_desktop.formats.sources import KEPT_FOLDER
+from cner_desktop.formats.io.kept_files import move_aside
+from cner_desktop.formats.io.sources import KEPT_FOLDER
 from cner_desktop.phrasing import numbered
 from cner_model import CnerError
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from cner_desktop.formats import Report
 from cner_desktop.jobs.training import TrainingRequest, cautions, fine_tuning_settings
+from cner_desktop.project.corpus.models import current_model, next_model_name, training_folder
+from cner_desktop.project.corpus.split import split_project
 from cner_desktop.project.errors import ProjectError
-from cner_desktop.project.models import current_model, next_model_name, training_folder
-from cner_desktop.project.notes import status_counts
 from cner_desktop.project.project import Project
-from cner_desktop.project.review import Status
-from cner_desktop.project.split import split_project
+from cner_desktop.project.review.notes import status_counts
+from cner_desktop.project.review.review import Status
 from cner_model.settings import Recipe
 from cner_model.training.corpus import Corpus
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from cner_desktop.formats import Progress, ReadOptions, Report
 from cner_desktop.jobs.child import Link
 from cner_desktop.jobs.inputs import Wanted, read_inputs
-from cner_desktop.project.importing import in_batches
+from cner_desktop.project.corpus.importing import in_batches
 
 WORK = f"{__name__}:work"
 # Small enough for the window to store between two key presses.

@@ -9,15 +9,15 @@ from statistics import fmean, pstdev
 import msgspec
 
 from cner_desktop.formats import Report
-from cner_desktop.formats.markdown import markdown_table
 from cner_desktop.formats.reading import distinct
+from cner_desktop.formats.reports.markdown import markdown_table
 from cner_desktop.jobs import published
 from cner_desktop.jobs.experiments import MEASURES, Outcome, score_model
 from cner_desktop.jobs.inputs import Wanted, read_inputs
 from cner_desktop.jobs.published import EXPERIMENTS, Row
 from cner_model import CnerError, Document
-from cner_model.segmentation import sentences, tokenise
 from cner_model.settings import Recipe, overridden
+from cner_model.text.segmentation import sentences, tokenise
 from cner_model.training.corpus import Corpus
 from cner_model.training.ensembles import train_model
 from cner_model.training.events import Listener, Stage

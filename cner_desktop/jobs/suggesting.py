@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cner_desktop.jobs.child import Link
-from cner_desktop.project.edits import chunks
-from cner_desktop.project.notes import note_texts
 from cner_desktop.project.project import Project
-from cner_desktop.project.suggestions import not_run_by, save_suggestions
+from cner_desktop.project.review.notes import note_texts
+from cner_desktop.project.review.suggestions import not_run_by, save_suggestions
+from cner_desktop.project.storage.rows import chunks
 
 if TYPE_CHECKING:
     from cner_model import Tagger

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from cner_desktop.formats import Report, read_documents
 from cner_desktop.jobs.comparison import Comparison
-from cner_desktop.project.split import Split
+from cner_desktop.project.corpus.split import Split
 from cner_model import Document
+from cner_model.annotations.entities import relabelled
 from cner_model.description import read_description
 from cner_model.settings import NetworkSettings, TrainingSettings
-from cner_model.spans import relabelled
 from cner_model.training.corpus import Corpus
 from cner_model.training.presets import fine_tuning
 from cner_resources import bundled_model, fictional_notes, is_validation_note

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from cner_desktop.formats import Report, read_documents
-from cner_desktop.project.folders import is_project
+from cner_desktop.project.corpus.split import Split, choose_held_out, split_project
 from cner_desktop.project.names import folded_name
 from cner_desktop.project.preferences import Preferences
 from cner_desktop.project.project import Project
-from cner_desktop.project.split import Split, choose_held_out, split_project
+from cner_desktop.project.storage.folders import is_project
 
 
 def training_notes(

@@ -2,8 +2,14 @@
 
 import shlex
 
-from cner_desktop.project.backups import REPLACED, Backup, holds_all_of, identity_of, list_backups
 from cner_desktop.project.project import Project
+from cner_desktop.project.storage.backups import (
+    REPLACED,
+    Backup,
+    holds_all_of,
+    identity_of,
+    list_backups,
+)
 
 _SETTLED = "settled_backups"
 

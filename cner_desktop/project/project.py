@@ -8,19 +8,20 @@ from typing import Any, Self
 
 from sqlalchemy import Connection, select
 
-from cner_desktop.formats.outputs import followed
-from cner_desktop.formats.staging import scratch_in
-from cner_desktop.project import schema, tables
-from cner_desktop.project.backups import make_backup, spare_if_replaced
-from cner_desktop.project.database import Database
-from cner_desktop.project.edits import Change, Edit, Mode, Place, new_id, store_state
+from cner_desktop.formats.io.outputs import followed
+from cner_desktop.formats.io.staging import scratch_in
 from cner_desktop.project.errors import ProjectError
-from cner_desktop.project.file_guard import FileGuard
-from cner_desktop.project.folders import real_file
-from cner_desktop.project.label_set import LabelSet, add_default_labels
-from cner_desktop.project.linked_files import gather_from
-from cner_desktop.project.lock import Lock
 from cner_desktop.project.names import GOLD, spelt_as_in
+from cner_desktop.project.records.edits import Change, Edit, Mode, Place
+from cner_desktop.project.records.file_guard import FileGuard
+from cner_desktop.project.records.label_set import LabelSet, add_default_labels
+from cner_desktop.project.storage import tables, upgrading
+from cner_desktop.project.storage.backups import make_backup, spare_if_replaced
+from cner_desktop.project.storage.database import Database
+from cner_desktop.project.storage.folders import real_file
+from cner_desktop.project.storage.linked_files import gather_from
+from cner_desktop.project.storage.lock import Lock
+from cner_desktop.project.storage.rows import new_id, store_state
 
 # Steps from name to name in the index, as DISTINCT would read every review.
 _PEOPLE = """
@@ -60,7 +61,7 @@ class Project:
         with ExitStack() as on_failure:
             database = Database(real_file(path), read_only=read_only)
             on_failure.callback(database.close)
-            is_current = schema.is_current(database)
+            is_current = upgrading.is_current(database)
             if read_only and not is_current:
                 cls.open(path, user).close()
             lock = None if read_only else Lock(path.resolve(), user, take_over=take_over)
@@ -68,7 +69,7 @@ class Project:
                 on_failure.callback(lock.release)
                 if not is_current:
                     make_backup(database, "before-upgrade")
-                    schema.upgrade(database)
+                    upgrading.upgrade(database)
             if path.is_symlink():
                 gather_from(path, database)
             if lock is not None:
@@ -99,7 +100,7 @@ class Project:
             with scratch_in(path.parent) as scratch:
                 (unfinished := scratch / path.name).touch(mode=0o600)
                 with closing(Database(unfinished)) as database:
-                    schema.upgrade(database)
+                    upgrading.upgrade(database)
                     yield cls(database, user, None)
                 unfinished.rename(path)
         except OSError as error:

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from PySide6.QtWidgets import QApplication, QWidget
 
 from cner_desktop.formats import Report
-from cner_desktop.project.diagnostics import error_report
 from cner_desktop.project.errors import EditRefusedError, ReplacedProjectError
+from cner_desktop.project.upkeep.diagnostics import error_report
 from cner_desktop.ui import dialogs
 from cner_model import CnerError
 

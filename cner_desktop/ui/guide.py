@@ -4,7 +4,7 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QTextCursor, QTextDocument
 from PySide6.QtWidgets import QPlainTextEdit, QTextBrowser, QWidget
 
-from cner_desktop.project.guide import read_guide, write_guide
+from cner_desktop.project.scheme.guide import read_guide, write_guide
 from cner_desktop.ui import dialogs
 from cner_desktop.ui.session import Session
 from cner_desktop.ui.widgets import Dialog, button, column, label, named, row

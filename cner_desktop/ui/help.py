@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QGridLayout, QScrollArea, QWidget
 
-from cner_desktop.project.diagnostics import version
+from cner_desktop.project.upkeep.diagnostics import version
 from cner_desktop.ui import dialogs
 from cner_desktop.ui.actions import Action, Needs
 from cner_desktop.ui.note.keyboard import KEYS

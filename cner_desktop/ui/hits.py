@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
 )
 
-from cner_desktop.project.search import Hit
+from cner_desktop.project.review.search import Hit
 from cner_desktop.ui.failures import explained
 from cner_desktop.ui.session import Session
 from cner_desktop.ui.theme import current_colours

@@ -4,10 +4,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from cner_desktop.project import tables
-from cner_desktop.project.edits import Change
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.people import handed_to, known_spelling
+from cner_desktop.project.records.edits import Change
+from cner_desktop.project.storage import tables
 from cner_desktop.ui import dialogs
 from cner_desktop.ui.notices import Notices
 from cner_desktop.ui.session import Session

@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cner_desktop.project.backups import Backup, list_backups, restore
-from cner_desktop.project.demo import DEMO_FILE, demo_project
+from cner_desktop.project.corpus.demo import DEMO_FILE, demo_project
 from cner_desktop.project.errors import DamagedProjectError, LockedProjectError, ProjectError
-from cner_desktop.project.folders import SUFFIX
 from cner_desktop.project.lost_work import backups_with_lost_work, do_without
 from cner_desktop.project.project import Project
+from cner_desktop.project.storage.backups import Backup, list_backups, restore
+from cner_desktop.project.storage.folders import SUFFIX
 from cner_desktop.ui import dialogs
 from cner_desktop.ui.actions import Action, Needs
 from cner_desktop.ui.team.merging import merge_files

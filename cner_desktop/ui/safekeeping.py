@@ -6,9 +6,9 @@ from datetime import timedelta
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
-from cner_desktop.project.backups import INTERVAL
-from cner_desktop.project.edits import Change
 from cner_desktop.project.errors import ProjectError, ReplacedProjectError
+from cner_desktop.project.records.edits import Change
+from cner_desktop.project.storage.backups import INTERVAL
 from cner_desktop.ui import dialogs
 from cner_desktop.ui.background import in_background
 from cner_desktop.ui.notices import Notices

@@ -4,13 +4,13 @@ from contextlib import suppress
 
 from PySide6.QtCore import QObject, Signal
 
-from cner_desktop.project import tables
-from cner_desktop.project.edits import Change, Place
 from cner_desktop.project.errors import EditRefusedError, ProjectError
 from cner_desktop.project.names import GOLD
 from cner_desktop.project.preferences import Preferences
 from cner_desktop.project.project import Project
-from cner_desktop.project.review import Mark, MarkIndex, Review
+from cner_desktop.project.records.edits import Change, Place
+from cner_desktop.project.review.review import Mark, MarkIndex, Review
+from cner_desktop.project.storage import tables
 from cner_desktop.project.team.adjudication import Adjudication
 
 

@@ -7,9 +7,9 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from cner_desktop.project.errors import EditRefusedError
-from cner_desktop.project.folders import is_project
 from cner_desktop.project.preferences import Preferences
 from cner_desktop.project.project import Project
+from cner_desktop.project.storage.folders import is_project
 from cner_desktop.ui import opening
 from cner_desktop.ui.actions import Needs
 from cner_desktop.ui.dialogs import APP_TITLE

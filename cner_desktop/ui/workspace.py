@@ -7,7 +7,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QSplitter, QTabWidget, QWidget
 
 from cner_desktop.project.errors import EditRefusedError
-from cner_desktop.project.notes import note_named
+from cner_desktop.project.review.notes import note_named
 from cner_desktop.ui import dialogs
 from cner_desktop.ui.exchange.intake import Intake
 from cner_desktop.ui.guide import GuideDialog

@@ -3,9 +3,9 @@
 import os
 from typing import TYPE_CHECKING, Any
 
-from cner_model.documents import Document
+from cner_model.annotations.documents import Document
+from cner_model.annotations.entities import Span
 from cner_model.errors import CnerError
-from cner_model.spans import Span
 
 if TYPE_CHECKING:
     from cner_model.tagger import Tagger

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from cner_model.segmentation import Gap, Tokens
+from cner_model.text.segmentation import Gap, Tokens
 
 Arrays = dict[str, NDArray[Any]]
 # Stands for a word that training has hidden. No real token is empty.

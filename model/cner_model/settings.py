@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Meta, Struct, field
 
 from cner_model.errors import SettingsError
-from cner_model.segmentation import Tokens, passages, sentences, tokenise
+from cner_model.text.segmentation import Tokens, passages, sentences, tokenise
 
 SchemeName = Literal["bieos", "iob"]
 Count = Annotated[int, Meta(ge=0)]

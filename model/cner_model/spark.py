@@ -13,9 +13,9 @@ from pyspark import Broadcast, SparkFiles
 from pyspark.sql import DataFrame
 from pyspark.sql.types import StringType, StructType
 
+from cner_model.annotations.entities import LONGEST_NOTE
 from cner_model.description import read_description
 from cner_model.errors import CnerError
-from cner_model.spans import LONGEST_NOTE
 from cner_model.tagger import Tagger
 
 _SPAN = {"start": "int", "end": "int", "label": "string", "assertion": "string", "score": "double"}

@@ -5,12 +5,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Self
 
+from cner_model.annotations.entities import Span
 from cner_model.description import Description, read_description
 from cner_model.runtime.devices import tagging_device
 from cner_model.runtime.engine import Engine
 from cner_model.runtime.spotter import Spotter
 from cner_model.runtime.voting import Spotting, voting
-from cner_model.spans import Span
 
 # In characters. The passages of a block's notes are decoded together.
 _CPU_BLOCK = 150_000

@@ -9,10 +9,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
 from cner_model import Document
+from cner_model.annotations.scoring import exact, overlap, score_notes
 from cner_model.description import Calibration, read_description
 from cner_model.runtime.graph import GraphEngine
 from cner_model.runtime.spotter import Spotter
-from cner_model.scoring import exact, overlap, score_notes
 
 _TEMPERATURES = (1.0, 1.5, 2.0, 2.5)
 _LEAST_SCORES = (0.0, 0.2, 0.3, 0.4, 0.5)

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from random import Random
 
-from cner_model.documents import Document
+from cner_model.annotations.documents import Document
+from cner_model.annotations.entities import Span
 from cner_model.errors import CnerError
-from cner_model.spans import Span
 from cner_model.training.restyle import rewrite
 
 _PLAIN_TERM = re.compile(r"[A-Za-z][a-z'-]{3,}(?: [A-Za-z][a-z'-]+){0,3}")

@@ -2,13 +2,13 @@
 
 import torch
 
-from cner_desktop.formats.markdown import markdown_table
+from cner_desktop.formats.reports.markdown import markdown_table
 from cner_desktop.jobs.experiments import MEASURES, spread
-from cner_model.bootstrap import paired_difference
+from cner_model.annotations.bootstrap import paired_difference
+from cner_model.annotations.scoring import Counts, exact
 from cner_model.runtime.eager import EagerEngine
 from cner_model.runtime.spotter import Spotter
 from cner_model.runtime.voting import vote
-from cner_model.scoring import Counts, exact
 from cner_model.settings import overridden
 from cner_model.training.corpus import Corpus
 from cner_model.training.loop import Trainer

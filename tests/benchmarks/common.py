@@ -10,7 +10,7 @@ from typing import NamedTuple
 import psutil
 
 from cner_desktop.formats import Report, read_documents
-from cner_model import scoring
+from cner_model.annotations import scoring
 from cner_resources import fictional_notes, is_validation_note
 
 ROOT = Path(__file__).resolve().parents[2]

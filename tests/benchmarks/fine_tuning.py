@@ -4,7 +4,8 @@ from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
 
-from cner_model import Tagger, scoring
+from cner_model import Tagger
+from cner_model.annotations import scoring
 from cner_resources import bundled_model
 from tests.benchmarks.common import (
     ADAPT,

@@ -26,7 +26,7 @@ def in_the_window(path):
     from PySide6.QtWidgets import QApplication
 
     from cner_desktop.project.preferences import Preferences
-    from cner_desktop.project.search import search
+    from cner_desktop.project.review.search import search
     from cner_desktop.ui import opening
     from cner_desktop.ui.window import MainWindow
 

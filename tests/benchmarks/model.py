@@ -6,8 +6,9 @@ from random import Random
 
 import numpy as np
 
-from cner_model import Tagger, scoring
-from cner_model.bootstrap import f1_interval
+from cner_model import Tagger
+from cner_model.annotations import scoring
+from cner_model.annotations.bootstrap import f1_interval
 from cner_model.training.restyle import STYLES, hard_wrapped
 from cner_resources import bundled_model
 from tests.benchmarks.common import ADAPT, SCORE, f1, notes_in, pairs, show, validation_notes

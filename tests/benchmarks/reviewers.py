@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, QSignalBlocker, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
-from cner_model.spans import keep_longest
+from cner_model.annotations.entities import keep_longest
 from tests.ui.driver import MIDDLE, PLAIN, SHIFT
 
 

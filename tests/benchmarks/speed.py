@@ -13,7 +13,7 @@ from cner_model.description import read_description
 from cner_model.runtime.engine import like_lengths
 from cner_model.runtime.graph import GraphEngine
 from cner_model.runtime.spotter import Spotter
-from cner_model.segmentation import sentence_ranges
+from cner_model.text.segmentation import sentence_ranges
 from cner_resources import bundled_model
 from tests.benchmarks import large_import
 from tests.benchmarks.common import (

@@ -8,12 +8,13 @@ from pathlib import Path
 import pytest
 
 from cner_desktop.formats import WRITABLE, Report, read_documents, write_documents
-from cner_desktop.project import corrections, labels
-from cner_desktop.project.corpus import export_documents
-from cner_desktop.project.models import current_model, use_model
-from cner_desktop.project.notes import add_comment, comments_on
+from cner_desktop.project.corpus.documents import export_documents
+from cner_desktop.project.corpus.models import current_model, use_model
 from cner_desktop.project.project import Project
-from cner_desktop.project.suggestions import awaiting_suggestions
+from cner_desktop.project.review import corrections
+from cner_desktop.project.review.notes import add_comment, comments_on
+from cner_desktop.project.review.suggestions import awaiting_suggestions
+from cner_desktop.project.scheme import labels
 from cner_model import Document, Span
 from tests.cli.files import PAIN, TEXT, posix_only, save
 from tests.project.helpers import add, finish_with, label_id, marked, review

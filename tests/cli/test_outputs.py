@@ -11,10 +11,10 @@ from pathlib import Path
 import pytest
 
 from cner_desktop.formats import WRITABLE, Report, read_documents, write_documents
-from cner_desktop.project.backups import make_backup
-from cner_desktop.project.models import import_model, use_model
+from cner_desktop.project.corpus.models import import_model, use_model
 from cner_desktop.project.project import Project
-from cner_desktop.project.review import Review
+from cner_desktop.project.review.review import Review
+from cner_desktop.project.storage.backups import make_backup
 from cner_model import CnerError, Document, Span
 from tests.cli.files import PAIN, TEXT, posix_only, save
 

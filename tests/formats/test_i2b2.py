@@ -2,7 +2,7 @@ import pytest
 
 from cner_desktop.formats import WRITABLE, Report, write_documents
 from cner_model import Document, Span
-from cner_model.alignment import spans_in
+from cner_model.text.alignment import spans_in
 
 
 @pytest.fixture

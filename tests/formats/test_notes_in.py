@@ -10,7 +10,7 @@ import pytest
 from docx.oxml import parse_xml
 from PySide6.QtGui import QPainter, QPdfWriter
 
-from cner_desktop.formats import limits
+from cner_desktop.formats.io import limits
 from cner_model import Span
 
 RTF = r"{\rtf1\ansi\ansicpg1252 Caf\'e9 {\b rash}\par No fever \u-10179?\u-8704?}"

@@ -9,7 +9,7 @@ from seqscore.conll import LineSpec, ingest_conll_file
 from cner_desktop.formats import WRITABLE, Report, read_documents, write_documents
 from cner_desktop.formats.base import Detail, OneFile
 from cner_model import Document, Span
-from cner_model.alignment import spans_in
+from cner_model.text.alignment import spans_in
 from tests.strategies import documents
 
 TWO_WAY = [name for name in WRITABLE if name not in ("csv", "xlsx", "html")]

@@ -4,7 +4,8 @@ import io
 import openpyxl
 import pytest
 
-from cner_desktop.formats import Columns, limits
+from cner_desktop.formats import Columns
+from cner_desktop.formats.io import limits
 from cner_model import Document
 
 TEXT = 'Café-au-lait spots; "mild",\nno fever.'

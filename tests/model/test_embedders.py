@@ -18,7 +18,7 @@ from cner_model.embedders.words import WordEmbedder
 from cner_model.errors import TrainingError
 from cner_model.features import ElmoCharacters, featurise
 from cner_model.network.storage import load_network
-from cner_model.segmentation import tokenise
+from cner_model.text.segmentation import tokenise
 from cner_model.training.run import train
 
 VECTORS = {"the": [0.5, -1.0], "rash": [2.0, 0.25], "café": [1.0, 3.0], "gout": [4.0, 5.0]}

@@ -12,9 +12,9 @@ from cner_model.features import pad
 from cner_model.network.export import export_graph
 from cner_model.network.layers import constrained_crf
 from cner_model.network.storage import load_network
-from cner_model.segmentation import tokenise
 from cner_model.settings import TrainingSettings
 from cner_model.tags import TagScheme
+from cner_model.text.segmentation import tokenise
 from cner_model.training.examples import examples
 from cner_model.training.loss import multitask_loss, sequence_loss
 

@@ -9,15 +9,16 @@ import pytest
 import torch
 from hypothesis import given
 
-from cner_model import Span, Tagger, scoring
-from cner_model.bootstrap import paired_difference
+from cner_model import Span, Tagger
+from cner_model.annotations import scoring
+from cner_model.annotations.bootstrap import paired_difference
+from cner_model.annotations.scoring import Counts
 from cner_model.description import read_description
 from cner_model.errors import ModelError
 from cner_model.network.storage import load_network
 from cner_model.runtime.eager import EagerEngine
 from cner_model.runtime.spotter import Spotter
-from cner_model.scoring import Counts
-from cner_model.segmentation import sentence_ranges, tokenise
+from cner_model.text.segmentation import sentence_ranges, tokenise
 from cner_model.training.restyle import STYLES
 from cner_resources import bundled_model
 from tests.strategies import documents, texts

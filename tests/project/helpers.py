@@ -1,10 +1,10 @@
 from cner_desktop.formats import Report
-from cner_desktop.project import corrections
-from cner_desktop.project.corpus import export_documents
-from cner_desktop.project.importing import Importer, ImportOptions
-from cner_desktop.project.notes import note_named
-from cner_desktop.project.review import Review
-from cner_desktop.project.team.merging import take_back
+from cner_desktop.project.corpus.documents import export_documents
+from cner_desktop.project.corpus.importing import Importer, ImportOptions
+from cner_desktop.project.review import corrections
+from cner_desktop.project.review.notes import note_named
+from cner_desktop.project.review.review import Review
+from cner_desktop.project.team.merging.taking_back import take_back
 
 
 def add(project, *documents, **options):

@@ -7,17 +7,17 @@ from random import Random
 
 from cner_desktop.formats import WRITABLE, Report, read_documents, write_documents
 from cner_desktop.jobs.suggesting import suggest_all
-from cner_desktop.project import corrections
-from cner_desktop.project.checking import faults_in
-from cner_desktop.project.corpus import export_documents
-from cner_desktop.project.importing import Importer
-from cner_desktop.project.notes import note_ids
+from cner_desktop.project.corpus.documents import export_documents
+from cner_desktop.project.corpus.importing import Importer
 from cner_desktop.project.project import Project
-from cner_desktop.project.review import Review
-from cner_desktop.project.suggestions import not_run_by
+from cner_desktop.project.review import corrections
+from cner_desktop.project.review.notes import note_ids
+from cner_desktop.project.review.review import Review
+from cner_desktop.project.review.suggestions import not_run_by
 from cner_desktop.project.team import dealing
 from cner_desktop.project.team.handing_out import hand_out
-from cner_desktop.project.team.merging import take_back
+from cner_desktop.project.team.merging.taking_back import take_back
+from cner_desktop.project.upkeep.checking import faults_in
 from cner_model import Document, Span, Tagger
 from cner_model.settings import NetworkSettings, TrainingSettings
 from cner_model.training.corpus import Corpus

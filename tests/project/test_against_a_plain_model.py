@@ -10,13 +10,13 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
-from cner_desktop.project import corrections
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.project import Project
-from cner_desktop.project.review import Review, Status
-from cner_desktop.project.suggestions import save_suggestions
+from cner_desktop.project.review import corrections
+from cner_desktop.project.review.review import Review, Status
+from cner_desktop.project.review.suggestions import save_suggestions
 from cner_model import Document, Span
-from cner_model.spans import keep_longest
+from cner_model.annotations.entities import keep_longest
 from tests.project.helpers import add, label_id, review
 
 edges = st.tuples(st.integers(0, 4), st.integers(1, 2)).map(lambda e: (3 * e[0], 3 * sum(e) - 1))

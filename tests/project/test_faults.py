@@ -14,11 +14,12 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from cner_desktop.project import corrections, database, tables
-from cner_desktop.project.backups import Backup, make_backup, outdated
-from cner_desktop.project.checking import faults_in
 from cner_desktop.project.errors import DamagedProjectError, LockedProjectError, ProjectError
 from cner_desktop.project.project import Project
+from cner_desktop.project.review import corrections
+from cner_desktop.project.storage import database, tables
+from cner_desktop.project.storage.backups import Backup, make_backup, outdated
+from cner_desktop.project.upkeep.checking import faults_in
 from cner_model import Document, Span
 from tests.project import kills
 from tests.project.helpers import add, label_id, review
@@ -185,9 +186,9 @@ RELEASED = Path(__file__).parents[1] / "released"
 @pytest.mark.parametrize("version", sorted(path.name for path in RELEASED.glob("project-*")))
 def test_a_project_of_each_format_opens_whole(version, tmp_path):
     from cner_desktop.formats import WRITABLE, Report, write_documents
-    from cner_desktop.project.corpus import export_documents
-    from cner_desktop.project.models import current_model
-    from cner_desktop.project.notes import comments_on
+    from cner_desktop.project.corpus.documents import export_documents
+    from cner_desktop.project.corpus.models import current_model
+    from cner_desktop.project.review.notes import comments_on
 
     folder = shutil.copytree(RELEASED / version, tmp_path / version)
     with Project.open(folder / "study.cner", "ana") as project:

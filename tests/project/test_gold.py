@@ -5,9 +5,10 @@ from dataclasses import replace
 import pytest
 
 from cner_desktop.formats import WRITABLE, Report, read_documents, write_documents
-from cner_desktop.project import corrections, labels
-from cner_desktop.project.corpus import export_documents
+from cner_desktop.project.corpus.documents import export_documents
 from cner_desktop.project.project import Project
+from cner_desktop.project.review import corrections
+from cner_desktop.project.scheme import labels
 from cner_desktop.project.team import dealing
 from cner_desktop.project.team.adjudication import Adjudication, notes_to_adjudicate
 from cner_desktop.project.team.handing_out import hand_out

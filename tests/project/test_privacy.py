@@ -5,10 +5,10 @@ import sys
 
 import pytest
 
-from cner_desktop.project import corrections
-from cner_desktop.project.backups import make_backup
-from cner_desktop.project.diagnostics import error_report
-from cner_desktop.project.notes import add_comment, remove_note
+from cner_desktop.project.review import corrections
+from cner_desktop.project.review.notes import add_comment, remove_note
+from cner_desktop.project.storage.backups import make_backup
+from cner_desktop.project.upkeep.diagnostics import error_report
 from cner_model import Document, Span
 from tests.project.helpers import add, review
 

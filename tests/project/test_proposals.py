@@ -8,16 +8,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cner_desktop.project import corrections, labels
-from cner_desktop.project.backups import list_backups
-from cner_desktop.project.checking import faults_in
 from cner_desktop.project.errors import EditRefusedError
-from cner_desktop.project.guide import read_guide
-from cner_desktop.project.notes import add_comment, comments_on, note_ids, remove_note
 from cner_desktop.project.project import Project
-from cner_desktop.project.search import search
-from cner_desktop.project.team.conflicts import conflicts
+from cner_desktop.project.review import corrections
+from cner_desktop.project.review.notes import add_comment, comments_on, note_ids, remove_note
+from cner_desktop.project.review.search import search
+from cner_desktop.project.scheme import labels
+from cner_desktop.project.scheme.guide import read_guide
+from cner_desktop.project.storage.backups import list_backups
 from cner_desktop.project.team.handing_out import hand_out
+from cner_desktop.project.team.merging.conflicts import conflicts
+from cner_desktop.project.upkeep.checking import faults_in
 from cner_model import Document, Span
 from tests.project.helpers import add, finish_with, label_id, marked, merge, review
 

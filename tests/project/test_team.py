@@ -11,20 +11,22 @@ from sklearn.metrics import cohen_kappa_score, f1_score
 from sqlalchemy import select
 
 from cner_desktop.formats import Report
-from cner_desktop.project import corrections, labels, tables
-from cner_desktop.project.backups import list_backups
-from cner_desktop.project.corpus import export_documents
+from cner_desktop.project.corpus.documents import export_documents
 from cner_desktop.project.errors import EditRefusedError
-from cner_desktop.project.guide import read_guide, write_guide
-from cner_desktop.project.notes import add_comment, comments_on, note_ids, remove_note
 from cner_desktop.project.project import Project
+from cner_desktop.project.review import corrections
+from cner_desktop.project.review.notes import add_comment, comments_on, note_ids, remove_note
+from cner_desktop.project.scheme import labels
+from cner_desktop.project.scheme.guide import read_guide, write_guide
+from cner_desktop.project.storage import tables
+from cner_desktop.project.storage.backups import list_backups
 from cner_desktop.project.team import dealing
 from cner_desktop.project.team.adjudication import Adjudication
 from cner_desktop.project.team.agreement import measure_agreement
 from cner_desktop.project.team.audit import audit_trail
-from cner_desktop.project.team.conflicts import conflicts
 from cner_desktop.project.team.handing_out import hand_out
-from cner_desktop.project.team.merging import take_back
+from cner_desktop.project.team.merging.conflicts import conflicts
+from cner_desktop.project.team.merging.taking_back import take_back
 from cner_model import Document, Span
 from tests.project.helpers import add, label_id, merge, review
 
@@ -50,7 +52,7 @@ def dealt(project, tmp_path):
 
 @given(st.integers(0, 40), st.integers(2, 5), st.floats(0, 1))
 def test_dealing_is_even_and_leaves_no_note_out(count, people, twice):
-    candidates = [dealing.Candidate(number, 100, frozenset()) for number in range(count)]
+    candidates = [dealing.Dealable(number, 100, frozenset()) for number in range(count)]
     hands = dealing.deal(candidates, "abcde"[:people], twice=twice)
     takers = Counter(note for hand in hands.values() for note in hand)
     sizes = [len(hands.get(name, ())) for name in "abcde"[:people]]

@@ -1,7 +1,7 @@
 import pytest
 
 from cner_desktop.formats import Report
-from cner_desktop.project.importing import Importer
+from cner_desktop.project.corpus.importing import Importer
 from cner_desktop.project.preferences import Preferences
 from cner_desktop.project.project import Project
 from cner_desktop.ui.window import MainWindow

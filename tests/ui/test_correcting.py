@@ -4,9 +4,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QSpinBox
 from sqlalchemy import select
 
-from cner_desktop.project import tables
 from cner_desktop.project.project import Project
-from cner_desktop.project.review import Review, Status
+from cner_desktop.project.review.review import Review, Status
+from cner_desktop.project.storage import tables
 from cner_model import Document, Span
 from tests.ui.driver import MIDDLE, SHIFT, click_button, note
 

@@ -7,13 +7,13 @@ from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QApplication
 
 from cner_desktop.formats import WRITABLE, Report, read_documents, write_documents
-from cner_desktop.project.backups import list_backups
-from cner_desktop.project.corpus import export_documents
+from cner_desktop.project.corpus.documents import export_documents
 from cner_desktop.project.project import Project
+from cner_desktop.project.storage.backups import list_backups
 from cner_desktop.ui import opening
 from cner_desktop.ui.application import _Hook
 from cner_model import Document
-from cner_model.alignment import spans_in
+from cner_model.text.alignment import spans_in
 from tests.project.helpers import add
 from tests.strategies import documents
 from tests.ui.driver import note

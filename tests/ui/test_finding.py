@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractItemView, QComboBox, QDialog, QLineEdit, QTextEdit
 
-from cner_desktop.project.notes import comments_on
+from cner_desktop.project.review.notes import comments_on
 from cner_desktop.ui import opening
 from cner_desktop.ui.guide import GuideDialog
 from cner_desktop.ui.menus import ACTIONS

@@ -9,10 +9,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from cner_desktop.project import labels
-from cner_desktop.project.backups import list_backups
 from cner_desktop.project.project import Project
-from cner_desktop.project.review import Review
+from cner_desktop.project.review.review import Review
+from cner_desktop.project.scheme import labels
+from cner_desktop.project.storage.backups import list_backups
 from cner_desktop.project.team.handing_out import hand_out
 from cner_desktop.ui import opening
 from cner_desktop.ui.guide import GuideDialog

@@ -7,10 +7,10 @@ import psutil
 import pytest
 
 from cner_desktop.formats import Report, read_documents
-from cner_desktop.project import corrections
-from cner_desktop.project.models import current_model, import_model, list_models, use_model
-from cner_desktop.project.notes import note_ids
-from cner_desktop.project.review import Review
+from cner_desktop.project.corpus.models import current_model, import_model, list_models, use_model
+from cner_desktop.project.review import corrections
+from cner_desktop.project.review.notes import note_ids
+from cner_desktop.project.review.review import Review
 from cner_desktop.ui.learning.dashboard import Dashboard
 from cner_model import Document, Span
 from tests.ui.driver import click_button, note, words_in

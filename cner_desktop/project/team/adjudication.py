@@ -4,13 +4,18 @@ from collections import Counter
 
 from sqlalchemy import Connection, select
 
-from cner_desktop.project import tables
-from cner_desktop.project.corrections import Key, annotation_row, put_review
-from cner_desktop.project.edits import Mode, Place
+from cner_desktop.project.corpus.versions import (
+    common_spans,
+    finished_note_ids,
+    note_versions,
+    read_page,
+)
 from cner_desktop.project.names import GOLD
 from cner_desktop.project.project import Project
-from cner_desktop.project.review import Mark, MarkIndex, Origin, Review, Status
-from cner_desktop.project.versions import common_spans, finished_note_ids, note_versions, read_page
+from cner_desktop.project.records.edits import Mode, Place
+from cner_desktop.project.review.corrections import Key, annotation_row, put_review
+from cner_desktop.project.review.review import Mark, MarkIndex, Origin, Review, Status
+from cner_desktop.project.storage import tables
 
 
 class Adjudication(Review):

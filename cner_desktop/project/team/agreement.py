@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any
 
+from cner_desktop.project.corpus.versions import Version, finished_note_ids, note_versions
 from cner_desktop.project.project import Project
-from cner_desktop.project.versions import Version, finished_note_ids, note_versions
-from cner_model import Span, scoring
-from cner_model.scoring import Counts, Score
-from cner_model.segmentation import Tokens, tokenise
-from cner_model.spans import on_tokens
+from cner_model import Span
+from cner_model.annotations import scoring
+from cner_model.annotations.entities import on_tokens
+from cner_model.annotations.scoring import Counts, Score
+from cner_model.text.segmentation import Tokens, tokenise
 
 COLUMNS = ("Exact F1", "Overlap F1", "Token kappa", "Assertions")
 Pair = tuple[str, str]

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, literal_column, select, tuple_
 
-from cner_desktop.project import tables
-from cner_desktop.project.label_set import LabelSet
 from cner_desktop.project.project import Project
-from cner_desktop.project.tables import Row
+from cner_desktop.project.records.label_set import LabelSet
+from cner_desktop.project.storage import tables
+from cner_desktop.project.storage.tables import Row
 
 HEADER = ("Time", "Person", "Note", "Action", "Details")
 _PAGE = 1000

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 from sqlalchemy import func, select
 
-from cner_desktop.formats.markdown import markdown_table
-from cner_desktop.project import tables
+from cner_desktop.formats.reports.markdown import markdown_table
+from cner_desktop.project.corpus.versions import finished_note_ids, note_versions
 from cner_desktop.project.names import GOLD
-from cner_desktop.project.notes import note_ids
 from cner_desktop.project.project import Project
+from cner_desktop.project.review.notes import note_ids
+from cner_desktop.project.storage import tables
 from cner_desktop.project.team.agreement import COLUMNS, measure_agreement
-from cner_desktop.project.versions import finished_note_ids, note_versions
-from cner_model.segmentation import sentences, tokenise
+from cner_model.text.segmentation import sentences, tokenise
 
 _METHOD = (
     "Agreement is measured before adjudication, over the notes that both of a pair finished and "

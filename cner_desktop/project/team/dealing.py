@@ -9,13 +9,13 @@ from itertools import combinations
 
 from sqlalchemy import func, or_, select
 
-from cner_desktop.project import tables
+from cner_desktop.project.corpus.versions import excuse_id, is_awaited
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.names import GOLD
 from cner_desktop.project.people import known_spelling
 from cner_desktop.project.project import Project
-from cner_desktop.project.review import Status
-from cner_desktop.project.versions import excuse_id, is_awaited
+from cner_desktop.project.review.review import Status
+from cner_desktop.project.storage import tables
 
 MOST_PEOPLE = 50
 # The ids of each person's notes.
@@ -23,7 +23,7 @@ Hands = dict[str, list[int]]
 _notes, _reviews = tables.notes.c, tables.reviews.c
 
 
-class Pool(StrEnum):
+class Stock(StrEnum):
     """The notes to deal from."""
 
     NEW = "new"
@@ -31,15 +31,15 @@ class Pool(StrEnum):
     FINISHED_ONCE = "finished-once"
 
 
-POOL_TITLES = {
-    Pool.NEW: "notes that nobody has been dealt or has finished",
-    Pool.UNFINISHED: "notes that were dealt, but that nobody has finished",
-    Pool.FINISHED_ONCE: "notes that one person has finished, for a second opinion",
+STOCK_TITLES = {
+    Stock.NEW: "notes that nobody has been dealt or has finished",
+    Stock.UNFINISHED: "notes that were dealt, but that nobody has finished",
+    Stock.FINISHED_ONCE: "notes that one person has finished, for a second opinion",
 }
 
 
 @dataclass(frozen=True)
-class Candidate:
+class Dealable:
     note_id: int
     characters: int
     # Who has it, or has finished it, and so is not dealt it again.
@@ -56,7 +56,7 @@ def checked_people(project: Project, typed: Sequence[str]) -> list[str]:
     return people
 
 
-def pools(project: Project) -> dict[Pool, list[Candidate]]:
+def stocks(project: Project) -> dict[Stock, list[Dealable]]:
     held = select(*_reviews["note_id", "annotator", "status"]).where(
         ~_reviews.deleted, or_(_reviews.assigned, _reviews.status == Status.FINISHED)
     )
@@ -66,18 +66,18 @@ def pools(project: Project) -> dict[Pool, list[Candidate]]:
         standing: dict[int, dict[str, str]] = {}
         for note_id, annotator, status in connection.execute(held):
             standing.setdefault(note_id, {})[annotator] = status
-    found: dict[Pool, list[Candidate]] = {pool: [] for pool in Pool}
+    found: dict[Stock, list[Dealable]] = {pool: [] for pool in Stock}
     for note_id, characters in notes:
         statuses = standing.get(note_id, {})
         finished = list(statuses.values()).count(Status.FINISHED)
         if finished < 2 and GOLD not in statuses:
-            pool = Pool.FINISHED_ONCE if finished else Pool.UNFINISHED if statuses else Pool.NEW
-            found[pool].append(Candidate(note_id, characters, frozenset(statuses)))
+            pool = Stock.FINISHED_ONCE if finished else Stock.UNFINISHED if statuses else Stock.NEW
+            found[pool].append(Dealable(note_id, characters, frozenset(statuses)))
     return found
 
 
 def deal(
-    candidates: Sequence[Candidate],
+    candidates: Sequence[Dealable],
     people: Sequence[str],
     *,
     twice: float = 0.0,

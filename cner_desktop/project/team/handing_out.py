@@ -13,15 +13,21 @@ from pathlib import Path
 from sqlalchemy import ColumnElement, Connection, Table, delete, func, select, true
 
 from cner_desktop.formats.columns import listed, meant_by
-from cner_desktop.formats.file_names import FileNames
-from cner_desktop.formats.staging import scratch_in
+from cner_desktop.formats.io.file_names import FileNames
+from cner_desktop.formats.io.staging import scratch_in
 from cner_desktop.phrasing import numbered
-from cner_desktop.project import tables
-from cner_desktop.project.database import last_entry
-from cner_desktop.project.edits import (
-    Change,
-    Edit,
-    Mode,
+from cner_desktop.project.corpus.models import BUNDLED, copy_model, current_model
+from cner_desktop.project.corpus.versions import excuse_id
+from cner_desktop.project.errors import EditRefusedError, ProjectError
+from cner_desktop.project.people import handed_to
+from cner_desktop.project.project import Project
+from cner_desktop.project.records.edits import Change, Edit, Mode
+from cner_desktop.project.records.row_merging import history_of, merge_rows
+from cner_desktop.project.review.review import review_id
+from cner_desktop.project.storage import tables
+from cner_desktop.project.storage.database import last_entry
+from cner_desktop.project.storage.folders import SUFFIX, files_beside, make_private, models_folder
+from cner_desktop.project.storage.rows import (
     add_missing,
     chunks,
     rows_by_id,
@@ -29,16 +35,8 @@ from cner_desktop.project.edits import (
     store,
     store_state,
 )
-from cner_desktop.project.errors import EditRefusedError, ProjectError
-from cner_desktop.project.folders import SUFFIX, files_beside, make_private, models_folder
-from cner_desktop.project.models import BUNDLED, copy_model, current_model
-from cner_desktop.project.people import handed_to
-from cner_desktop.project.project import Project
-from cner_desktop.project.review import review_id
-from cner_desktop.project.tables import Row
+from cner_desktop.project.storage.tables import Row
 from cner_desktop.project.team.dealing import Hands
-from cner_desktop.project.team.row_merging import history_of, merge_rows
-from cner_desktop.project.versions import excuse_id
 
 PATIENT = "patient"
 _ACTION = "Hand out"

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QApplication, QPlainTextEdit
 
 from cner_desktop.formats import READABLE_PATTERNS, Report
-from cner_desktop.formats.text import pasted
-from cner_desktop.project.importing import Importer, ImportOptions
-from cner_desktop.project.notes import note_ids
+from cner_desktop.formats.notes.text import pasted
+from cner_desktop.project.corpus.importing import Importer, ImportOptions
+from cner_desktop.project.review.notes import note_ids
 from cner_desktop.ui import dialogs
 from cner_desktop.ui.actions import Action, Needs
 from cner_desktop.ui.exchange.exporting import export

@@ -12,15 +12,16 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from cner_desktop.formats import DEFAULT_FORMAT, WRITABLE, Format, concept_table
-from cner_desktop.formats.concepts import ConceptFilter
-from cner_desktop.project.notes import status_counts
+from cner_desktop.formats import DEFAULT_FORMAT, WRITABLE, Format
+from cner_desktop.formats.reports import concept_table
+from cner_desktop.formats.reports.concepts import ConceptFilter
 from cner_desktop.project.people import is_team
-from cner_desktop.project.review import Status
+from cner_desktop.project.review.notes import status_counts
+from cner_desktop.project.review.review import Status
 from cner_desktop.ui.note.looks import assertion_title
 from cner_desktop.ui.session import Session
 from cner_desktop.ui.widgets import Dialog, choice, column, label, literal, row
-from cner_model.spans import ASSERTIONS
+from cner_model.annotations.entities import ASSERTIONS
 
 _FILTERED = (concept_table.CSV, concept_table.XLSX)
 _TICKS_A_LINE = 3

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QWidget
 
 from cner_desktop.formats import Report, write_documents
 from cner_desktop.formats.base import OneFile
-from cner_desktop.formats.outputs import OutputExistsError, check_output
+from cner_desktop.formats.io.outputs import OutputExistsError, check_output
 from cner_desktop.phrasing import plural
-from cner_desktop.project.corpus import export_documents
+from cner_desktop.project.corpus.documents import export_documents
 from cner_desktop.ui import dialogs
 from cner_desktop.ui.background import behind_dialog
 from cner_desktop.ui.exchange.export_dialog import ExportDialog

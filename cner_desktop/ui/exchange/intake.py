@@ -12,12 +12,12 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from cner_desktop.formats import Columns, ReadOptions, Report
-from cner_desktop.formats.tables import TablePreview, preview
+from cner_desktop.formats.notes.tables import TablePreview, preview
 from cner_desktop.jobs import reading
 from cner_desktop.jobs.child import Failed
-from cner_desktop.project.backups import BEFORE_IMPORT
+from cner_desktop.project.corpus.importing import Importer, ImportOptions, refuse_own_copies
 from cner_desktop.project.errors import EditRefusedError
-from cner_desktop.project.importing import Importer, ImportOptions, refuse_own_copies
+from cner_desktop.project.storage.backups import BEFORE_IMPORT
 from cner_desktop.ui import dialogs
 from cner_desktop.ui.background import JobWatcher, behind_dialog
 from cner_desktop.ui.exchange.table_preview import TableDialog

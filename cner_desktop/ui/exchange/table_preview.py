@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QComboBox, QFormLayout, QWidget
 
 from cner_desktop.formats import Columns
-from cner_desktop.formats.tables import TablePreview
+from cner_desktop.formats.notes.tables import TablePreview
 from cner_desktop.ui.widgets import Dialog, button, choice, column, label, row, table
 
 _ROWS_SHOWN = 20

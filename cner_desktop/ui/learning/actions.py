@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from cner_desktop.phrasing import plural
 from cner_desktop.project.errors import EditRefusedError
-from cner_desktop.project.suggestions import count_imported, give_up_imported
+from cner_desktop.project.review.suggestions import count_imported, give_up_imported
 from cner_desktop.ui import dialogs
 from cner_desktop.ui.actions import Action, Needs
 from cner_desktop.ui.learning.dashboard import Dashboard

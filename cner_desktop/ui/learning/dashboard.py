@@ -5,8 +5,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from cner_desktop.project.insight import ERRORS, Fate, Insight, gather_insight
-from cner_desktop.project.models import list_models
+from cner_desktop.project.corpus.models import list_models
+from cner_desktop.project.review.insight import ERRORS, Fate, Insight, gather_insight
 from cner_desktop.ui.background import in_background
 from cner_desktop.ui.hits import HitList
 from cner_desktop.ui.learning.chart import Bar, BarChart, LineChart

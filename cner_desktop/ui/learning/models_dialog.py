@@ -6,10 +6,10 @@ from pathlib import Path
 import msgspec
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from cner_desktop.formats.file_names import FileNames
+from cner_desktop.formats.io.file_names import FileNames
 from cner_desktop.jobs.comparison import Comparison
-from cner_desktop.project import models
-from cner_desktop.project.models import BUNDLED, EXPORT_WARNING, ProjectModel
+from cner_desktop.project.corpus import models
+from cner_desktop.project.corpus.models import BUNDLED, EXPORT_WARNING, ProjectModel
 from cner_desktop.ui import dialogs
 from cner_desktop.ui.background import behind_dialog
 from cner_desktop.ui.session import Session

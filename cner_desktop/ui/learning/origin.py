@@ -4,8 +4,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from cner_desktop.project.corpus.models import BUNDLED, ProjectModel
 from cner_desktop.project.errors import EditRefusedError
-from cner_desktop.project.models import BUNDLED, ProjectModel
 from cner_desktop.ui import dialogs
 from cner_desktop.ui.widgets import button, choice, column, label, line_edit, row, set_choices
 from cner_model.settings import Recipe

@@ -9,15 +9,12 @@ from PySide6.QtWidgets import QWidget
 
 from cner_desktop.jobs import suggesting
 from cner_desktop.jobs.child import Failed
-from cner_desktop.project import tables
-from cner_desktop.project.edits import Change
+from cner_desktop.project.corpus.models import current_model
 from cner_desktop.project.errors import ProjectError
-from cner_desktop.project.models import current_model
-from cner_desktop.project.notes import note_texts
-from cner_desktop.project.suggestions import (
-    awaiting_suggestions,
-    save_suggestions,
-)
+from cner_desktop.project.records.edits import Change
+from cner_desktop.project.review.notes import note_texts
+from cner_desktop.project.review.suggestions import awaiting_suggestions, save_suggestions
+from cner_desktop.project.storage import tables
 from cner_desktop.ui.background import JobWatcher
 from cner_desktop.ui.failures import show_report
 from cner_desktop.ui.notices import Notices

@@ -12,9 +12,9 @@ from cner_desktop.jobs.child import Failed
 from cner_desktop.jobs.comparison import NOTHING_HELD_OUT
 from cner_desktop.jobs.project_training import Plan, is_due, note_attempt, plan_training
 from cner_desktop.jobs.training import TrainingResult
-from cner_desktop.project import tables
-from cner_desktop.project.edits import Change
-from cner_desktop.project.models import ProjectModel, adopt_model, use_model
+from cner_desktop.project.corpus.models import ProjectModel, adopt_model, use_model
+from cner_desktop.project.records.edits import Change
+from cner_desktop.project.storage import tables
 from cner_desktop.ui.background import JobWatcher, in_background
 from cner_desktop.ui.failures import explained, show_report
 from cner_desktop.ui.learning.training_dialog import TrainingDialog

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QLayout, QProgressBar, QWidget
 from cner_desktop.jobs.comparison import NOTHING_HELD_OUT, Comparison
 from cner_desktop.jobs.project_training import Plan
 from cner_desktop.phrasing import plural
-from cner_desktop.project.models import current_model
+from cner_desktop.project.corpus.models import current_model
 from cner_desktop.ui.learning.chart import LineChart
 from cner_desktop.ui.learning.origin import Origin
 from cner_desktop.ui.session import Session

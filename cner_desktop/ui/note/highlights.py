@@ -10,7 +10,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
-from cner_desktop.project.review import Mark
+from cner_desktop.project.review.review import Mark
 from cner_desktop.ui.note.geometry import Geometry
 from cner_desktop.ui.note.words import Range
 from cner_desktop.ui.theme import current_colours, faded, legible

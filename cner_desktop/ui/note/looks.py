@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from functools import lru_cache
 
-from cner_desktop.project.label_set import Label
-from cner_desktop.project.review import Mark
+from cner_desktop.project.records.label_set import Label
+from cner_desktop.project.review.review import Mark
 from cner_desktop.ui.note.highlights import Look
 
 

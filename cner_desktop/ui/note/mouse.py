@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication
 
-from cner_desktop.project.review import Mark
+from cner_desktop.project.review.review import Mark
 from cner_desktop.ui.note.words import Range
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from functools import cached_property
 
-from cner_model.segmentation import Tokens, sentences, tokenise
+from cner_model.text.segmentation import Tokens, sentences, tokenise
 
 Range = tuple[int, int]
 

@@ -6,8 +6,8 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from cner_desktop.phrasing import plural
-from cner_desktop.project.consistency import Inconsistency, inconsistencies
-from cner_desktop.project.search import MOST_HITS
+from cner_desktop.project.corpus.consistency import Inconsistency, inconsistencies
+from cner_desktop.project.review.search import MOST_HITS
 from cner_desktop.ui.background import in_background
 from cner_desktop.ui.hits import HitList
 from cner_desktop.ui.session import Session

@@ -3,9 +3,9 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QWidget
 
-from cner_desktop.project import tables
-from cner_desktop.project.edits import Change
-from cner_desktop.project.notes import Comment, add_comment, comments_on, delete_comment
+from cner_desktop.project.records.edits import Change
+from cner_desktop.project.review.notes import Comment, add_comment, comments_on, delete_comment
+from cner_desktop.project.storage import tables
 from cner_desktop.ui.failures import explained
 from cner_desktop.ui.session import Session
 from cner_desktop.ui.widgets import button, column, line_edit, local_time, named, row

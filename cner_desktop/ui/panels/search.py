@@ -6,9 +6,9 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from cner_desktop.phrasing import plural
-from cner_desktop.project import tables
-from cner_desktop.project.edits import Change
-from cner_desktop.project.search import MOST_HITS, Hit, search
+from cner_desktop.project.records.edits import Change
+from cner_desktop.project.review.search import MOST_HITS, Hit, search
+from cner_desktop.project.storage import tables
 from cner_desktop.ui.background import in_background
 from cner_desktop.ui.hits import HitList
 from cner_desktop.ui.session import Session

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from cner_desktop.project.review import Mark
+from cner_desktop.project.review.review import Mark
 from cner_desktop.ui.hits import Index
 from cner_desktop.ui.note.looks import assertion_title, score_text
 from cner_desktop.ui.review.reviewer import Reviewer

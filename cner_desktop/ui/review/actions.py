@@ -4,14 +4,14 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from cner_desktop.project import corrections
+from cner_desktop.project.review import corrections
 from cner_desktop.ui.actions import EDITING, Action, Needs
 from cner_desktop.ui.identity import change_name
 from cner_desktop.ui.note.looks import assertion_title
 from cner_desktop.ui.review import note_commands
 from cner_desktop.ui.review.labels_dialog import edit_labels
 from cner_desktop.ui.review.reviewer import Reviewer
-from cner_model.spans import ASSERTIONS
+from cner_model.annotations.entities import ASSERTIONS
 
 if TYPE_CHECKING:
     from cner_desktop.ui.window import MainWindow

@@ -8,10 +8,11 @@ from PySide6.QtCore import QPoint, QRectF, Qt
 from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QStackedWidget, QToolButton, QWidget
 
-from cner_desktop.project import corrections, tables
-from cner_desktop.project.edits import Change
-from cner_desktop.project.label_set import KEYS
-from cner_desktop.project.review import Mark, Status
+from cner_desktop.project.records.edits import Change
+from cner_desktop.project.records.label_set import KEYS
+from cner_desktop.project.review import corrections
+from cner_desktop.project.review.review import Mark, Status
+from cner_desktop.project.storage import tables
 from cner_desktop.project.team.adjudication import Adjudication
 from cner_desktop.ui.failures import remarked
 from cner_desktop.ui.note.highlights import Look
@@ -32,7 +33,7 @@ from cner_desktop.ui.widgets import (
     row,
     tool_button,
 )
-from cner_model.spans import ASSERTIONS
+from cner_model.annotations.entities import ASSERTIONS
 
 if TYPE_CHECKING:
     from cner_desktop.ui.menus import Menus

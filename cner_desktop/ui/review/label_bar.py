@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import QPoint, QRectF, Qt, Signal
 from PySide6.QtWidgets import QFrame, QMenu, QToolButton, QWidget
 
-from cner_desktop.project.label_set import Label, LabelSet
+from cner_desktop.project.records.label_set import Label, LabelSet
 from cner_desktop.ui.widgets import drop_down, literal, row, swatch
 
 _LONGEST_TITLE = 16

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QCheckBox, QColorDialog, QWidget
 
 from cner_desktop.palette import PALETTE
 from cner_desktop.phrasing import plural
-from cner_desktop.project import labels
 from cner_desktop.project.errors import EditRefusedError
-from cner_desktop.project.label_set import KEYS, Label
 from cner_desktop.project.people import handed_to
+from cner_desktop.project.records.label_set import KEYS, Label
+from cner_desktop.project.scheme import labels
 from cner_desktop.ui import dialogs
 from cner_desktop.ui.failures import explained
 from cner_desktop.ui.session import Session

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QSpinBox
 
 from cner_desktop.phrasing import plural
-from cner_desktop.project import corrections
 from cner_desktop.project.errors import EditRefusedError
-from cner_desktop.project.notes import UNFINISHED, note_ids, note_texts, remove_note
 from cner_desktop.project.people import handed_to
-from cner_desktop.project.review import Mark, Status
+from cner_desktop.project.review import corrections
+from cner_desktop.project.review.notes import UNFINISHED, note_ids, note_texts, remove_note
+from cner_desktop.project.review.review import Mark, Status
 from cner_desktop.project.team.adjudication import Adjudication
 from cner_desktop.ui import dialogs
 from cner_desktop.ui.widgets import Dialog, column, label, named, row

@@ -8,11 +8,11 @@ from itertools import chain
 from PySide6.QtCore import QModelIndex, QTimer, Signal
 from PySide6.QtWidgets import QProgressBar, QTableView, QWidget
 
-from cner_desktop.project import tables
-from cner_desktop.project.edits import Change
-from cner_desktop.project.notes import UNFINISHED, NoteFilter, note_ids, status_counts
-from cner_desktop.project.review import Status
-from cner_desktop.project.review_order import most_useful_first
+from cner_desktop.project.records.edits import Change
+from cner_desktop.project.review.notes import UNFINISHED, NoteFilter, note_ids, status_counts
+from cner_desktop.project.review.review import Status
+from cner_desktop.project.review.review_order import most_useful_first
+from cner_desktop.project.storage import tables
 from cner_desktop.ui.background import in_background
 from cner_desktop.ui.failures import explained
 from cner_desktop.ui.review.note_rows import NotePainter, NoteRows

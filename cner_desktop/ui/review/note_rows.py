@@ -6,9 +6,9 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
-from cner_desktop.project.notes import NoteRow, note_rows
 from cner_desktop.project.project import Project
-from cner_desktop.project.review import Status
+from cner_desktop.project.review.notes import NoteRow, note_rows
+from cner_desktop.project.review.review import Status
 from cner_desktop.ui.hits import Index
 from cner_desktop.ui.theme import current_colours, legible
 

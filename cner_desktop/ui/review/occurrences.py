@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from cner_desktop.phrasing import plural
 from cner_desktop.project.errors import EditRefusedError
-from cner_desktop.project.occurrences import Occurrence, other_occurrences, take_occurrences
-from cner_desktop.project.review import Mark
+from cner_desktop.project.review.occurrences import Occurrence, other_occurrences, take_occurrences
+from cner_desktop.project.review.review import Mark
 from cner_desktop.ui import dialogs
 from cner_desktop.ui.background import in_background
 from cner_desktop.ui.hits import HitList

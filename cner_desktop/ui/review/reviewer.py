@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from PySide6.QtCore import QObject, Signal
 
 from cner_desktop.phrasing import plural
-from cner_desktop.project import corrections
-from cner_desktop.project.corrections import Key
 from cner_desktop.project.errors import EditRefusedError
-from cner_desktop.project.review import Mark, reading_order
+from cner_desktop.project.review import corrections
+from cner_desktop.project.review.corrections import Key
+from cner_desktop.project.review.review import Mark, reading_order
 from cner_desktop.ui.note.view import NoteView
 from cner_desktop.ui.session import Session
 

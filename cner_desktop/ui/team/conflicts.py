@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QListWidget, QPlainTextEdit, QWidget
 
-from cner_desktop.project.team.conflicts import Conflict, conflicts
+from cner_desktop.project.team.merging.conflicts import Conflict, conflicts
 from cner_desktop.ui import dialogs
 from cner_desktop.ui.widgets import Dialog, button, column, label, named, row
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cner_desktop.formats import Report
-from cner_desktop.project.team.conflicts import conflicts
-from cner_desktop.project.team.merging import Merged, take_back
+from cner_desktop.project.team.merging.conflicts import conflicts
+from cner_desktop.project.team.merging.taking_back import Merged, take_back
 from cner_desktop.ui.background import behind_dialog
 from cner_desktop.ui.failures import show_outcome
 from cner_desktop.ui.team.conflicts import settle_conflicts

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QPlainTextEdit, QTabWidget, QWidget
 
-from cner_desktop.formats.csv_files import write_csv
-from cner_desktop.formats.outputs import whole_file
+from cner_desktop.formats.io.outputs import whole_file
+from cner_desktop.formats.reports.csv_files import write_csv
 from cner_desktop.project.team.agreement import COLUMNS, Agreement, measure_agreement
 from cner_desktop.project.team.audit import HEADER, audit_trail
 from cner_desktop.project.team.corpus_report import corpus_report

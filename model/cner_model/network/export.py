@@ -11,7 +11,7 @@ from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor, nn
 
 from cner_model.network.network import Network
-from cner_model.segmentation import tokenise
+from cner_model.text.segmentation import tokenise
 
 # Of unequal lengths, so that tracing follows the path that masks padding.
 _TRACED_TEXTS = ("She denies chest pain and takes no aspirin .", "No fever")

@@ -6,14 +6,14 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from cner_model.annotations.entities import ASSERTIONS
 from cner_model.embedders.base import Embedder
 from cner_model.errors import ModelError
 from cner_model.features import featurise
 from cner_model.network.layers import BiLSTM, SelfAttention, constrained_crf
-from cner_model.segmentation import Identity, Tokens
 from cner_model.settings import NetworkSettings
-from cner_model.spans import ASSERTIONS
 from cner_model.tags import IMPOSSIBLE, TagScheme
+from cner_model.text.segmentation import Identity, Tokens
 
 
 class Outputs(NamedTuple):

@@ -9,7 +9,7 @@ import torch
 from cner_model.decoding import CRF_WEIGHTS, Floats
 from cner_model.errors import DeviceError, ModelError
 from cner_model.network.network import Network
-from cner_model.segmentation import Tokens
+from cner_model.text.segmentation import Tokens
 
 _BATCH_TOKENS = {"cpu": 1024, "mps": 8192}
 # About a quarter of the GPU's memory at BERT-base's size.

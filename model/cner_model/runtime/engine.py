@@ -8,7 +8,7 @@ import numpy as np
 
 from cner_model.decoding import Floats
 from cner_model.features import Featuriser, padded_length
-from cner_model.segmentation import Tokens
+from cner_model.text.segmentation import Tokens
 
 # A longer sentence is read in overlapping windows, as attention's cost grows with the square of
 # the length. Their scores are joined again, so the CRF still decodes the sentence whole.

@@ -11,7 +11,7 @@ from safetensors import safe_open
 from cner_model.decoding import CRF_WEIGHTS, Floats
 from cner_model.description import DESCRIPTION_FILE, GRAPH_FILE, Description, reading_model
 from cner_model.features import FEATURISERS, featurise
-from cner_model.segmentation import Tokens
+from cner_model.text.segmentation import Tokens
 
 _FATAL_ONLY = 4
 # Past this, the threads wait on Python, and processes do better.

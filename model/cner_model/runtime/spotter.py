@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from cner_model.annotations.entities import ASSERTIONS, Span
 from cner_model.decoding import Decoder, Floats
 from cner_model.description import Description
 from cner_model.runtime.engine import Engine, like_lengths, read
-from cner_model.segmentation import Gap, Identity, Tokens
-from cner_model.spans import ASSERTIONS, Span
 from cner_model.tags import IMPOSSIBLE, TagScheme
+from cner_model.text.segmentation import Gap, Identity, Tokens
 
 # In tokens, for a CPU. A GPU needs more to keep it busy.
 _DECODED_TOGETHER = 16_384

@@ -9,9 +9,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from cner_model.annotations.entities import Span, on_tokens
 from cner_model.decoding import CRF_WEIGHTS, Decoder
 from cner_model.description import Calibration, Description
-from cner_model.spans import Span, on_tokens
 from cner_model.tags import Chunk, TagScheme
 
 Spotting = Callable[[Sequence[str]], list[list[Span]]]

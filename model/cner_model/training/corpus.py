@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from cner_model.documents import Document
+from cner_model.annotations.documents import Document
+from cner_model.annotations.entities import MOST_LABELS, keep_longest
 from cner_model.errors import TrainingError
-from cner_model.spans import MOST_LABELS, keep_longest
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
-from cner_model.documents import Document
+from cner_model.annotations.documents import Document
+from cner_model.annotations.entities import ASSERTIONS, on_tokens
 from cner_model.features import HIDDEN_WORD
-from cner_model.segmentation import Tokens
 from cner_model.settings import NetworkSettings
-from cner_model.spans import ASSERTIONS, on_tokens
 from cner_model.tags import Chunk, TagScheme
+from cner_model.text.segmentation import Tokens
 
 NO_TARGET = -100
 # Attention's memory grows with the square of a passage's length.

@@ -8,7 +8,7 @@ from random import Random
 import torch
 from safetensors.torch import load_file, save_file
 
-from cner_model.documents import Document
+from cner_model.annotations.documents import Document
 from cner_model.network.network import Network
 from cner_model.settings import TrainingSettings
 from cner_model.training.examples import Example, batches, examples, hide_words

@@ -7,8 +7,8 @@ from dataclasses import replace
 from itertools import accumulate
 from random import Random
 
-from cner_model.documents import Document
-from cner_model.segmentation import i2b2_cuts, sentence_ranges
+from cner_model.annotations.documents import Document
+from cner_model.text.segmentation import i2b2_cuts, sentence_ranges
 
 # Start, end, and the text that replaces that range.
 Rewrite = tuple[int, int, str]

@@ -15,15 +15,15 @@ import msgspec
 import torch
 from msgspec.structs import replace
 
+from cner_model.annotations.documents import Document
+from cner_model.annotations.scoring import score_documents
 from cner_model.description import Calibration, Description, read_description
-from cner_model.documents import Document
 from cner_model.embedders import embedder_class
 from cner_model.errors import SettingsError, TrainingError
 from cner_model.network.network import Network
 from cner_model.network.storage import load_network, save_network
 from cner_model.runtime.eager import EagerEngine, failures_of, torch_device
 from cner_model.runtime.spotter import Spotter
-from cner_model.scoring import score_documents
 from cner_model.settings import NetworkSettings, TrainingSettings
 from cner_model.training.corpus import Corpus
 from cner_model.training.events import EpochEnd, Listener, Progress, Stage

@@ -6,7 +6,7 @@ from random import Random
 
 import torch
 
-from cner_model.documents import Document
+from cner_model.annotations.documents import Document
 from cner_model.errors import TrainingError
 from cner_model.settings import NetworkSettings
 

@@ -1,0 +1,198 @@
+"""A file to read, on disk or in an archive, and its text."""
+
+import codecs
+import io
+import lzma
+import re
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path, PurePath
+from typing import IO, Any, Self, TextIO
+
+from charset_normalizer import from_bytes
+
+from cner_desktop.formats.io import limits
+from cner_desktop.formats.io.progress import Meter
+from cner_desktop.formats.io.report import FormatError
+from cner_model.annotations.documents import MadeId
+
+UNPACKING_ERRORS = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
+DAMAGED = "it is damaged or cut short."
+# How the name starts of a folder that holds what an export would have replaced.
+KEPT_FOLDER = "cner-kept-"
+_SAMPLE_BYTES = 1_000_000
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
+_NOT_TEXT = "it is not a text file, or is in an encoding other than UTF-8, UTF-16 or Windows-1252."
+
+
+@dataclass(eq=False)
+class Source:
+    # Its name gives its format and its note's id. A compressed file's lacks the ".gz".
+    path: PurePath
+    opener: Callable[[], IO[bytes]]
+    meter: Meter
+    # Whether the user named this very file, and not just its folder.
+    named: bool = False
+    # The compressed file that it comes out of, which is the one that the user knows.
+    packed: "Source | None" = None
+    # The id of a note that this file holds alone. The pool sets it.
+    note_id: str = ""
+    suffix: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.suffix = self.path.suffix.lower()
+
+    @classmethod
+    def on_disk(cls, path: Path, *, named: bool = False) -> Self:
+        return cls(path, lambda: path.open("rb", buffering=0), Meter(path.stat().st_size), named)
+
+    def __str__(self) -> str:
+        return str(self.packed or self.path)
+
+    def made_id(self, *, numbered: bool = False) -> MadeId:
+        # A name in another system's encoding holds surrogates, which no file or database takes.
+        *folders, stem, suffix = (
+            part.encode(errors="replace").decode()
+            for part in (*Path(self.path).absolute().parts[1:-1], self.path.stem, self.suffix)
+        )
+        return MadeId((*folders, stem), suffix, numbered)
+
+    def open(self) -> IO[bytes]:
+        return io.BufferedReader(_Watched(self.opener(), None if self.packed else self.meter))
+
+    def head(self, size: int) -> bytes:
+        with self.open() as file:
+            data = file.read(size)
+        self.meter.move_to(0)
+        return data
+
+    def glimpse(self, size: int = 4000) -> str:
+        """Enough to recognise a format by. Whoever takes the file reports any fault in it."""
+        try:
+            head = self.head(size)
+        except (OSError, FormatError):
+            return ""
+        return head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe").decode(errors="replace")
+
+    def data(self) -> bytes:
+        """The whole file, for a format that cannot be streamed."""
+        return self._whole(limits.WHOLE_FILE_BYTES, limits.TOO_LARGE)
+
+    def text(self) -> str:
+        """The whole file, which must be no larger than a note, with its line ends untouched."""
+        return decode(self._whole(limits.NOTE_BYTES, limits.TOO_LONG))
+
+    def _whole(self, limit: int, refusal: str) -> bytes:
+        data = bytearray()
+        with self.open() as file:
+            while max(self.meter.size, len(data)) <= limit:
+                if not (block := file.read(_SAMPLE_BYTES)):
+                    return bytes(data)
+                data += block
+        raise FormatError(refusal)
+
+    @contextmanager
+    def stream(self, newline: str | None = "") -> Iterator[TextIO]:
+        """The text of a file of any size, in the encoding of its first lines."""
+        sample = self.head(_SAMPLE_BYTES)
+        if len(sample) == _SAMPLE_BYTES:
+            # Ends between characters, in UTF-8 and UTF-16 alike.
+            sample = sample[: (max(map(sample.rfind, b'\n ",')) + 1) // 2 * 2]
+        encoding = _encoding(sample)
+        errors = "cner.windows-1252" if sample.isascii() else "strict"
+        with io.TextIOWrapper(self.open(), encoding, errors, newline) as text:
+            yield text
+
+    def lines(self, longest: int = limits.NOTE_BYTES) -> Iterator[tuple[str, str]]:
+        """Each line that is not blank, after its place."""
+        with self.stream(None) as text:
+            for number, line in enumerate(bounded_lines(text, longest), 1):
+                if line.strip():
+                    yield f"{self}, line {number}", line
+
+
+class _Watched(io.RawIOBase):
+    """Moves the meter, and words the failures of unpacking."""
+
+    def __init__(self, file: IO[bytes], meter: Meter | None) -> None:
+        self._file, self._meter = file, meter
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        return self._file.seek(offset, whence)
+
+    def tell(self) -> int:
+        return self._file.tell()
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            data = self._file.read(len(buffer))
+        except UNPACKING_ERRORS as error:
+            raise FormatError(DAMAGED) from error
+        if self._meter is not None:
+            self._meter.move_to(self.tell())
+        elif self.tell() > limits.UNPACKED_BYTES:
+            raise FormatError(limits.UNPACKS_TOO_LARGE)
+        buffer[: len(data)] = data
+        return len(data)
+
+    def close(self) -> None:
+        self._file.close()
+        super().close()
+
+
+def bounded_lines(text: TextIO, longest: int = limits.NOTE_BYTES) -> Iterator[str]:
+    for number, line in enumerate(iter(partial(text.readline, longest), ""), 1):
+        if len(line) == longest:
+            raise FormatError(f"line {number}: {limits.TOO_LONG}")
+        yield line
+
+
+def decode(data: bytes) -> str:
+    """Text less its byte-order mark."""
+    return data.decode(_encoding(data))
+
+
+def _encoding(data: bytes) -> str:
+    # Unrestricted, it misreads short notes; and clinical shorthand passes its default for "mess",
+    # so the most exacting encoding that fits is taken, and not the one that reads most like prose.
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
+    fitting = {name: match for match in matches for name in match.could_be_from_charset}
+    name = next((name for name in _ENCODINGS if name in fitting), None)
+    text = str(fitting[name]) if name else ""
+    if name is None or len(_CONTROL.findall(text)) > 2 + len(text) // 20:
+        raise FormatError(_NOT_TEXT)
+    return "utf_8_sig" if name == "utf_8" else name
+
+
+def _as_windows_1252(error: Any) -> tuple[str, int]:
+    """A large file's first accent may come long after the part that was sampled."""
+    return error.object[error.start : error.end].decode("cp1252"), error.end
+
+
+codecs.register_error("cner.windows-1252", _as_windows_1252)
+
+
+def is_hidden(name: str) -> bool:
+    """Files that systems and editors leave about, and the folders that we keep beside notes."""
+    return (
+        name.startswith((".", "~$", KEPT_FOLDER))
+        or name.endswith(".cner-files")
+        or name.lower() in ("__macosx", "thumbs.db", "desktop.ini")
+    )
+
+
+def natural_order(name: str) -> str:
+    """note2 before note10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold())

@@ -1,0 +1,221 @@
+"""Adds notes, and the labels that come with them, in short transactions."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from cner_desktop.formats import ReadOptions, Report
+from cner_desktop.formats.base import underscored
+from cner_desktop.formats.reading import with_labels_mapped
+from cner_desktop.phrasing import plural
+from cner_desktop.project.corpus.imported_work import THERE_ALREADY, WorkImporter
+from cner_desktop.project.corpus.note_placing import NotePlacer, Placed
+from cner_desktop.project.corpus.whole_work import NoteCopy, Work
+from cner_desktop.project.errors import EditRefusedError
+from cner_desktop.project.project import Project
+from cner_desktop.project.records.edits import Edit, Mode
+from cner_desktop.project.records.label_set import LabelSet
+from cner_desktop.project.review.suggestions import (
+    IMPORTED,
+    imported_suggestions,
+    replace_suggestions,
+)
+from cner_desktop.project.storage import tables
+from cner_desktop.project.storage.backups import identity_of
+from cner_desktop.project.storage.folders import is_project
+from cner_desktop.project.storage.rows import rows_by_id
+from cner_model import CnerError, Document
+
+Arrival = Literal["finished", "suggestions"]
+ACTION = "Import"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImportOptions:
+    # Whose work the labels are. By default the note's own annotator, else the project's user.
+    annotator: str | None = None
+    arrival: Arrival | None = None
+    # Where an id is taken by another text, whether to add the note as "ID (2)".
+    keep_both: bool = False
+    # Where a person has other spans on a note, whether the file's take their place.
+    replace: bool = False
+
+
+@dataclass
+class Tally:
+    added: int = 0
+    # Notes that arrived with a person's labels, and with suggestions.
+    finished: int = 0
+    suggested: int = 0
+    # From a project: people's versions of its notes, finished or not.
+    versions: int = 0
+    comments: int = 0
+
+
+def refuse_own_copies(project: Project, paths: Iterable[Path]) -> None:
+    """Imported, a hand-out's changes to the labels would go past the lead."""
+    for path in filter(is_project, paths):
+        if (identity := identity_of(path)) and identity.uuid == project.guard.uuid:
+            raise EditRefusedError(
+                f"{path.name} is a hand-out or a copy of this project, so nothing was imported. "
+                "Merge it, with Team ▸ Take files back or `cner merge`."
+            )
+
+
+def in_batches(documents: Iterable[Document], size: int = 1_000_000) -> Iterator[list[Document]]:
+    """`size` is in characters, with a note or a span weighing as much as it costs to store."""
+    batch: list[Document] = []
+    weight = 0
+    for document in documents:
+        batch.append(document)
+        weight += len(document.text) + 200 * (1 + len(document.spans or ()))
+        if weight >= size:
+            yield batch
+            batch, weight = [], 0
+    if batch:
+        yield batch
+
+
+class Importer:
+    """After a failure it is of no more use, but for its summary. A new one completes the job."""
+
+    def __init__(
+        self, project: Project, report: Report, options: ImportOptions | None = None
+    ) -> None:
+        self.project, self.report, self.options = project, report, options or ImportOptions()
+        # Of what is in the file: a batch counts only once it is committed.
+        self.tally = Tally()
+        self.has_met_labels = False
+        self._has_spared_suggestions = False
+        self._placer = NotePlacer(report, keep_both=self.options.keep_both)
+        self._work = WorkImporter(
+            project, report, annotator=self.options.annotator, replace=self.options.replace
+        )
+
+    @property
+    def has_stored(self) -> bool:
+        return self.tally != Tally()
+
+    @property
+    def could_keep_both(self) -> bool:
+        return bool(self._placer.conflicts)
+
+    @property
+    def could_replace(self) -> bool:
+        return self._work.has_clashed or self._has_spared_suggestions
+
+    def run(self, documents: Iterable[Document]) -> None:
+        for batch in in_batches(documents):
+            self.add(batch)
+        self.close()
+
+    def add(self, documents: Sequence[Document]) -> None:
+        self.has_met_labels |= any(each.spans is not None for each in documents)
+        self._commit(partial(self._placer.place, documents=documents))
+
+    def close(self) -> None:
+        """Once every note has been added."""
+        self._placer.close_reading()
+        while self._placer.has_undecided:
+            self._commit(self._placer.place_undecided)
+        self._work.share_late_labels(ACTION)
+
+    def summary(self) -> str:
+        tally = self.tally
+        parts = [f"Imported {plural(tally.added, 'new note')}."]
+        if tally.finished:
+            parts.append(f"{tally.finished:,} came labelled, as finished.")
+        if tally.suggested:
+            parts.append(f"{tally.suggested:,} came with suggestions.")
+        if tally.versions or tally.comments:
+            versions, comments = (
+                plural(tally.versions, "version"),
+                plural(tally.comments, "comment"),
+            )
+            parts.append(f"People's work came too: {versions} and {comments}.")
+        return " ".join(parts)
+
+    def _commit(self, place: Callable[[Edit], list[Placed]]) -> None:
+        tally = replace(self.tally)
+        with self.project.edit(ACTION, mode=Mode.FINAL) as edit:
+            edit.changes_everything = True
+            labels = LabelSet.read(edit.connection)
+            placed = self._with_labels_added(edit, labels, place(edit))
+            self._work.begin(edit, labels)
+            for each in placed:
+                with self.report.guard(f"Note {each.note.name}"):
+                    self._add_labels(edit, labels, each, tally)
+            tally.added += len(edit.added_notes)
+            if edit.added_notes:
+                edit.log(f"Import {plural(len(edit.added_notes), 'note')}")
+            elif edit.suggested_notes:
+                edit.log(f"Import suggestions for {plural(len(edit.suggested_notes), 'note')}")
+        self.tally = tally
+
+    def _with_labels_added(
+        self, edit: Edit, labels: LabelSet, placed: list[Placed]
+    ) -> list[Placed]:
+        """Too many labels stop the whole import, and not just one note."""
+        met: dict[str, bool] = {}
+        for _, document, _ in placed:
+            for span in document.spans or ():
+                met[span.label] = met.get(span.label, False) or span.assertion is not None
+        for known in dict.fromkeys(each.document.known_labels or frozenset() for each in placed):
+            unused = (name for name in sorted(known - met.keys()) if not labels.was_removed(name))
+            met |= dict.fromkeys(unused, False)
+        # brat and CoNLL write a label's spaces as underscores.
+        spaced = {underscored(label.name): label.name for label in labels}
+        names = {
+            theirs: spaced[theirs] for theirs in met.keys() & spaced if not labels.named(theirs)
+        }
+        added = []
+        for name, is_asserted in met.items():
+            if (label := labels.named(names.get(name, name))) is None:
+                added.append(labels.add(edit, name, asserted=is_asserted).name)
+            elif is_asserted and not label.asserted:
+                labels.allow_assertions(edit, label)
+        self.report.notice("New labels added", *added, count=len(added))
+        options = ReadOptions(label_map=names)
+        return [
+            each._replace(document=with_labels_mapped(each.document, options)) for each in placed
+        ]
+
+    def _add_labels(self, edit: Edit, labels: LabelSet, placed: Placed, tally: Tally) -> None:
+        note, document, is_new = placed
+        arrival = self.options.arrival
+        is_finished = arrival == "finished" if arrival else document.is_finished
+        if isinstance(document, NoteCopy):
+            tally.comments += _add_comments(edit, note.id, document)
+        is_whole = not document.incomplete and (document.spans is not None or document.finished)
+        if isinstance(document, Work):
+            tally.versions += self._work.add(placed)
+        elif is_finished and is_whole:
+            tally.finished += self._work.add(placed)
+        elif document.spans:
+            model_id = document.model_id if isinstance(document, NoteCopy) else None
+            model_id = model_id or IMPORTED
+            if model_id == IMPORTED and not (is_new or self.options.replace):
+                self._spare_imported(edit, labels, placed)
+            replace_suggestions(edit, labels, model_id, {note.id: document.spans})
+            tally.suggested += 1
+        else:
+            self.report.notice(THERE_ALREADY, count=not is_new)
+
+    def _spare_imported(self, edit: Edit, labels: LabelSet, placed: Placed) -> None:
+        arriving = {span.key for span in placed.document.spans or ()}
+        if imported_suggestions(edit.connection, labels, placed.note.id) - arriving:
+            self._has_spared_suggestions = True
+            raise CnerError(
+                "it has other suggestions from a file, so these were not taken. To put them in "
+                "their place, import again and replace those (--replace)."
+            )
+
+
+def _add_comments(edit: Edit, note_id: int, document: NoteCopy) -> int:
+    """With their authors and times. Returns how many were new."""
+    held = rows_by_id(edit.connection, tables.comments, [row["id"] for row in document.comments])
+    for row in (new := [row for row in document.comments if row["id"] not in held]):
+        edit.keep(tables.comments, row | {"note_id": note_id})
+    return len(new)

@@ -1,0 +1,126 @@
+"""Notices when another file has taken an open project's place, and keeps its work backed up."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime, timedelta
+from threading import RLock
+from typing import Any
+
+from sqlalchemy import Connection, select
+
+from cner_desktop.project.errors import ProjectError, ReplacedProjectError
+from cner_desktop.project.records.journal import Journal
+from cner_desktop.project.storage import tables
+from cner_desktop.project.storage.backups import (
+    AUTOMATIC,
+    REPLACED,
+    Backup,
+    identity_of,
+    list_backups,
+    make_backup,
+)
+from cner_desktop.project.storage.database import Database, last_entry
+
+
+class FileGuard:
+    def __init__(self, database: Database) -> None:
+        self.journal = Journal()
+        self.is_replaced = False
+        # Each is called whenever that stops something, on whichever thread it did.
+        self.listeners: list[Callable[[], None]] = []
+        self._database = database
+        self._writing, self._backing_up = RLock(), RLock()
+        self._as_we_left_it = self._signature()
+        naming = select(tables.state).where(tables.state.c.id.in_(["uuid", "handed_to"]))
+        with database.read() as connection:
+            self._last_entry = last_entry(connection)
+            self._state: dict[str, Any] = dict(connection.execute(naming).all())
+
+    @property
+    def uuid(self) -> str | None:
+        """Of the project that was opened, whatever file is there now."""
+        return self._state.get("uuid")
+
+    @contextmanager
+    def transaction(self) -> Iterator[Connection]:
+        """Raises `ReplacedProjectError` before anything is written to a file that is not ours."""
+        with self._writing:
+            self._reconnect_if_touched()
+            with self._database.write() as connection:
+                self._confirm(connection)
+                yield connection
+                entry = last_entry(connection)
+            self._last_entry, self._as_we_left_it = entry, self._signature()
+
+    def confirm(self) -> None:
+        """The same check between edits. It opens the file only if something has touched it."""
+        with self._writing:
+            signature = self._signature()
+            if self._reconnect_if_touched() or self.is_replaced:
+                with self._database.read() as connection:
+                    self._confirm(connection)
+            self._as_we_left_it = signature
+
+    def back_up(self, reason: str = AUTOMATIC, *, at_most_every: timedelta = timedelta()) -> None:
+        """An automatic one is made only if there is work that the latest does not hold."""
+        with self._backing_up:
+            with self._writing:
+                self.confirm()
+                entry, journalled = self._last_entry, len(self.journal)
+            latest = next(iter(list_backups(self._database.path)), None)
+            if reason != AUTOMATIC or latest is None:
+                made = make_backup(self._database, reason)
+            elif _is_of(latest, entry):
+                made = latest.path
+            elif datetime.now(UTC) - latest.made < at_most_every:
+                return
+            else:
+                made = make_backup(self._database, reason)
+            with self._writing:
+                # Were the file replaced during the copy, the journal would still be needed.
+                self.confirm()
+                self.journal.go_on_from(made, journalled)
+
+    def close(self) -> None:
+        """If the file is damaged or deleted, its work is saved as if it had been replaced."""
+        if len(self.journal) and not self.is_replaced:
+            try:
+                self.confirm()
+            except ProjectError:
+                with suppress(ProjectError):
+                    self._save_work()
+
+    def _signature(self) -> tuple[int, ...]:
+        try:
+            found = self._database.path.stat()
+        except OSError:
+            return ()
+        return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
+
+    def _reconnect_if_touched(self) -> bool:
+        """An open connection would go on reading the old file, or its cached pages."""
+        if touched := self._signature() != self._as_we_left_it:
+            self._database.close()
+        return touched
+
+    def _confirm(self, connection: Connection) -> None:
+        if self.is_replaced or last_entry(connection) != self._last_entry:
+            self._save_work()
+            for listener in self.listeners:
+                listener()
+            raise ReplacedProjectError(
+                f"Another file has taken the place of {self._database.path}, so nothing more was "
+                "written to it. What was done before that is safe in a backup. Open the project "
+                "again to bring the two together."
+            )
+
+    def _save_work(self) -> None:
+        if not self.is_replaced and (len(self.journal) or self.journal.base):
+            self.journal.save_as_backup(self._database.path, self._state)
+        self.is_replaced = True
+
+
+def _is_of(backup: Backup, entry: str | None) -> bool:
+    """One made from the journal may lack older work, so it never stands for the file."""
+    identity = identity_of(backup.path)
+    return backup.reason != REPLACED and identity is not None and identity.last_entry == entry

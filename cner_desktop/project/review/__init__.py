@@ -1,0 +1,1 @@
+"""One person at work: their notes, entities, relations and open suggestions."""

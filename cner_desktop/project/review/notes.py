@@ -1,0 +1,214 @@
+"""The notes of a project: listing, commenting on and removing them."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from sqlalchemy import (
+    JSON,
+    ColumnElement,
+    Connection,
+    Select,
+    Text,
+    and_,
+    cast,
+    func,
+    or_,
+    select,
+    text,
+)
+
+from cner_desktop.project.errors import EditRefusedError
+from cner_desktop.project.project import Project
+from cner_desktop.project.records.edits import Edit, Place
+from cner_desktop.project.review.review import Status
+from cner_desktop.project.storage import tables
+from cner_desktop.project.storage.rows import chunks, new_id
+
+_notes, _reviews = tables.notes.c, tables.reviews.c
+_PREVIEW_CHARACTERS = 160
+# What is left of a removed note's row.
+ERASED: tables.Row = {"removed": True, "name": "", "patient": None, "meta": {}}
+
+
+@dataclass(frozen=True, kw_only=True)
+class NoteFilter:
+    statuses: tuple[Status, ...] = ()
+    flagged: bool = False
+    # Notes in which the annotator has confirmed a span of this label.
+    label_id: str | None = None
+    # Part of the id, the patient or a metadata value; or "column: value" for that column alone.
+    words: str = ""
+    # Asks about this note alone.
+    note_id: int | None = None
+
+
+UNFINISHED = NoteFilter(statuses=(Status.NEW, Status.STARTED))
+
+
+class NoteRow(NamedTuple):
+    id: int
+    name: str
+    status: Status
+    flagged: bool
+    preview: str
+
+
+class Comment(NamedTuple):
+    id: str
+    author: str
+    at: str
+    text: str
+
+
+def _with_review(project: Project, *columns: Any) -> Select[*tuple[Any, ...]]:
+    mine = and_(
+        _reviews.note_id == _notes.id, _reviews.annotator == project.annotator, ~_reviews.deleted
+    )
+    return select(*columns).select_from(tables.notes.outerjoin(tables.reviews, mine))
+
+
+_status = func.coalesce(_reviews.status, Status.NEW.value)
+
+
+def note_ids(project: Project, wanted: NoteFilter | None = None) -> list[int]:
+    """In the order of import."""
+    wanted = wanted or NoteFilter()
+    # As one value, since a row at a time takes three times as long.
+    query = select(func.json_group_array(_notes.id, type_=JSON)).where(~_notes.removed)
+    mine = select(_reviews.note_id).filter_by(annotator=project.annotator, deleted=False)
+    if wanted.note_id is not None:
+        query = query.where(_notes.id == wanted.note_id)
+        mine = mine.filter_by(note_id=wanted.note_id)
+    if Status.NEW in wanted.statuses:
+        query = query.where(_notes.id.not_in(mine.where(_reviews.status.not_in(wanted.statuses))))
+    elif wanted.statuses:
+        query = query.where(_notes.id.in_(mine.where(_reviews.status.in_(wanted.statuses))))
+    if wanted.flagged:
+        query = query.where(_notes.id.in_(mine.where(_reviews.flagged)))
+    if wanted.label_id:
+        labelled = select(tables.annotations.c.note_id).filter_by(
+            label_id=wanted.label_id, annotator=project.annotator, deleted=False
+        )
+        query = query.where(_notes.id.in_(labelled))
+    if wanted.words.strip():
+        query = query.where(_mentions(wanted.words.strip()))
+    with project.read() as connection:
+        return sorted(connection.execute(query).scalar_one())
+
+
+def _mentions(words: str) -> ColumnElement[bool]:
+    meta = func.json_each(_notes.meta).table_valued("key", "value")
+    in_meta = meta.c.value.contains(words, autoescape=True)
+    column, colon, value = (part.strip() for part in words.partition(":"))
+    if colon:
+        named = func.lower(meta.c.key) == func.lower(column)
+        in_meta = or_(in_meta, named & meta.c.value.contains(value, autoescape=True))
+    patient = value if column.lower() == "patient" else words
+    has_value: ColumnElement[bool] = select(1).select_from(meta).where(in_meta).exists()
+    if json.dumps(sought := value if colon else words)[1:-1] == sought:
+        # JSON spells it as it is, so most notes need not be parsed.
+        has_value = cast(_notes.meta, Text).contains(sought, autoescape=True) & has_value
+    return or_(
+        _notes.name.contains(words, autoescape=True),
+        _notes.patient.contains(patient, autoescape=True),
+        has_value,
+    )
+
+
+def note_rows(project: Project, ids: Sequence[int]) -> dict[int, NoteRow]:
+    preview = func.substr(tables.note_texts.c.text, 1, _PREVIEW_CHARACTERS)
+    query = _with_review(project, _notes.id, _notes.name, _status, _reviews.flagged, preview)
+    query = query.join(tables.note_texts, tables.note_texts.c.id == _notes.id)
+    with project.read() as connection:
+        return {
+            id: NoteRow(id, name, Status(status), bool(flagged), " ".join(preview.split()))
+            for some in chunks(ids)
+            for id, name, status, flagged, preview in connection.execute(
+                query.where(_notes.id.in_(some))
+            )
+        }
+
+
+def note_named(project: Project, name: str) -> int:
+    with project.read() as connection:
+        note_id = connection.scalar(select(_notes.id).filter_by(name=name, removed=False))
+    if note_id is None:
+        raise EditRefusedError(f"{project.path.name} has no note {name}.")
+    return int(note_id)
+
+
+def note_texts(project: Project, ids: Sequence[int]) -> dict[int, str]:
+    """In the order asked for. A removed note is left out."""
+    query = select(tables.note_texts)
+    with project.read() as connection:
+        found = {
+            id: text
+            for some in chunks(ids)
+            for id, text in connection.execute(query.where(tables.note_texts.c.id.in_(some)))
+        }
+    return {id: found[id] for id in ids if id in found}
+
+
+def status_counts(project: Project) -> dict[Status, int]:
+    begun = (
+        select(_reviews.status, func.count())
+        .join(tables.notes)
+        .where(_reviews.annotator == project.annotator, ~_reviews.deleted, ~_notes.removed)
+        .group_by(_reviews.status)
+    )
+    with project.read() as connection:
+        total = connection.scalar(select(func.count()).where(~_notes.removed)) or 0
+        found = dict(connection.execute(begun).all())
+    counts = {status: found.get(status, 0) for status in Status}
+    return counts | {Status.NEW: total - counts[Status.STARTED] - counts[Status.FINISHED]}
+
+
+def comments_on(project: Project, note_id: int, *, everyone: bool = False) -> list[Comment]:
+    """Others' comments may give away their spans, so they wait for adjudication."""
+    columns = tables.comments.c
+    query = select(*columns["id", "author", "changed_at", "text"])
+    query = query.filter_by(note_id=note_id, deleted=False).order_by(columns.changed_at)
+    with project.read() as connection:
+        rows = connection.execute(query if everyone else query.filter_by(author=project.user))
+        return [Comment(*row) for row in rows]
+
+
+def add_comment(project: Project, note_id: int, comment: str) -> None:
+    if comment.strip():
+        with project.edit("Comment on a note", Place(note_id)) as edit:
+            values = {"note_id": note_id, "author": project.user, "text": comment.strip()}
+            edit.put(tables.comments, new_id(), **values)
+
+
+def delete_comment(project: Project, note_id: int, comment_id: str) -> None:
+    with project.edit("Delete a comment", Place(note_id)) as edit:
+        edit.delete_all(tables.comments, [comment_id])
+
+
+def remove_note(project: Project, note_id: int) -> None:
+    """Erases its text, name, metadata and comments from the file.
+
+    Undo holds them in memory alone, until the project is closed.
+    """
+    with project.edit("Remove a note", Place(note_id)) as edit:
+        erase_notes(edit, [note_id])
+
+
+def erase_notes(edit: Edit, ids: Sequence[int]) -> None:
+    connection = edit.connection
+    for some in chunks(ids):
+        comments = select(tables.comments.c.id).where(tables.comments.c.note_id.in_(some))
+        comment_ids = connection.scalars(comments).all()
+        rivals = select(tables.rivals.c.id).where(tables.rivals.c.row_id.in_(comments))
+        edit.delete_all(tables.rivals, connection.scalars(rivals).all())
+        edit.delete_all(tables.comments, comment_ids)
+    edit.delete_all(tables.note_texts, ids)
+    edit.put_all(tables.notes, ({"id": id, **ERASED} for id in ids))
+    purge_search_index(connection)
+
+
+def purge_search_index(connection: Connection) -> None:
+    """Until its segments are merged, the index keeps the words of a deleted row."""
+    connection.execute(text("INSERT INTO note_search (note_search) VALUES ('optimize')"))

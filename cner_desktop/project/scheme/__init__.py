@@ -1,0 +1,1 @@
+"""Edits to the scheme and the guide."""

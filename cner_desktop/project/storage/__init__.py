@@ -1,0 +1,1 @@
+"""The file: its tables, lock, backups and migrations."""

@@ -1,0 +1,143 @@
+"""Dated copies of a project, thinned by age."""
+
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import NamedTuple
+
+from sqlalchemy import select
+from sqlalchemy.exc import DBAPIError
+
+from cner_desktop.phrasing import numbered
+from cner_desktop.project.errors import ProjectError
+from cner_desktop.project.storage import tables
+from cner_desktop.project.storage.database import Database, has_entry, last_entry
+from cner_desktop.project.storage.folders import (
+    SUFFIX,
+    backups_folder,
+    make_private,
+    models_folder,
+    real_file,
+)
+
+INTERVAL = timedelta(minutes=30)
+_STAMP = "%Y%m%dT%H%M%S%f"
+_NAME = re.compile(r"(\d{8}T\d{12})-([a-z-]+)")
+AUTOMATIC, BEFORE_IMPORT = "automatic", "before-import"
+# Of work that the project's file lost when another took its place. Such a backup is never thinned.
+REPLACED = "before-replacement"
+# An empty file of this suffix makes a backup one of those. Its name may have been shown, and stays.
+_SPARED = ".kept"
+# So that closing the window just after a mistake does not thin away the backup from before it.
+_LATEST_KEPT = 3
+# Up to each age, the newest automatic backup of each such period is kept.
+_THINNING = (
+    (timedelta(days=1), "%Y %j %H"),
+    (timedelta(days=14), "%Y %j"),
+    (timedelta(days=90), "%G %V"),
+    (timedelta.max, "%Y-%m"),
+)
+_REASONED_KEPT_FOR = timedelta(days=90)
+
+
+@dataclass(frozen=True)
+class Backup:
+    path: Path
+    made: datetime
+    reason: str
+
+
+class Identity(NamedTuple):
+    uuid: str
+    last_entry: str | None
+
+
+def list_backups(project: Path) -> list[Backup]:
+    """Newest first."""
+    return [
+        Backup(
+            path,
+            datetime.strptime(name[1], _STAMP).replace(tzinfo=UTC),
+            REPLACED if path.with_suffix(_SPARED).exists() else name[2],
+        )
+        for path in sorted(backups_folder(project).glob(f"*{SUFFIX}"), reverse=True)
+        if (name := _NAME.fullmatch(path.stem))
+    ]
+
+
+def make_backup(database: Database, reason: str = AUTOMATIC) -> Path:
+    with new_backup(database.path, reason) as target:
+        database.copy_to(target)
+    return target
+
+
+@contextmanager
+def new_backup(project: Path, reason: str) -> Iterator[Path]:
+    """The path for the block to put it at. Older ones are then thinned."""
+    moment = datetime.now(UTC)
+    try:
+        yield make_private(backups_folder(project)) / f"{moment.strftime(_STAMP)}-{reason}{SUFFIX}"
+        for backup in outdated(list_backups(project), moment):
+            backup.path.unlink(missing_ok=True)
+    except OSError as error:
+        raise ProjectError(f"No backup of {project} was made: {error.strerror}.") from error
+
+
+def identity_of(path: Path) -> Identity | None:
+    """None for a file that cannot be read."""
+    with (
+        suppress(ProjectError, DBAPIError),
+        closing(Database(path, read_only=True)) as database,
+        database.read() as connection,
+    ):
+        uuid = connection.scalar(select(tables.state.c.value).filter_by(id="uuid"))
+        return Identity(uuid, last_entry(connection))
+    return None
+
+
+def holds_all_of(database: Database, other: Identity) -> bool:
+    """Whether the project's file has all the work that the other file holds."""
+    with database.read() as connection:
+        return has_entry(connection, other.last_entry)
+
+
+def spare_if_replaced(database: Database) -> None:
+    """If another file took the project's place while it was closed, its last backup must last."""
+    for backup in list_backups(database.path)[:1]:
+        identity = None if backup.reason == REPLACED else identity_of(backup.path)
+        if identity and not holds_all_of(database, identity):
+            with suppress(OSError):
+                backup.path.with_suffix(_SPARED).touch(mode=0o600)
+
+
+def outdated(newest_first: list[Backup], moment: datetime) -> list[Backup]:
+    """One made before a merge or an upgrade is spared for three months."""
+    periods, surplus = set(), []
+    for position, backup in enumerate(newest_first):
+        age = moment - backup.made
+        if backup.reason == AUTOMATIC or (age > _REASONED_KEPT_FOR and backup.reason != REPLACED):
+            period = next(backup.made.strftime(form) for limit, form in _THINNING if age < limit)
+            if period in periods and position >= _LATEST_KEPT:
+                surplus.append(backup)
+            periods.add(period)
+    return surplus
+
+
+def restore(project: Path, backup: Path) -> Path:
+    """Makes a new project beside `project`, which is never overwritten, and returns its path."""
+    project = real_file(project)
+    names = (name + SUFFIX for name in numbered(f"{project.stem} restored", " {}"))
+    target = next(path for name in names if not (path := project.with_name(name)).exists())
+    try:
+        if models_folder(project).is_dir():
+            models = make_private(models_folder(target))
+            shutil.copytree(models_folder(project), models, dirs_exist_ok=True)
+        with closing(Database(backup, read_only=True)) as database:
+            database.copy_to(target)
+    except OSError as error:
+        raise ProjectError(f"{target} cannot be written: {error.strerror or error}.") from error
+    return target

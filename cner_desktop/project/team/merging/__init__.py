@@ -1,0 +1,1 @@
+"""Takes files back, and puts what cannot be merged to the lead."""

@@ -1,0 +1,278 @@
+"""Takes a returned file back into the project.
+
+Each page of notes is one short transaction. A merge that is cut off leaves whole notes, and
+merging the file again completes it.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from sqlalchemy import Connection, Table, delete, select
+
+from cner_desktop.formats import Report
+from cner_desktop.phrasing import plural
+from cner_desktop.project.corpus.versions import excuse_id
+from cner_desktop.project.errors import DamagedProjectError, ProjectError
+from cner_desktop.project.lost_work import lost_work_advice
+from cner_desktop.project.names import GOLD
+from cner_desktop.project.people import handed_to
+from cner_desktop.project.project import Project
+from cner_desktop.project.records.edits import Change, Edit, Mode, removal_id
+from cner_desktop.project.records.known_labels import PAGE_PREFIX
+from cner_desktop.project.records.rivals import rival_rows
+from cner_desktop.project.records.row_merging import history_of, merge_rows
+from cner_desktop.project.review.review import Status, review_id
+from cner_desktop.project.review.suggestions import IMPORTED
+from cner_desktop.project.scheme.labels import tell_apart
+from cner_desktop.project.storage import tables
+from cner_desktop.project.storage.database import damage_in
+from cner_desktop.project.storage.folders import SUFFIX, models_folder
+from cner_desktop.project.storage.rows import add_missing, chunks, rows_by_id, rows_of, store
+from cner_desktop.project.storage.tables import Row
+from cner_desktop.project.team.merging.note_matching import NoteMatcher
+from cner_desktop.project.team.merging.returns import PREFIX, Return
+from cner_model import CnerError
+
+_ACTION = "Take back"
+_PAGE = 25
+# The state rows that go from one of the lead's copies to another. None holds a note's number.
+_DECISIONS = (excuse_id(""), f"{PREFIX}{tables.labels.name}:", f"{PREFIX}{tables.pages.name}:")
+_OF_PROJECT = [table for table in tables.SHARED if "note_id" not in table.c]
+_OF_NOTES = [table for table in tables.SHARED if "note_id" in table.c]
+# These rows' ids derive from their note's, which two copies may each have given it.
+_DERIVED_IDS = {tables.reviews: review_id, tables.removals: removal_id}
+
+
+@dataclass
+class Merged:
+    """What one file brought."""
+
+    path: Path
+    # The notes in which anything changed.
+    notes: set[int] = field(default_factory=set)
+    # How many notes arrived finished, by annotator.
+    finished: Counter[str] = field(default_factory=Counter)
+    labels_or_guide: bool = False
+    has_proposals: bool = False
+
+    def summary(self) -> str:
+        parts = []
+        if self.notes:
+            parts.append(f"changes to {plural(len(self.notes), 'note')}")
+        parts += [f"{count:,} finished by {name}" for name, count in sorted(self.finished.items())]
+        if self.labels_or_guide:
+            parts.append("changes to the labels or the guide")
+        if self.has_proposals:
+            parts.append("proposals for the lead")
+        return f"{self.path.name}: {', '.join(parts) or 'nothing new'}."
+
+
+def take_back(
+    project: Project,
+    paths: Sequence[Path],
+    report: Report,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> list[Merged]:
+    """Merges files, and the project files in folders. One that is refused changes nothing."""
+    results: list[Merged] = []
+    is_backed_up, begun = False, None
+    try:
+        for path in _files_in(project, paths, report):
+            try:
+                with Project.open(path, project.user, read_only=True) as source:
+                    _check(project, source)
+                    if not is_backed_up:
+                        project.guard.back_up("before-merge")
+                        is_backed_up = True
+                    report.faults += lost_work_advice(source)
+                    begun = path
+                    results.append(_Merge(project, source, report).run(progress))
+            except CnerError as error:
+                advice = f" Merge {path.name} again to complete it." * (begun is path)
+                report.faults.append(f"{error}{advice}")
+    finally:
+        if is_backed_up:
+            project.announce(Change(_ACTION, everything=True))
+    return results
+
+
+def _files_in(project: Project, paths: Sequence[Path], report: Report) -> list[Path]:
+    files = []
+    for path in paths:
+        if not path.is_dir():
+            files.append(path)
+            continue
+        found = [
+            each
+            for each in sorted(path.rglob(f"*{SUFFIX}"))
+            # Neither a project's backups, nor what macOS leaves on a memory stick.
+            if not any(
+                part.startswith(".") or part.endswith(f"{SUFFIX}-files")
+                for part in each.relative_to(path).parts
+            )
+            and each.is_file()
+            and not each.samefile(project.path)
+        ]
+        if not found:
+            report.refuse(path, f"it holds no {SUFFIX} files to take back.")
+        files += found
+    return files
+
+
+def _check(project: Project, source: Project) -> None:
+    if source.path.samefile(project.path):
+        raise ProjectError(f"{source.path} is this project itself. Choose a returned file.")
+    if source.recall("uuid") != project.recall("uuid"):
+        raise ProjectError(
+            f"{source.path} does not come from {project.path.name}, so it was not merged. "
+            "To bring in its finished notes, import it."
+        )
+    if (owner := handed_to(project)) not in (None, handed_to(source)):
+        raise ProjectError(
+            f"{project.path.name} was handed out to {owner}, and {source.path.name} holds others' "
+            "work. Take files back into the project that they were dealt from."
+        )
+    with source.read() as connection:
+        if damage_in(connection):
+            raise DamagedProjectError(f"{source.path} is damaged. Ask for it to be sent again.")
+
+
+class _Merge:
+    """Of one file. Between a lead's own copies, or one person's, everything merges."""
+
+    def __init__(self, project: Project, source: Project, report: Report) -> None:
+        self._project, self._source, self._report = project, source, report
+        self._merged = Merged(source.path)
+        owner = None if handed_to(project) else handed_to(source)
+        self._return = Return(owner, report) if owner else None
+
+    def run(self, progress: Callable[[int, int], None]) -> Merged:
+        merged = self._merged
+        with self._source.read() as theirs, self._project.edit(_ACTION, mode=Mode.MERGE) as edit:
+            self._merge_labels_and_guide(edit, theirs)
+            add_missing(edit.connection, tables.history, history_of(theirs, None))
+            notes = rows_of(theirs, tables.notes)
+            self._matcher = NoteMatcher(edit.connection, notes, self._report)
+        for number, page in enumerate(chunks(notes, _PAGE)):
+            with (
+                self._source.read() as theirs,
+                self._project.edit(_ACTION, mode=Mode.MERGE) as edit,
+            ):
+                self._merge_page(edit.connection, theirs, page)
+            progress(number * _PAGE + len(page), len(notes))
+        with self._project.edit(_ACTION, mode=Mode.MERGE) as edit:
+            self._matcher.finish(edit.connection)
+            merged.notes |= self._matcher.changed
+            merged.has_proposals = self._return is not None and self._return.has_proposed
+            if merged.notes or merged.labels_or_guide or merged.has_proposals:
+                edit.log(f"Take back {self._source.path.name}")
+        return merged
+
+    def _merge_labels_and_guide(self, edit: Edit, theirs: Connection) -> None:
+        ours, pages = edit.connection, rows_of(theirs, tables.pages)
+        add_missing(ours, tables.pages, [row for row in pages if row["id"].startswith(PAGE_PREFIX)])
+        if self._return:
+            self._return.propose_labels_and_guide(ours, theirs)
+            return
+        rivals = rival_rows(theirs)
+        for table in _OF_PROJECT:
+            incoming = [*rows_of(theirs, table), *rivals.get(table, ())]
+            self._merged.labels_or_guide |= bool(merge_rows(ours, table, incoming))
+        for name in tell_apart(edit):
+            self._report.notice("Labels renamed, as another has their name", name)
+        folder, state = models_folder(self._project.path), rows_of(theirs, tables.state)
+        here = {path.name for path in folder.glob("*")}
+        add_missing(
+            ours, tables.models, [r for r in rows_of(theirs, tables.models) if r["id"] in here]
+        )
+        add_missing(ours, tables.state, [r for r in state if r["id"].startswith(_DECISIONS)])
+
+    def _merge_page(self, ours: Connection, theirs: Connection, page: Sequence[Row]) -> None:
+        matcher, back = self._matcher, self._return
+        texts = rows_by_id(theirs, tables.note_texts, [note["id"] for note in page])
+        arrivals = [(note, texts.get(note["id"], {}).get("text")) for note in page]
+        here = {
+            note["id"]: own for note, text in arrivals if (own := matcher.place(ours, note, text))
+        }
+
+        def translated(table: Table, rows: Iterable[Row]) -> list[Row]:
+            placed = [(row, here[row["note_id"]]) for row in rows]
+            if (derived_id := _DERIVED_IDS.get(table)) is not None:
+                placed = [(r | {"id": derived_id(n["uuid"], r["annotator"])}, n) for r, n in placed]
+            return [row | {"note_id": note["id"]} for row, note in placed]
+
+        rivals = rival_rows(theirs, list(here))
+        history = translated(tables.history, history_of(theirs, list(here)))
+        removed = {
+            here[note["id"]]["id"] for note in page if note["removed"] and note["id"] in here
+        }
+        changed: dict[Table, list[Row]] = {}
+        for table in _OF_NOTES:
+            rows = translated(table, [*rows_of(theirs, table, list(here)), *rivals.get(table, ())])
+            if back and table is tables.annotations:
+                suggested = rows_of(theirs, tables.suggestions, list(here)) if back.heirs else []
+                rows = back.own_spans(
+                    ours, rows, history, translated(tables.suggestions, suggested)
+                )
+            elif back:
+                rows = back.own_work(ours, table, rows, removed)
+            changed[table] = merge_rows(ours, table, rows)
+        add_missing(ours, tables.history, history)
+        for note, text in (each for each in arrivals if each[0]["id"] in here):
+            if back:
+                matcher.hold_back(ours, here[note["id"]], note, text, back)
+            else:
+                matcher.follow_removals(ours, here[note["id"]], note, text)
+        if not back:
+            add_missing(
+                ours,
+                tables.splits,
+                translated(tables.splits, rows_of(theirs, tables.splits, list(here))),
+            )
+            self._keep_imported_suggestions(
+                ours, theirs, {id: own["id"] for id, own in here.items()}
+            )
+        _tell(ours, list(here.values()), changed, self._merged, self._report)
+
+    def _keep_imported_suggestions(
+        self, ours: Connection, theirs: Connection, ids: dict[int, int]
+    ) -> None:
+        """A model can make its own again, but not these."""
+        for run in rows_of(theirs, tables.runs, list(ids)):
+            own = {"note_id": ids[run["note_id"]]}
+            model_here = ours.scalar(select(tables.runs.c.model_id).filter_by(**own))
+            if run["model_id"] == IMPORTED != model_here:
+                ours.execute(delete(tables.suggestions).filter_by(**own))
+                suggested = rows_of(theirs, tables.suggestions, [run["note_id"]])
+                store(ours, tables.suggestions, [row | own for row in suggested])
+                store(ours, tables.runs, [run | own])
+
+
+def _tell(
+    ours: Connection,
+    notes: list[Row],
+    changed: dict[Table, list[Row]],
+    merged: Merged,
+    report: Report,
+) -> None:
+    live = {note["id"]: note["name"] for note in notes if not note["removed"]}
+    merged.notes |= {row["note_id"] for rows in changed.values() for row in rows} & live.keys()
+    finished = [
+        row
+        for row in changed[tables.reviews]
+        if row["status"] == Status.FINISHED and not row["deleted"]
+    ]
+    merged.finished.update(row["annotator"] for row in finished if row["note_id"] in live)
+    lost = {row["note_id"] for row in finished} & {n["id"] for n in notes if not n["name"]}
+    report.notice("Finished notes that have been removed, and stay so", count=len(lost))
+    arrived = {row["note_id"] for row in finished}
+    arrived -= {row["note_id"] for row in finished if row["annotator"] == GOLD}
+    adjudicated = select(tables.reviews.c.note_id).filter_by(
+        annotator=GOLD, status=Status.FINISHED, deleted=False
+    )
+    for note_id in ours.scalars(
+        adjudicated.where(tables.reviews.c.note_id.in_(arrived & live.keys()))
+    ):
+        report.notice("Adjudicated notes with newer work, worth another look", live[note_id])

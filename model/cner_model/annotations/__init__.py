@@ -1,0 +1,1 @@
+"""The one annotation model: entities, relations, schemes and documents, and their scoring."""
