@@ -13,7 +13,7 @@ from cner_desktop.ui.application import start
 from cner_resources import fictional_notes, is_validation_note
 from tests.benchmarks.common import ROOT, notes_in
 from tests.project.helpers import add
-from tests.ui.driver import Driver, click_button
+from tests.ui.driver import Driver, click_button, pick, tick_only
 
 
 def save(widget, name):
@@ -30,9 +30,9 @@ def main(scratch):
         rows = ([note.id, f"{7 * n + 3:04}", note.text] for n, note in enumerate(notes))
         csv.writer(file).writerows([["Note ID", "MRN", "Note text"], *rows])
     window = start(QApplication([]), None)
-    window.preferences.name = "Ana"
     user = Driver(window)
-    window.show_project(project := Project.create(scratch / "Clinic.cner", "Ana"))
+    user.preferences.name = "Ana"
+    user.work_on(project := Project.create(scratch / "Clinic.cner", "Ana"))
 
     user.will_answer(lambda dialog: (save(dialog, "table"), dialog.accept()))
     user.drop(scratch / "clinic.csv")
@@ -45,9 +45,8 @@ def main(scratch):
     save(window, "review")
 
     def present_problems(dialog):
-        dialog.format.setCurrentIndex(dialog.format.findData("xlsx"))
-        for name, box in (dialog.labels | dialog.assertions).items():
-            box.setChecked(name in ("problem", "present"))
+        pick(dialog, "Format", "xlsx")
+        tick_only(dialog, "problem", "present")
         save(dialog, "export")
         dialog.reject()
 
@@ -55,10 +54,11 @@ def main(scratch):
     user.choose("export")
 
     user.choose("fine-tune")
-    click_button(user.workspace.teacher.dialog, "Start")
+    training = user.dialog("Fine-tune the model")
+    click_button(training, "Start")
     user.wait_for_jobs()
-    save(user.workspace.teacher.dialog, "training")
-    user.workspace.teacher.dialog.hide()
+    save(training, "training")
+    training.hide()
 
     first = notes[0]
     other = [*first.spans[:2], *first.spans[3:]]
@@ -66,7 +66,7 @@ def main(scratch):
     add(project, first, annotator="Ben")
     add(project, replace(first, spans=tuple(other)), annotator="Cy")
     user.choose("adjudicate")
-    user.wait_for(lambda: user.session.is_adjudicating)
+    user.wait_for(lambda: user.is_adjudicating)
     user.focus_text()
     user.press("Space")
     save(window, "adjudication")

@@ -30,8 +30,7 @@ main()
 
 def opened(path):
     user = Driver(start(QApplication.instance(), None))
-    user.window.show_project(Project.open(path, "ana"))
-    user.focus_text()
+    user.work_on(Project.open(path, "ana"))
     return user
 
 
@@ -48,7 +47,8 @@ def actions(scratch):
         copy = scratch / f"{name}.cner"
         copy.write_bytes(project.read_bytes())
         user = opened(copy)
-        user.session.set_blind(blind)
+        if blind:
+            user.choose("blind")
         spent = sum(reviewer(user, each) for each in notes)
         user.leave()
         assert '"f1": 1.0' in cost_of(*CNER, "evaluate", copy, SCORE, "--json").output[:120]
@@ -70,7 +70,7 @@ def latency(scratch):
         return 1000 * seconds_for(lambda: (user.press(*keys), QApplication.processEvents()))
 
     show("opening a note with 6,000 spans", f"{milliseconds('Ctrl+PgDown'):.0f} ms", "≤ 200 ms")
-    user.view.scroll_to_top(len(long_note.text) // 2)
+    user.scroll_to(len(long_note.text) // 2)
     user.press("Tab")
     keys = ["Space", "X", "R", "Ctrl+Z", "1", "N", "Tab"] * 40
     spent = [taken for key in keys if (taken := milliseconds(key)) and key != "Tab"]

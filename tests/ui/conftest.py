@@ -2,17 +2,14 @@ import pytest
 
 from cner_desktop.formats import Report
 from cner_desktop.project.corpus.importing import Importer
-from cner_desktop.project.preferences import Preferences
 from cner_desktop.project.project import Project
-from cner_desktop.ui.window import MainWindow
 from tests.ui.driver import Driver
 
 
 @pytest.fixture
 def user(qapp):
     """Works a real window, which has no project yet."""
-    window = MainWindow(Preferences(name="ana"))
-    driver = Driver(window)
+    driver = Driver()
     yield driver
     driver.leave()
 
@@ -24,8 +21,7 @@ def reviewing(user, tmp_path):
     def begin(*documents):
         project = Project.create(tmp_path / "study.cner", "ana")
         Importer(project, Report()).run(documents)
-        user.window.show_project(project)
-        user.focus_text()
+        user.work_on(project)
         return user
 
     return begin

@@ -1,22 +1,35 @@
-"""A user of the real window: keys, clicks, drags and answers to dialogs."""
+"""A user of the real window: keys, clicks, drags and answers to dialogs.
+
+Only this module knows how the window is put together. Tests find a widget as a screen reader does,
+by its name.
+"""
 
 import re
 import time
 from collections import deque
 
+import psutil
 from PySide6.QtCore import QCoreApplication, QEvent, QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
-from PySide6.QtGui import QContextMenuEvent, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtGui import QContextMenuEvent, QDragEnterEvent, QDropEvent, QKeySequence, QTextCursor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
+    QAbstractItemView,
     QApplication,
+    QCheckBox,
+    QDialog,
     QFileDialog,
+    QFrame,
     QLabel,
     QLineEdit,
     QMessageBox,
+    QWidget,
 )
 
+from cner_desktop.project.preferences import Preferences
+from cner_desktop.ui import opening
 from cner_desktop.ui.background import _Busy
+from cner_desktop.ui.window import MainWindow
 from cner_model import Document, Span
 
 LEFT, MIDDLE, RIGHT = (
@@ -50,9 +63,49 @@ def words_in(widget):
     return "\n".join(each.text() for each in widget.findChildren(QLabel) if each.isVisible())
 
 
+def named(owner, name):
+    found = [each for each in owner.findChildren(QWidget) if each.accessibleName() == name]
+    assert found, f"Nothing is named {name!r}."
+    return max(found, key=QWidget.isVisible)
+
+
+def pick(owner, name, option):
+    """In a drop-down list, by the option's title or its value."""
+    box = named(owner, name)
+    position = max(box.findText(option), box.findData(option))
+    assert position >= 0, f"{name} does not offer {option!r}."
+    box.setCurrentIndex(position)
+    box.activated.emit(position)
+
+
+def tick_only(owner, *titles):
+    for box in owner.findChildren(QCheckBox):
+        if box.isVisible():
+            box.setChecked(box.text().startswith(titles))
+
+
+def rows_in(owner, name):
+    """What a list or a table says, as a tuple of cells for each row."""
+    view = named(owner, name)
+    model, roles = view.model(), Qt.ItemDataRole
+    columns = range(view.horizontalHeader().count() if view.inherits("QTableView") else 1)
+
+    def cell(row, column):
+        index = model.index(row, column)
+        return index.data(roles.AccessibleTextRole) or index.data(roles.DisplayRole) or ""
+
+    return [tuple(cell(row, column) for column in columns) for row in range(model.rowCount())]
+
+
+def select_row(owner, name, row):
+    view = named(owner, name)
+    assert isinstance(view, QAbstractItemView)
+    view.setCurrentIndex(view.model().index(row, 0))
+
+
 class Driver:
-    def __init__(self, window):
-        self.window = window
+    def __init__(self, window=None):
+        self.window = window = window or MainWindow(Preferences(name="ana"))
         # What each dialog that was answered said.
         self.heard = []
         self._answers = deque()
@@ -76,32 +129,174 @@ class Driver:
         self._raise_troubles()
         assert not self._answers, "A dialog that was expected never came."
 
-    @property
-    def workspace(self):
-        return self.window.workspace
+    # What is open, and what is on show.
 
     @property
-    def session(self):
-        return self.window.session
+    def preferences(self):
+        return self.window.preferences
+
+    @property
+    def project(self):
+        return self.window.session.project
+
+    @property
+    def note(self):
+        return self.window.session.review if self.window.has_project else None
+
+    @property
+    def is_blind(self):
+        return self.window.menus["blind"].isChecked()
+
+    @property
+    def is_adjudicating(self):
+        return self.window.session.is_adjudicating
 
     @property
     def view(self):
-        return self.workspace.editor.view
+        return self.window.workspace.editor.view
+
+    @property
+    def text(self):
+        return self.view.text
+
+    @property
+    def words(self):
+        return self.view.words
+
+    @property
+    def marks(self):
+        return self.view.index.marks
+
+    @property
+    def selection(self):
+        """The edges of the selected span or words."""
+        return self.view.selection
+
+    @property
+    def selected_mark(self):
+        return self.view.selected
+
+    @property
+    def selected(self):
+        return self.text[slice(*self.selection)] if self.selection else None
 
     @property
     def remark(self):
         return self.window.statusBar().currentMessage()
 
     @property
-    def selected(self):
-        return self.view.text[slice(*self.view.selection)] if self.view.selection else None
+    def notices(self):
+        strips = self.window.findChildren(QFrame)
+        posted = (each for each in strips if each.property("role") in ("notice", "warning"))
+        return [each for each in posted if each.isVisible() and each.accessibleName()]
+
+    @property
+    def top_of_view(self):
+        return self.view.visible_range()[0]
+
+    @property
+    def line_pitch(self):
+        return self.view.line_pitch
+
+    @property
+    def label_bar(self):
+        return self.window.workspace.editor.labels
+
+    @property
+    def label_picker(self):
+        return self.window.workspace.editor.picker
+
+    def sees(self, words):
+        return words in words_in(self.window)
+
+    def span(self, mark):
+        return self.text[mark.start : mark.end], self.window.session.labels[mark.label_id].name
 
     def spans(self, *, confirmed=None):
-        return [
-            (self.view.text[mark.start : mark.end], self.session.labels[mark.label_id].name)
-            for mark in self.view.index.marks
-            if confirmed in (None, mark.is_confirmed)
-        ]
+        return [self.span(mark) for mark in self.marks if confirmed in (None, mark.is_confirmed)]
+
+    def assertions(self):
+        return [mark.assertion for mark in self.marks]
+
+    def highlights(self):
+        return self.view.highlights()
+
+    def tags(self):
+        """In full, for the spans in view."""
+        return [each.look.tags[0] for each in self.highlights()]
+
+    def drawn_text(self, start, end):
+        """What the widget holds between two of the note's offsets."""
+        cursor, position = QTextCursor(self.view.document()), self.view._map.position
+        cursor.setPosition(position(start))
+        cursor.setPosition(position(end), QTextCursor.MoveMode.KeepAnchor)
+        return cursor.selectedText()
+
+    def picture_of_text(self, *, afresh=False):
+        """As it is on the screen, where only what the widget asked for has been repainted."""
+        viewport = self.view.viewport()
+        if afresh:
+            viewport.update()
+        QApplication.processEvents()
+        whole = self.window.screen().grabWindow(self.window.winId()).toImage()
+        return whole.copy(viewport.rect().translated(viewport.mapTo(self.window, QPoint())))
+
+    def listed_notes(self):
+        return [row[0].partition(",")[0] for row in rows_in(self.window, "Notes")]
+
+    def dialog(self, title):
+        """One that stays open beside the window."""
+
+        def found():
+            dialogs = self.window.findChildren(QDialog)
+            return next((d for d in dialogs if d.isVisible() and d.windowTitle() == title), None)
+
+        self.wait_for(found)
+        return found()
+
+    def notice(self, words):
+        def found():
+            return next((each for each in self.notices if words in words_in(each)), None)
+
+        self.wait_for(found)
+        return found()
+
+    # The jobs are "importing", "suggesting" and "training".
+
+    def is_busy(self, *jobs):
+        return any(self._jobs()[job].is_running for job in jobs or self._jobs())
+
+    def worker(self, job):
+        watcher = self._jobs()[job].watcher
+        self.wait_for(lambda: watcher.job)
+        return psutil.Process(watcher.job.pid)
+
+    def lose_patience_with(self, job):
+        self._jobs()[job].watcher.patience_seconds = 0.2
+
+    def _jobs(self):
+        workspace = self.window.workspace
+        return {
+            "importing": workspace.intake,
+            "suggesting": workspace.suggester,
+            "training": workspace.teacher,
+        }
+
+    # What a user does.
+
+    def open(self, path):
+        opening.open_project(self.window, path)
+
+    def work_on(self, project):
+        """The window takes the project over."""
+        self.window.show_project(project)
+        self.focus_text()
+
+    def select_words(self, start, end):
+        self.view.select_text((start, end))
+
+    def scroll_to(self, offset):
+        self.view.scroll_to_top(offset)
 
     def will_answer(self, *answers):
         """For the next dialogs in turn: a button's title, a path, or a function of the dialog."""
@@ -120,10 +315,8 @@ class Driver:
         self.wait_for(lambda: not self._answers and QApplication.activeModalWidget() is None)
 
     def wait_for_jobs(self):
-        workspace = self.workspace
         self.wait_for_dialogs()
-        jobs = workspace.intake, workspace.suggester, workspace.teacher
-        self.wait_for(lambda: not any(job.is_running for job in jobs))
+        self.wait_for(lambda: not self.is_busy())
 
     def focus_text(self):
         self.window.activateWindow()
@@ -153,7 +346,7 @@ class Driver:
         QTest.keyClicks(QApplication.focusWidget(), text)
 
     def edges(self, words):
-        start = self.view.text.index(words)
+        start = self.text.index(words)
         return start, start + len(words)
 
     def point(self, start, end, side="centre"):

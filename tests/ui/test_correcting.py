@@ -8,7 +8,14 @@ from cner_desktop.project.project import Project
 from cner_desktop.project.review.review import Review, Status
 from cner_desktop.project.storage import tables
 from cner_model import Document, Span
-from tests.ui.driver import MIDDLE, SHIFT, click_button, note
+from tests.ui.driver import (
+    MIDDLE,
+    SHIFT,
+    click_button,
+    named,
+    note,
+    rows_in,
+)
 
 NOTE = note(
     "n1", "Has severe chest [pain|problem] and [cold|problem]. Gave [aspirin|test] after ECG today."
@@ -16,7 +23,7 @@ NOTE = note(
 
 
 def origins(user):
-    with user.session.project.read() as connection:
+    with user.project.read() as connection:
         query = select(tables.annotations.c.origin).order_by(tables.annotations.c.start)
         return list(connection.scalars(query))
 
@@ -29,11 +36,11 @@ def test_a_note_is_corrected_by_keyboard_alone(reviewing):
         ("aspirin", "treatment"),
         ("ECG", "test"),
     ]
-    assert [mark.assertion for mark in user.view.index.marks] == ["absent", None, None]
-    first = user.session.note.note_id
+    assert user.assertions() == ["absent", None, None]
+    first = user.note.note_id
     user.press("Ctrl+Return")
-    assert user.session.note.name == "n2"
-    assert Review(user.session.project, first).status is Status.FINISHED
+    assert user.note.name == "n2"
+    assert Review(user.project, first).status is Status.FINISHED
 
 
 def test_a_note_is_corrected_by_mouse_alone(reviewing):
@@ -41,11 +48,11 @@ def test_a_note_is_corrected_by_mouse_alone(reviewing):
     user.drag(user.point(*user.edges("pain"), "left"), user.point(*user.edges("chest")))
     user.click(user.edges("cold"), MIDDLE)
     user.click(user.edges("aspirin"))
-    click_button(user.workspace.editor.labels, "treatment")
+    click_button(user.label_bar, "treatment")
     user.drag(user.point(*user.edges("EC")), user.point(*user.edges("G"), "right") + QPoint(900, 0))
     assert user.selected == "ECG today."
     user.drag_over(user.edges("ECG"))
-    click_button(user.workspace.editor.picker, "test")
+    click_button(user.label_picker, "test")
     assert user.spans(confirmed=True) == user.spans()
     assert user.spans() == [("chest pain", "problem"), ("aspirin", "treatment"), ("ECG", "test")]
 
@@ -113,7 +120,7 @@ def test_the_context_menu_acts_on_the_span_under_the_pointer(reviewing):
     menu = QApplication.activePopupWidget()
     next(action for action in menu.actions() if action.text() == "Possible").trigger()
     menu.close()
-    assert [(m.assertion, m.start) for m in user.session.note.annotations] == [("possible", 26)]
+    assert [(m.assertion, m.start) for m in user.note.annotations] == [("possible", 26)]
 
 
 def test_a_letter_typed_in_an_open_menu_does_not_edit_the_note(reviewing):
@@ -123,13 +130,13 @@ def test_a_letter_typed_in_an_open_menu_does_not_edit_the_note(reviewing):
     view_menu.popup(QPoint())
     for key in (Qt.Key.Key_X, Qt.Key.Key_B):
         QTest.keyClick(user.window.windowHandle(), key)
-    assert (user.session.blind, len(user.session.note.marks)) == (True, 3)
+    assert (user.is_blind, len(user.note.marks)) == (True, 3)
 
 
 def test_a_new_note_opens_at_its_top(reviewing):
     user = reviewing(*(note(name, "Some [rash|problem] today.\n" * 90) for name in "ab"))
     user.press("PgDown", "Ctrl+PgDown")
-    assert user.view.scrolled.y() == 0
+    assert user.top_of_view == 0
 
 
 def test_bulk_accepts_are_recorded_as_such_and_undone_as_one(reviewing):
@@ -163,20 +170,20 @@ def test_finishing_counts_open_suggestions_and_can_go_back(reviewing):
     user.will_answer("Go back", "Accept all")
     user.press("Ctrl+Return")
     assert "3 suggestions in this note are still open" in user.heard[0]
-    assert (user.session.note.status, user.selected) == (Status.NEW, "pain")
+    assert (user.note.status, user.selected) == (Status.NEW, "pain")
     user.press("Ctrl+Return")
-    assert (user.session.note.status, origins(user)) == (Status.FINISHED, ["bulk"] * 3)
+    assert (user.note.status, origins(user)) == (Status.FINISHED, ["bulk"] * 3)
 
 
 def test_undo_and_redo_survive_a_change_of_note_and_show_the_place(reviewing):
     user = reviewing(NOTE, note("n2", "No [fever|problem]."))
     user.press("Tab", "Tab", "X", "Ctrl+PgDown")
-    assert user.session.note.name == "n2"
+    assert user.note.name == "n2"
     user.press("Ctrl+Z")
-    assert (user.session.note.name, user.selected) == ("n1", "cold")
+    assert (user.note.name, user.selected) == ("n1", "cold")
     assert ("cold", "problem") in user.spans()
     user.press("Ctrl+PgDown", "Ctrl+Shift+Z")
-    assert (user.session.note.name, user.selected) == ("n1", "cold")
+    assert (user.note.name, user.selected) == ("n1", "cold")
     assert ("cold", "problem") not in user.spans()
 
 
@@ -186,13 +193,11 @@ def test_other_occurrences_are_offered_and_some_are_taken(reviewing):
         note("n2", "The ECG shows [ischaemia|problem]."),
         note("done", "ECG normal.", score=None),
     )
-    offer = user.workspace.editor.offer
     user.press("Right", "2")
-    user.wait_for(offer.button.isVisible)
-    assert "2 other places" in offer.words.text()
+    user.wait_for(lambda: user.sees("is not marked as test in 2 other places"))
 
     def all_but_the_first(dialog):
-        dialog.hits.item(0).setCheckState(dialog.hits.item(0).checkState().Unchecked)
+        named(dialog, "Occurrences").item(0).setCheckState(Qt.CheckState.Unchecked)
         click_button(dialog, "Mark the ticked")
 
     user.will_answer(all_but_the_first)
@@ -206,10 +211,10 @@ def test_other_occurrences_are_offered_and_some_are_taken(reviewing):
 def test_blind_mode_hides_suggestions_and_is_recorded(reviewing):
     user = reviewing(NOTE)
     user.press("Ctrl+B")
-    assert (user.spans(), user.workspace.spans.rows.marks) == ([], [])
+    assert (user.spans(), rows_in(user.window, "Spans")) == ([], [])
     user.drag_over(user.edges("cold"))
     user.press("1", "Ctrl+Return")
-    with user.session.project.read() as connection:
+    with user.project.read() as connection:
         assert connection.scalar(select(tables.reviews.c.blind)) is True
 
 
@@ -218,7 +223,7 @@ def test_an_emoji_shifts_no_offset(reviewing):
     user = reviewing(note("n", "😀 has chest pain", score=None))
     user.drag_over((6, 16))
     user.press("1")
-    assert [mark[:2] for mark in user.session.note.annotations] == [(6, 16)]
+    assert [mark[:2] for mark in user.note.annotations] == [(6, 16)]
 
 
 def test_white_space_is_trimmed_and_alone_marks_nothing(reviewing):
@@ -229,14 +234,14 @@ def test_white_space_is_trimmed_and_alone_marks_nothing(reviewing):
     assert user.spans() == []
     user.drag_over((3, 10), SHIFT)
     user.press("1")
-    assert [mark[:2] for mark in user.session.note.annotations] == [(4, 9)]
+    assert [mark[:2] for mark in user.note.annotations] == [(4, 9)]
 
 
 def test_a_resize_is_in_the_file_at_once(reviewing):
     """Peers' case 10."""
     user = reviewing(NOTE)
     user.press("Tab", "Q")
-    with Project.open(user.session.project.path, "ana", read_only=True) as other:
+    with Project.open(user.project.path, "ana", read_only=True) as other:
         assert [mark[:2] for mark in Review(other, 1).annotations] == [user.edges("chest pain")]
 
 
@@ -244,14 +249,14 @@ def test_a_long_note_shows_each_edit_in_place_and_refuses_duplicates(reviewing):
     """Peers' case 12."""
     user = reviewing(note("n", "[Aspirin|treatment] for [chest pain|problem] .\n" * 2000))
     line = 1500 * len("Aspirin for chest pain .\n")
-    user.view.scroll_to_top(line - 100)
-    scrolled, before = user.view.scrolled, user.view.viewport().grab().toImage()
+    user.scroll_to(line - 100)
+    top, before = user.top_of_view, user.picture_of_text()
     user.double_click((line, line + 7))
-    assert user.view.viewport().grab().toImage() != before
-    user.view.select_text((line, line + 7))
+    assert user.picture_of_text() != before
+    user.select_words(line, line + 7)
     user.press("3")
     assert (user.spans(confirmed=True), len(user.spans())) == ([("Aspirin", "treatment")], 4000)
-    assert user.view.scrolled == scrolled
+    assert user.top_of_view == top
 
 
 def test_overlaps_can_each_be_picked_and_shift_nothing(reviewing):
@@ -263,12 +268,12 @@ def test_overlaps_can_each_be_picked_and_shift_nothing(reviewing):
         user.click(user.edges("knee"))
         picked.append(user.selected)
     assert picked == ["knee pain", "left knee pain"]
-    outer, inner = user.view.highlights()
+    outer, inner = user.highlights()
     assert not outer.tag_box.intersects(inner.tag_box)
     user.drag_over((19, 23))
     user.press("1")
-    assert user.view.toPlainText() == text
-    assert user.session.note.annotations[-1][:2] == (19, 23)
+    assert user.drawn_text(0, len(text)) == text
+    assert user.note.annotations[-1][:2] == (19, 23)
 
 
 def test_repainting_only_what_changed_leaves_the_same_picture(reviewing):
@@ -276,17 +281,9 @@ def test_repainting_only_what_changed_leaves_the_same_picture(reviewing):
     ranges = (0, 14), (5, 14), (19, 23), (30, 33), (38, 140), (73, 82), (150, 160)
     spans = tuple(Span(start, end, "problem", "present", 0.5) for start, end in ranges)
     user = reviewing(Document("n", text, spans))
-    viewport = user.view.viewport()
-
-    def on_screen():
-        QApplication.processEvents()
-        whole = user.window.screen().grabWindow(user.window.winId()).toImage()
-        return whole.copy(viewport.rect().translated(viewport.mapTo(user.window, QPoint())))
-
-    last = on_screen()
+    last = user.picture_of_text()
     for key in ("Tab", "Space", "Tab", "N", "2", "R", "Tab", "Tab", "X", "Ctrl+Z", "Right", "3"):
         user.press(key)
-        patched = on_screen()
-        viewport.update()
-        assert patched == on_screen() != last, key
+        patched = user.picture_of_text()
+        assert patched == user.picture_of_text(afresh=True) != last, key
         last = patched

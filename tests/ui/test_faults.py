@@ -3,14 +3,12 @@ import sys
 
 import pytest
 from hypothesis import given, settings
-from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QApplication
 
 from cner_desktop.formats import WRITABLE, Report, read_documents, write_documents
 from cner_desktop.project.corpus.documents import export_documents
 from cner_desktop.project.project import Project
 from cner_desktop.project.storage.backups import list_backups
-from cner_desktop.ui import opening
 from cner_desktop.ui.application import _Hook
 from cner_model import Document
 from cner_model.text.alignment import spans_in
@@ -28,18 +26,15 @@ def test_any_text_and_spans_pass_through_project_widget_and_export(user, tmp_pat
         folder = tmp_path_factory.mktemp("trip")
         project = Project.create(folder / "p.cner", "ana")
         add(project, Document("n", original.text, ()))
-        user.window.show_project(project)
-        user.focus_text()
+        user.work_on(project)
         for span in original.spans:
-            user.view.select_text((span.start, span.end))
-            if all(mark[:2] != (span.start, span.end) for mark in user.view.index.marks):
+            user.select_words(span.start, span.end)
+            if all(mark[:2] != (span.start, span.end) for mark in user.marks):
                 user.press("2")
             user.press("Ctrl+C")
             assert QApplication.clipboard().text() == original.text[span.start : span.end]
-            shown = QTextCursor(user.view.document())
-            shown.setPosition(user.view._map.position(span.start))
-            shown.setPosition(user.view._map.position(span.end), shown.MoveMode.KeepAnchor)
-            letters = (filter(str.isalnum, each) for each in (shown.selectedText(), user.selected))
+            shown = user.drawn_text(span.start, span.end)
+            letters = (filter(str.isalnum, each) for each in (shown, user.selected))
             assert list(next(letters)) == list(next(letters))
         user.press("Ctrl+Return")
         wanted = sorted({(span.start, span.end) for span in original.spans})
@@ -55,7 +50,7 @@ def test_any_text_and_spans_pass_through_project_widget_and_export(user, tmp_pat
 def test_a_full_disk_is_said_and_never_shown_as_saved(reviewing):
     resource = pytest.importorskip("resource")
     user = reviewing(NOTE)
-    user.wait_for(lambda: list_backups(user.session.project.path))
+    user.wait_for(lambda: list_backups(user.project.path))
     user.will_answer("OK")
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
@@ -71,7 +66,7 @@ def test_a_full_disk_is_said_and_never_shown_as_saved(reviewing):
 def test_a_second_window_may_only_read(user, project):
     add(project, NOTE)
     user.will_answer("Open read-only")
-    opening.open_project(user.window, project.path)
+    user.open(project.path)
     assert "in use by ana" in user.heard[0]
     user.focus_text()
     user.press("Tab", "Space")
@@ -84,19 +79,19 @@ def test_a_lock_left_on_another_computer_is_taken_over(user, tmp_path):
     holder = {"user": "ben", "host": "ward-pc", "pid": 1, "started": 0, "since": "2030-01-01T09:00"}
     (tmp_path / "p.cner.lock").write_text(json.dumps(holder))
     user.will_answer("Take it over")
-    opening.open_project(user.window, path)
-    assert ("ben on ward-pc" in user.heard[0], user.session.project.read_only) == (True, False)
+    user.open(path)
+    assert ("ben on ward-pc" in user.heard[0], user.project.read_only) == (True, False)
 
 
 def test_a_damaged_project_is_left_alone_and_a_backup_is_offered(reviewing):
     user = reviewing(NOTE)
-    path = user.session.project.path
+    path = user.project.path
     user.wait_for(lambda: list_backups(path))
     user.choose("close")
     path.write_bytes(damaged := path.read_bytes()[:9000])
     user.will_answer("Choose a backup", "Restore")
-    opening.open_project(user.window, path)
-    assert (user.session.project.path.name, user.view.text) == ("study restored.cner", NOTE.text)
+    user.open(path)
+    assert (user.project.path.name, user.text) == ("study restored.cner", NOTE.text)
     assert path.read_bytes() == damaged
 
 

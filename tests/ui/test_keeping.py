@@ -14,11 +14,15 @@ from cner_desktop.project.review.review import Review
 from cner_desktop.project.scheme import labels
 from cner_desktop.project.storage.backups import list_backups
 from cner_desktop.project.team.handing_out import hand_out
-from cner_desktop.ui import opening
-from cner_desktop.ui.guide import GuideDialog
 from cner_model import Document, Span
 from tests.project.helpers import add, finish_with, label_id, marked, merge
-from tests.ui.driver import LEFT, PLAIN, click_button, note
+from tests.ui.driver import (
+    LEFT,
+    PLAIN,
+    click_button,
+    named,
+    note,
+)
 
 NOTE = note("n", "Has a [rash|problem] and [gout|problem] after an [MRI|test] scan.")
 open_file_can_go = pytest.mark.skipif(sys.platform == "win32", reason="Windows holds an open file")
@@ -26,20 +30,20 @@ open_file_can_go = pytest.mark.skipif(sys.platform == "win32", reason="Windows h
 
 def test_closing_makes_a_backup_if_there_is_new_work(reviewing):
     user = reviewing(NOTE)
-    path = user.session.project.path
+    path = user.project.path
     user.wait_for(lambda: list_backups(path))
     user.press("Tab", "Space")
     user.choose("close")
     backups = list_backups(path)
     with Project.open(backups[0].path, "ana", read_only=True) as backup:
         assert len(Review(backup, 1).annotations) == 1
-    opening.open_project(user.window, path)
+    user.open(path)
     user.choose("close")
     assert list_backups(path) == backups
 
 
 def replaced_after_two_edits(user, put_back):
-    path = user.session.project.path
+    path = user.project.path
     copy = Path(shutil.copy(path, path.with_name("copy")))
     user.press("Tab", "Space", "Space")
     put_back(copy, path)
@@ -65,7 +69,7 @@ def test_the_offer_stands_until_it_is_answered(reviewing):
     user.choose("close")
     for answer in ("Decide later", "Keep this copy", None):
         user.will_answer(*filter(None, [answer]))
-        opening.open_project(user.window, path)
+        user.open(path)
     assert (len(user.heard), user.spans(confirmed=True)) == (2, [])
     assert "before-replacement" in [backup.reason for backup in list_backups(path)]
 
@@ -74,14 +78,14 @@ def test_the_offer_stands_until_it_is_answered(reviewing):
 def test_no_key_acts_behind_a_menu_of_the_menu_bar(reviewing, key):
     user = reviewing(NOTE)
     user.press("Tab", "Space")
-    before, bar = user.session.note.marks, user.window.menuBar()
+    before, bar = user.note.marks, user.window.menuBar()
     user.press("Alt+H")
     assert QApplication.activePopupWidget() is not None
     # Where a real display leaves the keyboard while a menu is open.
-    for holder in (bar, user.view):
+    for holder in (bar, named(user.window, "Note text")):
         holder.setFocus()
         QTest.keyClick(holder, *user.chord(key))
-        assert user.session.note.marks == before
+        assert user.note.marks == before
     if menu := QApplication.activePopupWidget():
         menu.close()
 
@@ -96,7 +100,7 @@ def test_a_letter_in_the_context_menu_picks_its_entry(reviewing):
 
 def test_delete_in_the_note_list_rejects_no_span(reviewing):
     user = reviewing(NOTE)
-    table = user.workspace.notes.table
+    table = named(user.window, "Notes")
     user.press("Tab")
     table.setFocus()
     user.press("Del")
@@ -109,9 +113,9 @@ def test_undo_says_that_an_import_stops_it(reviewing):
     user = reviewing(Document("n", "Has a rash"))
     user.wait_for_jobs()
     user.choose("flag")
-    add(user.session.project, Document("n", "Has a rash", (Span(6, 10, "problem"),)))
+    add(user.project, Document("n", "Has a rash", (Span(6, 10, "problem"),)))
     user.press("Ctrl+Z")
-    assert (user.session.note.status, user.remark) == (
+    assert (user.note.status, user.remark) == (
         "finished",
         "Undo cannot go back past this: Import.",
     )
@@ -143,8 +147,8 @@ def test_the_lead_ticks_the_columns_to_send(reviewing, tmp_path):
     user = reviewing(Document("n", "Rash", patient="7", meta={"name": "Zebedee", "ward": "East"}))
 
     def deal(dialog):
-        dialog.people.setText("ben")
-        (ward,) = dialog.columns.findItems("ward", Qt.MatchFlag.MatchExactly)
+        named(dialog, "People").setText("ben")
+        (ward,) = named(dialog, "Also send").findItems("ward", Qt.MatchFlag.MatchExactly)
         ward.setCheckState(Qt.CheckState.Checked)
         click_button(dialog, "Choose")
 
@@ -157,7 +161,7 @@ def test_the_lead_ticks_the_columns_to_send(reviewing, tmp_path):
 
 def test_the_lead_sees_a_proposals_effect_and_may_stop_waiting(reviewing, tmp_path):
     user = reviewing(Document("n", "Has a rash"))
-    lead = user.session.project
+    lead = user.project
     bens, _ = hand_out(lead, {"ben": [1], "cy": [1]}, tmp_path)
     with Project.open(bens.path, "ben") as theirs:
         finish_with(theirs, "n", rash="problem")
@@ -175,14 +179,15 @@ def test_the_lead_sees_a_proposals_effect_and_may_stop_waiting(reviewing, tmp_pa
 @open_file_can_go
 def test_a_guide_that_is_being_typed_is_not_lost(reviewing):
     user = reviewing(NOTE)
-    path = user.session.project.path
+    path = user.project.path
     copy = shutil.copy(path, path.with_name("copy"))
     user.press("Tab", "Space", "G")
-    guide = user.workspace.findChild(GuideDialog)
+    guide = user.dialog("Labelling guide")
     click_button(guide, "Edit")
-    guide.source.insertPlainText("Mark doses. ")
+    named(guide, "The guide, in Markdown").insertPlainText("Mark doses. ")
     user.will_answer("Cancel", "Decide later")
     user.choose("close")
     shutil.copyfile(copy, path)
     user.wait_for(lambda: "is now open" in user.remark, seconds=30)
-    assert user.workspace.findChild(GuideDialog).source.toPlainText().startswith("Mark doses. ")
+    guide = user.dialog("Labelling guide")
+    assert named(guide, "The guide, in Markdown").toPlainText().startswith("Mark doses. ")

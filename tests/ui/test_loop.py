@@ -2,8 +2,8 @@ import csv
 import json
 import subprocess
 import sys
+from pathlib import Path
 
-import psutil
 import pytest
 
 from cner_desktop.formats import Report, read_documents
@@ -11,28 +11,31 @@ from cner_desktop.project.corpus.models import current_model, import_model, list
 from cner_desktop.project.review import corrections
 from cner_desktop.project.review.notes import note_ids
 from cner_desktop.project.review.review import Review
-from cner_desktop.ui.learning.dashboard import Dashboard
 from cner_model import Document, Span
-from tests.ui.driver import click_button, note, words_in
+from tests.ui.driver import (
+    click_button,
+    named,
+    note,
+    pick,
+    select_row,
+    tick_only,
+    words_in,
+)
 
+TRAINING = "Fine-tune the model"
 ALLERGENS = ("latex", "peanuts", "shellfish", "pollen", "eggs", "wheat", "nickel", "soy")
-
-
-def notice(user, topic):
-    user.wait_for(lambda: topic in user.workspace.notices.shown)
-    return user.workspace.notices.shown[topic]
 
 
 def fine_tune(user):
     user.choose("fine-tune")
-    dialog = user.workspace.teacher.dialog
+    dialog = user.dialog(TRAINING)
     click_button(dialog, "Start")
     user.wait_for_jobs()
     return dialog
 
 
 def use(user, folder):
-    use_model(user.session.project, import_model(user.session.project, folder))
+    use_model(user.project, import_model(user.project, folder))
 
 
 def test_the_whole_loop_with_a_new_label(user, tmp_path):
@@ -45,23 +48,23 @@ def test_the_whole_loop_with_a_new_label(user, tmp_path):
         (folder / f"n{number}.txt").write_text(text)
     user.will_answer(tmp_path / "study")
     user.drop(folder)
-    user.wait_for(lambda: user.window.has_project and user.session.review)
+    user.wait_for(lambda: user.note)
     user.wait_for_jobs()
-    project, first_model = user.session.project, user.session.note.suggestions[0].model_id
+    project, first_model = user.project, user.note.suggestions[0].model_id
     assert user.spans()[:2] == [("chest pain", "problem"), ("heparin", "treatment")]
-    assert user.view.index.marks[0].assertion == "absent"
+    assert user.assertions()[0] == "absent"
 
     def add_label(dialog):
-        dialog.new_name.setText("allergen")
+        named(dialog, "New label").setText("allergen")
         click_button(dialog, "Add")
         dialog.accept()
 
     user.will_answer(add_label)
     user.press("Ctrl+L")
     for _ in ALLERGENS[:-1]:
-        text = user.view.text
+        text = user.text
         for start in [n + len("Avoids ") for n in range(len(text)) if text.startswith("Avoids", n)]:
-            user.view.select_text((start, text.index(" ", start)))
+            user.select_words(start, text.index(" ", start))
             user.press("4")
         user.will_answer("Accept all")
         user.press("Ctrl+Return")
@@ -69,12 +72,13 @@ def test_the_whole_loop_with_a_new_label(user, tmp_path):
     user.press("2", "Shift+Tab", "X")
 
     dialog = fine_tune(user)
-    assert "too few notes to tell" in dialog.message.text()
-    assert (len(dialog.f1.points) > 1, len(dialog.loss.points) > 1) == (True, True)
+    assert "too few notes to tell" in words_in(dialog)
+    for curve in ("Loss (lower is better)", "F1 on held-out notes (higher is better)"):
+        assert len(named(dialog, curve).points) > 1
     assert current_model(project).name == "Bundled model"
     click_button(dialog, "Use the new model")
     user.wait_for_jobs()
-    assert user.session.note.suggestions[0].model_id != first_model
+    assert user.note.suggestions[0].model_id != first_model
     assert user.spans()[:2] == [("heparin", "test"), ("soy", "allergen")]
 
     user.will_answer("Export", tmp_path / "out", "OK")
@@ -94,20 +98,19 @@ def test_the_whole_loop_with_a_new_label(user, tmp_path):
     ],
 )
 def test_training_with_nothing_to_learn_says_so(reviewing, documents, message):
-    assert message in fine_tune(reviewing(*documents)).message.text()
+    assert message in words_in(fine_tune(reviewing(*documents)))
 
 
 def test_one_note_is_cautioned_and_a_cancelled_run_leaves_no_model(reviewing):
     user = reviewing(note("n", "[Rash|problem]", score=None))
     user.choose("fine-tune")
-    teacher = user.workspace.teacher
-    click_button(teacher.dialog, "Start")
-    user.wait_for(lambda: teacher.watcher.job)
-    worker = teacher.watcher.job.pid
-    assert "only one note" in teacher.dialog.remarks.text()
-    click_button(teacher.dialog, "Cancel")
-    assert not psutil.pid_exists(worker)
-    assert len(list_models(user.session.project)) == 1
+    dialog = user.dialog(TRAINING)
+    click_button(dialog, "Start")
+    worker = user.worker("training")
+    assert "only one note" in words_in(dialog)
+    click_button(dialog, "Cancel")
+    assert not worker.is_running()
+    assert len(list_models(user.project)) == 1
 
 
 def test_a_preset_is_trained_and_used_from_the_window(reviewing):
@@ -116,49 +119,51 @@ def test_a_preset_is_trained_and_used_from_the_window(reviewing):
         Document("new", "Has zorbitis today."),
     )
     user.choose("fine-tune")
-    dialog = user.workspace.teacher.dialog
-    dialog.origin.kind.setCurrentIndex(dialog.origin.kind.findData("yang2019"))
+    dialog = user.dialog(TRAINING)
+    pick(dialog, "Start from", "yang2019")
     user.will_answer("OK")
     click_button(dialog, "Start")
     assert "needs a file" in user.heard[0]
-    dialog.origin.kind.setCurrentIndex(dialog.origin.kind.findData("chalapathy2016"))
+    pick(dialog, "Start from", "chalapathy2016")
     click_button(dialog, "Start")
     user.wait_for_jobs()
     click_button(dialog, "Use the new model")
     user.wait_for_jobs()
-    assert [*current_model(user.session.project).describe().network.embedders] == ["words"]
-    assert [(m.start, m.end, m.assertion) for m in user.view.index.marks] == [(4, 12, None)]
+    assert [*current_model(user.project).describe().network.embedders] == ["words"]
+    assert (user.spans(), user.assertions()) == ([("zorbitis", "problem")], [None])
 
 
 def test_training_is_offered_and_can_run_by_itself(reviewing, sample_notes, tiny_model):
     user = reviewing(note("a", "[Rash|problem]"), note("b", "[Gout|problem]"), *sample_notes[:9])
     use(user, tiny_model)
     user.wait_for_jobs()
-    project = user.session.project
-    corrections.finish(user.session.note)
-    assert "enough new notes" in words_in(notice(user, "training"))
+    project = user.project
+    corrections.finish(user.note)
+    user.notice("enough new notes")
     project.remember("train_unasked", True)
     corrections.finish(Review(project, 2))
-    assert user.workspace.teacher.is_running
+    assert user.is_busy("training")
     user.wait_for_jobs()
-    assert "Model 2 is ready" in words_in(notice(user, "training"))
+    user.notice("Model 2 is ready")
     assert current_model(project).name == "model"
 
 
 def test_models_are_imported_used_exported_and_deleted(reviewing, tiny_model, tmp_path):
     user = reviewing(note("n", "[Rash|problem]", score=None))
-    project, seen = user.session.project, []
+    project, seen = user.project, []
 
     def manage(dialog):
         click_button(dialog, "Import")
-        user.wait_for(lambda: dialog.table.currentRow() == 1)
+        user.wait_for(lambda: named(dialog, "Models").currentRow() == 1)
         click_button(dialog, "Use this")
-        seen.append((current_model(project).name, dialog.details.toPlainText()))
+        seen.append(
+            (current_model(project).name, named(dialog, "About the selected model").toPlainText())
+        )
         click_button(dialog, "Export")
         user.wait_for(lambda: len(user.heard) == 5)
-        dialog.table.selectRow(0)
+        select_row(dialog, "Models", 0)
         click_button(dialog, "Use this")
-        dialog.table.selectRow(1)
+        select_row(dialog, "Models", 1)
         click_button(dialog, "Delete")
         dialog.accept()
 
@@ -175,14 +180,15 @@ def test_the_dashboard_counts_fates_and_leads_to_errors(reviewing):
     user = reviewing(note("n", "Chest [pain|problem], [cold|problem], [ASA|test], [CT|test], MRI"))
     user.press("Tab", "Q", "Tab", "X", "3", "Tab", "Space", "End", "2", "Ctrl+Return")
     user.choose("dashboard")
-    dashboard = user.window.findChild(Dashboard)
-    user.wait_for(lambda: dashboard.fates.bars)
-    assert [bar.value for bar in dashboard.fates.bars] == [1, 0, 1, 1, 1, 1]
-    assert dashboard.progress.points[-1][1] == 1
+    dashboard = user.dialog("Dashboard")
+    fates = named(dashboard, "How suggestions fared")
+    user.wait_for(lambda: fates.bars)
+    assert [bar.value for bar in fates.bars] == [1, 0, 1, 1, 1, 1]
+    assert named(dashboard, "Notes finished").points[-1][1] == 1
     found = []
     for kind in range(4):
-        dashboard.kind.setCurrentIndex(kind)
-        dashboard.errors.setCurrentRow(0)
+        named(dashboard, "Kind of error").setCurrentIndex(kind)
+        select_row(dashboard, "Errors", 0)
         found.append(user.selected)
     assert found == ["Chest pain", "ASA", "cold", "MRI"]
 
@@ -193,15 +199,13 @@ def test_a_spreadsheet_goes_in_and_current_problems_come_out(reviewing, tmp_path
     table.write_text("MRN;Report;Narrative\n007;a b;Has asthma. Denies fever. Takes aspirin.\n")
 
     def pick_column(dialog):
-        assert dialog.columns().text is None
-        dialog.text.setCurrentText("Narrative")
+        assert named(dialog, "Note text").currentData() is None
+        pick(dialog, "Note text", "Narrative")
         click_button(dialog, "Import")
 
     def present_problems(dialog):
-        dialog.format.setCurrentIndex(dialog.format.findData("csv"))
-        for boxes, kept in ((dialog.labels, "problem"), (dialog.assertions, "present")):
-            for name, box in boxes.items():
-                box.setChecked(name == kept)
+        pick(dialog, "Format", "csv")
+        tick_only(dialog, "problem", "present")
         click_button(dialog, "Export")
 
     user.will_answer(table, pick_column, "OK")
@@ -226,7 +230,7 @@ def test_good_files_arrive_beside_bad_ones_and_both_texts_can_be_kept(reviewing,
     user.drop(*(tmp_path / name for name in files))
     user.wait_for_jobs()
     assert "empty.txt: it is empty" in user.heard[0]
-    names = [Review(user.session.project, each).name for each in note_ids(user.session.project)]
+    names = [Review(user.project, each).name for each in note_ids(user.project)]
     assert names == ["a", "b", "a (2)"]
 
 
@@ -235,7 +239,7 @@ def test_a_pasted_note_keeps_its_text(reviewing, qapp):
     qapp.clipboard().setText("Has\u00a0gout.\n<b>Well</b>")
     user.will_answer("Add the note")
     user.choose("paste")
-    assert user.view.text == "Has\u00a0gout.\n<b>Well</b>"
+    assert user.text == "Has\u00a0gout.\n<b>Well</b>"
 
 
 def test_an_export_over_files_is_asked_about(reviewing, tmp_path):
@@ -249,7 +253,7 @@ def test_an_export_over_files_is_asked_about(reviewing, tmp_path):
     out.write_text("precious")
 
     def as_jsonl(dialog):
-        dialog.format.setCurrentIndex(dialog.format.findData("jsonl"))
+        pick(dialog, "Format", "jsonl")
         dialog.accept()
 
     user.will_answer(as_jsonl, out, "Cancel")
@@ -270,44 +274,42 @@ def test_every_edit_made_during_an_import_and_a_suggestion_run_persists(reviewin
     lines = (json.dumps({"id": f"n{n}", "text": f"Fever on day {n}. " * 20}) for n in range(5000))
     (tmp_path / "many.jsonl").write_text("\n".join(lines))
     user.drop(tmp_path / "many.jsonl")
-    user.wait_for(lambda: user.workspace.intake.is_running and user.workspace.suggester.watcher.job)
+    user.wait_for(lambda: user.is_busy("importing"))
+    user.worker("suggesting")
     user.press(*["Space"] * 101)
-    user.wait_for(lambda: not user.workspace.intake.is_running)
-    project = user.session.project
+    user.wait_for(lambda: not user.is_busy("importing"))
+    project = user.project
     assert (len(Review(project, 1).annotations), len(note_ids(project))) == (100, 5001)
 
 
 def test_the_window_outlives_a_worker_and_can_retry(reviewing):
     user = reviewing(Document("n", "Denies chest pain."))
-    psutil.Process(user.workspace.suggester.watcher.job.pid).kill()
-    strip = notice(user, "suggestions")
-    assert "stopped unexpectedly" in words_in(strip)
-    click_button(strip, "Try again")
+    user.worker("suggesting").kill()
+    click_button(user.notice("stopped unexpectedly"), "Try again")
     user.wait_for_jobs()
     assert user.spans() == [("chest pain", "problem")]
 
 
 def test_a_worker_that_hangs_is_given_up(reviewing):
     user = reviewing(Document("n", "Denies chest pain."))
-    watcher = user.workspace.suggester.watcher
-    psutil.Process(worker := watcher.job.pid).suspend()
-    watcher.patience_seconds = 0.2
-    assert "stopped responding" in words_in(notice(user, "suggestions"))
-    assert not psutil.pid_exists(worker)
+    worker = user.worker("suggesting")
+    worker.suspend()
+    user.lose_patience_with("suggesting")
+    user.notice("stopped responding")
+    assert not worker.is_running()
 
 
 def test_the_demo_opens_and_suggests_without_torch_in_the_window():
     script = """
-import sys, time
+import sys
 from PySide6.QtWidgets import QApplication
 from cner_desktop.ui.application import start
-application = QApplication([])
-window = start(application, None, demo=True)
-while not window.session.index.marks:
-    application.processEvents()
-    time.sleep(0.01)
-window.close()
+from tests.ui.driver import Driver
+user = Driver(start(QApplication([]), None, demo=True))
+user.wait_for(user.spans)
+user.leave()
 print([name for name in ("torch", "onnxruntime", "transformers", "numpy") if name in sys.modules])
 """
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    root = Path(__file__).parents[2]
+    done = subprocess.run([sys.executable, "-c", script], cwd=root, capture_output=True, text=True)
     assert (done.stdout, done.returncode) == ("[]\n", 0), done.stderr

@@ -1,26 +1,30 @@
 import csv
 import json
 
-from PySide6.QtWidgets import QDialog, QTableWidget
-
 from cner_desktop.project.project import Project
-from cner_desktop.ui import opening
 from cner_model import Document, Span
 from tests.project.helpers import add
-from tests.ui.driver import click_button, note, words_in
+from tests.ui.driver import (
+    click_button,
+    named,
+    note,
+    rows_in,
+    tick_only,
+    words_in,
+)
 
 TEXT = "Severe chest pain and fever. Gave aspirin."
 
 
 def test_three_annotators_from_dealing_to_training(reviewing, cner, tiny_model, tmp_path):
     user = reviewing(*(Document(f"n{number}", TEXT) for number in range(3)))
-    lead = user.session.project.path
+    lead = user.project.path
 
     def deal(dialog):
-        dialog.people.setText("ben, cy, di")
-        dialog.twice.setValue(100)
-        dialog.blind.setChecked(True)
-        assert dialog.outcome.text().endswith("3 notes will be done twice.")
+        named(dialog, "People").setText("ben, cy, di")
+        named(dialog, "Done twice").setValue(100)
+        tick_only(dialog, "Blind")
+        assert "3 notes will be done twice." in words_in(dialog)
         click_button(dialog, "Choose")
 
     (tmp_path / "out").mkdir()
@@ -34,15 +38,15 @@ def test_three_annotators_from_dealing_to_training(reviewing, cner, tiny_model, 
         "di": {"chest pain": "1", "fever": "1", "aspirin": "2"},
     }
     for person, path in zip(marked, sorted((tmp_path / "out").glob("*.cner")), strict=True):
-        opening.open_project(user.window, path)
-        assert user.workspace.status.person.text() == f"Annotator: {person}"
+        user.open(path)
+        assert user.sees(f"Annotator: {person}")
         for _ in range(2):
-            assert (user.session.blind, user.spans()) == (True, [])
+            assert (user.is_blind, user.spans()) == (True, [])
             for words, key in marked[person].items():
                 user.drag_over(user.edges(words))
                 user.press(key)
             user.press("Ctrl+Return")
-    opening.open_project(user.window, lead)
+    user.open(lead)
     for path in sorted((tmp_path / "out").glob("*.cner")):
         user.will_answer(path, "OK")
         user.choose("take-back")
@@ -53,25 +57,24 @@ def test_three_annotators_from_dealing_to_training(reviewing, cner, tiny_model, 
     pairs = json.loads(cner("agreement", lead, "--json").stdout)["pairs"]
     assert [round(3 * pair["exact_f1"]) for pair in pairs] == [2, 2, 1]
     user.choose("agreement")
-    user.wait_for(lambda: user.workspace.findChild(QDialog))
-    shown = user.workspace.findChild(QDialog)
-    assert "0.667" in [each.item(0, 2).text() for each in shown.findChildren(QTableWidget)]
+    shown = user.dialog("Agreement")
+    assert rows_in(shown, "By pair")[0][2] == "0.667"
     shown.close()
     assert "annotators disagree: 3" in cner("export", lead, tmp_path / "none").stderr
 
     user.choose("adjudicate")
-    user.wait_for(lambda: user.session.is_adjudicating)
+    user.wait_for(lambda: user.is_adjudicating)
     for _ in range(3):
         assert ("fever", "problem") in user.spans(confirmed=True)
         user.press("Ctrl+Return")
         assert "undecided" in user.remark
-        while user.session.open_suggestions:
-            wanted = (user.selected, user.session.labels[user.view.selected.label_id].name)
+        while user.spans(confirmed=False):
+            wanted = user.span(user.selected_mark)
             user.press(
                 "Space" if wanted in (("chest pain", "problem"), ("aspirin", "treatment")) else "X"
             )
         user.press("Ctrl+Return")
-    assert user.workspace.notes.progress.text() == "3 of 3 finished"
+    assert user.sees("3 of 3 finished")
     user.choose("close")
 
     assert cner("export", lead, tmp_path / "gold").returncode == 0
@@ -87,17 +90,16 @@ def test_adjudication_names_each_version_and_can_be_undone(reviewing):
     user = reviewing(note("n", "No [fever|problem] or [rash|problem]", score=None))
     other = note("n", "No [fever|problem] or rash", score=None)
     absent = Span(3, 8, "problem", "absent")
-    add(user.session.project, Document("n", other.text, (absent,)), annotator="ben")
+    add(user.project, Document("n", other.text, (absent,)), annotator="ben")
     user.choose("adjudicate")
-    user.wait_for(lambda: user.session.is_adjudicating)
-    tags = [each.look.tags[0] for each in user.view.highlights()]
-    assert tags == ["problem ana present, ben absent", "problem by ana"]
+    user.wait_for(lambda: user.is_adjudicating)
+    assert user.tags() == ["problem ana present, ben absent", "problem by ana"]
     user.press("V")
     assert user.spans(confirmed=True) == []
     user.press("Tab", "N", "Tab", "X", "Ctrl+Z")
     assert (user.spans(confirmed=False), user.selected) == ([("rash", "problem")], "rash")
-    click_button(user.workspace.notices, "Stop")
-    assert [mark.assertion for mark in user.view.index.marks] == ["present", "present"]
+    click_button(user.notice("Adjudicating"), "Stop")
+    assert user.assertions() == ["present", "present"]
 
 
 def test_the_history_is_shown_and_saved(reviewing, tmp_path):
@@ -105,7 +107,7 @@ def test_the_history_is_shown_and_saved(reviewing, tmp_path):
     user.press("Tab", "N")
     user.choose("note-audit")
     user.will_answer(tmp_path / "history.csv")
-    click_button(user.workspace.findChild(QDialog), "Save")
+    click_button(user.dialog("History"), "Save")
     with (tmp_path / "history.csv").open(encoding="utf-8-sig", newline="") as file:
         latest = next(csv.DictReader(file))
     assert (latest["Person"], latest["Note"], latest["Action"]) == (
@@ -117,17 +119,16 @@ def test_the_history_is_shown_and_saved(reviewing, tmp_path):
 
 
 def test_the_name_is_asked_for_once(user, tmp_path):
-    user.window.preferences.name = None
-    user.window.show_project(Project.create(tmp_path / "first.cner", "ana"))
-    assert "under the name ana" in words_in(user.workspace.notices)
+    user.preferences.name = None
+    user.work_on(Project.create(tmp_path / "first.cner", "ana"))
 
     def type_name(dialog):
         dialog.setTextValue("Dr Ben")
         dialog.accept()
 
     user.will_answer(type_name)
-    click_button(user.workspace.notices, "Change")
-    assert user.workspace.status.person.text() == "Annotator: Dr Ben"
+    click_button(user.notice("under the name ana"), "Change")
+    assert user.sees("Annotator: Dr Ben")
     user.will_answer(tmp_path / "second.cner")
     user.choose("new")
-    assert (user.session.project.user, user.workspace.notices.shown) == ("Dr Ben", {})
+    assert (user.project.user, user.notices) == ("Dr Ben", [])
