@@ -61,10 +61,10 @@ def main(scratch):
     training.hide()
 
     first = notes[0]
-    other = [*first.spans[:2], *first.spans[3:]]
+    other = [*first.entities[:2], *first.entities[3:]]
     other[4] = other[4].moved(first.text.rindex(" ", 0, other[4].end) + 1, other[4].end)
     add(project, first, annotator="Ben")
-    add(project, replace(first, spans=tuple(other)), annotator="Cy")
+    add(project, replace(first, entities=tuple(other)), annotator="Cy")
     user.choose("adjudicate")
     user.wait_for(lambda: user.is_adjudicating)
     user.focus_text()

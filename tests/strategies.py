@@ -2,8 +2,9 @@
 
 from hypothesis import strategies as st
 
-from cner_model import Document, Span
-from cner_model.annotations.entities import ASSERTIONS, in_order, keep_longest, trim
+from cner_model import Document, Entity
+from cner_model.annotations.built_in import ASSERTIONS
+from cner_model.annotations.entities import in_order, keep_longest, trim
 
 _AWKWARD = ["\r\n", "\n", "\r", " ", "  ", "\t", "\u00a0", "\u2028", "\f", "😀", "e\u0301", "שלום"]
 _CLINICAL = ["pain", "N/V/D", "5.5", ". ", '"', "||", "#", "-DOCSTART-", "<b>", "&amp;", "=1+1"]
@@ -25,5 +26,7 @@ def documents(draw, *, overlaps=True):
         if edges := trim(text, *sorted(ends)):
             label = draw(st.sampled_from(["problem", "test"]))
             assertion = draw(st.sampled_from(ASSERTIONS)) if label == "problem" else None
-            spans[*edges, label] = Span(*edges, label, assertion)
+            spans[*edges, label] = Entity(
+                *edges, label, {"assertion": assertion} if assertion else {}
+            )
     return Document("n", text, (in_order if overlaps else keep_longest)(spans.values()))

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import typer
 
-from cner_desktop.formats import Progress, Report
+from cner_desktop.formats import BytesRead, Report
 
 Item = TypeVar("Item")
 Update = Callable[[float, float | None], None]
@@ -68,7 +68,7 @@ def progress(title: str, *, unit: str = "") -> Iterator[Update]:
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
-def counted(title: str, notes: Iterable[Item], read: Progress | None = None) -> Iterator[Item]:
+def counted(title: str, notes: Iterable[Item], read: BytesRead | None = None) -> Iterator[Item]:
     """`read` follows the files that the notes come from, which gives the bar an end."""
     with progress(title, unit="notes") as update:
         for done, note in enumerate(notes, 1):

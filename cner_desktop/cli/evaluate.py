@@ -28,7 +28,7 @@ def evaluate(
         report.refuse(gold, "there are no labelled notes to score.")
         conclude(report)
     scores = {name: scoring.score_notes(notes.values(), each) for name, each in _MEASURES.items()}
-    assertions = scoring.assertion_score(notes.values())
+    assertions = scoring.attribute_score("assertion", notes.values())
     if as_json:
         any_label = scoring.score_notes(notes.values(), scoring.exact_span)
         results = {name: score.as_dict() for name, score in scores.items()}

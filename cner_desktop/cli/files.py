@@ -10,8 +10,8 @@ from cner_desktop.cli import options
 from cner_desktop.cli.console import conclude, counted
 from cner_desktop.formats import (
     DEFAULT_FORMAT,
+    BytesRead,
     Columns,
-    Progress,
     Report,
     writable_format,
     write_documents,
@@ -42,7 +42,7 @@ def tag(
 
     if workers > 1 and device not in ("auto", "cpu"):
         raise typer.BadParameter("Several workers run on the CPU.", param_hint="--workers")
-    report, progress = Report(), Progress()
+    report, progress = Report(), BytesRead()
     reading = options.read_options(Columns(text_column, id_column, patient_column))
 
     notes = distinct(read_inputs(paths, report, Wanted.TEXT, reading, progress), report)
@@ -61,7 +61,7 @@ def convert(
     force: options.Force = False,
 ) -> None:
     """Write notes and their labels in another format."""
-    report, progress = Report(), Progress()
+    report, progress = Report(), BytesRead()
     reading = options.read_options(Columns(text_column, id_column, patient_column), map_label)
     notes = distinct(read_inputs(paths, report, Wanted.FINISHED, reading, progress), report)
     _write(counted("Converting", notes, progress), paths, out, format, force, report)

@@ -13,8 +13,8 @@ from cner_desktop.cli import options
 from cner_desktop.cli.console import conclude, counted, progress, say
 from cner_desktop.formats import (
     DEFAULT_FORMAT,
+    BytesRead,
     Columns,
-    Progress,
     Report,
     writable_format,
     write_documents,
@@ -94,7 +94,7 @@ def import_notes(
     _refuse_if_swapped(project, paths)
     path, user, report = project_path(project), Preferences.load().user, Report()
     reading = options.read_options(Columns(text_column, id_column, patient_column), map_label)
-    read = Progress()
+    read = BytesRead()
     wanted = Wanted.ONE_VERSION if annotator or arrive_as else Wanted.EVERYTHING
     documents = read_inputs(paths, report, wanted, reading, read)
     existed = path.exists()

@@ -50,14 +50,14 @@ def deal(
     if again and (twice or most or pool != "new"):
         raise typer.BadParameter("It takes no --twice, --most or --pool.", param_hint="--again")
     with changing(opened(project, writing=True, take_over=take_over)) as lead:
-        names, wanted = dealing.checked_people(lead, people), dealing.Stock(pool)
+        names, wanted = dealing.checked_people(lead, people), dealing.Pool(pool)
         if again:
             hands = dealing.unfinished_hands(lead, names)
             why_none = "They have no unfinished notes that were dealt to them."
         else:
-            candidates = dealing.stocks(lead)[wanted]
+            candidates = dealing.pools(lead)[wanted]
             hands = dealing.deal(candidates, names, twice=twice, most=most, seed=seed)
-            why_none = f"There are no {dealing.STOCK_TITLES[wanted]}. --pool picks others."
+            why_none = f"There are no {dealing.POOL_TITLES[wanted]}. --pool picks others."
         if not hands:
             raise CnerError(why_none)
         with progress("Handing out", unit="notes") as update:
@@ -74,7 +74,7 @@ def deal(
         say(handout.summary())
     for name in (name for name in names if name not in hands):
         say(f"{name} gets no notes, and no file.")
-    if wanted is dealing.Stock.FINISHED_ONCE:
+    if wanted is dealing.Pool.FINISHED_ONCE:
         say("These notes are gold again once their second versions are in.")
     else:
         say(f"{plural(dealing.done_twice(hands), 'note')} will be done twice.")

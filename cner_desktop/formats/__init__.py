@@ -2,7 +2,7 @@
 
 from cner_desktop.formats.base import Format, ReadOptions
 from cner_desktop.formats.columns import Columns
-from cner_desktop.formats.io.progress import Progress
+from cner_desktop.formats.io.progress import BytesRead
 from cner_desktop.formats.io.report import Report
 from cner_desktop.formats.reading import read_documents
 from cner_desktop.formats.registry import (
@@ -19,9 +19,9 @@ __all__ = [
     "FORMATS",
     "READABLE_PATTERNS",
     "WRITABLE",
+    "BytesRead",
     "Columns",
     "Format",
-    "Progress",
     "ReadOptions",
     "Report",
     "read_documents",

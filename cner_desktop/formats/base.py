@@ -9,12 +9,13 @@ from typing import Any
 
 from cner_desktop.formats.columns import Columns
 from cner_desktop.formats.io import limits
-from cner_desktop.formats.io.pool import Pool
+from cner_desktop.formats.io.pool import SourcePool
 from cner_desktop.formats.io.report import FormatError, Report
 from cner_desktop.formats.io.sources import Source
-from cner_model import Document, Span
+from cner_model import Document, Entity
+from cner_model.annotations.built_in import ASSERTIONS
 from cner_model.annotations.documents import MadeId
-from cner_model.annotations.entities import ASSERTIONS, in_order, trim
+from cner_model.annotations.entities import ASSERTION, Key, in_order, trim
 
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _WITHIN_A_WORD = re.compile(r"(?<=[a-z])[a-z]")
@@ -39,7 +40,7 @@ class ReadOptions:
 
 
 # Takes the files that it recognises from the pool, and yields their notes through `checked`.
-Reader = Callable[[Pool, ReadOptions, Report], Iterator[Document]]
+Reader = Callable[[SourcePool, ReadOptions, Report], Iterator[Document]]
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,7 @@ class Detail(StrEnum):
 
     def is_in(self, document: Document) -> bool:
         if self in (Detail.ASSERTION, Detail.SCORE):
-            return any(getattr(span, self) is not None for span in document.spans or ())
+            return any(getattr(span, self) is not None for span in document.entities or ())
         return bool(document.meta if self is Detail.METADATA else getattr(document, self))
 
 
@@ -118,7 +119,7 @@ def one_note_each(
 ) -> Reader:
     """The reader of a format whose file is one unlabelled note."""
 
-    def read(pool: Pool, options: ReadOptions, report: Report) -> Iterator[Document]:
+    def read(pool: SourcePool, options: ReadOptions, report: Report) -> Iterator[Document]:
         for source in pool.take(wanted):
             with report.guard(source):
                 document = Document(source.note_id, text_of(source, report))
@@ -149,10 +150,10 @@ def checked(
     if not text.isascii() and _SURROGATE.search(text):
         report.notice("Notes in which half a character was replaced by \ufffd", place)
         document = replace(document, text=_SURROGATE.sub("\ufffd", text))
-    if document.spans is None or options.ignore_labels:
-        return replace(document, spans=None)
-    kept: dict[tuple[int, int, str], Span] = {}
-    for span in document.spans:
+    if document.entities is None or options.ignore_labels:
+        return replace(document, entities=None)
+    kept: dict[Key, Entity] = {}
+    for span in document.entities:
         with report.guard(f"{place}, span {span.start}-{span.end}"):
             fitted = _fitted(span, text)
             if (fitted.start, fitted.end) != (span.start, span.end):
@@ -161,7 +162,7 @@ def checked(
                 report.notice("Spans that cut a word, as shifted offsets would", place)
             if kept.setdefault(fitted.key, fitted) is not fitted:
                 report.notice("Repeated spans kept once", place)
-    document = replace(document, spans=in_order(kept.values()))
+    document = replace(document, entities=in_order(kept.values()))
     if not (lacks_spans or has_refused()):
         return document
     if document.is_finished:
@@ -169,7 +170,7 @@ def checked(
     return replace(document, finished=False, incomplete=True)
 
 
-def _fitted(span: Span, text: str) -> Span:
+def _fitted(span: Entity, text: str) -> Entity:
     if span.start >= span.end:
         raise FormatError("its end does not come after its start.")
     if span.start < 0 or span.end > len(text):
@@ -182,7 +183,11 @@ def _fitted(span: Span, text: str) -> Span:
     if edges is None:
         raise FormatError("it holds only white space.")
     label = " ".join(span.label.split())
-    return Span(*edges, label, assertion_named(span.assertion), span.score)
+    return (
+        span.moved(*edges)
+        ._replace(label=label)
+        .with_attribute(ASSERTION, assertion_named(span.assertion))
+    )
 
 
 def known_assertion(spelling: str | None) -> str | None:

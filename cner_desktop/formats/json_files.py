@@ -11,7 +11,7 @@ import msgspec
 from cner_desktop.formats.base import ReadOptions, Record, RecordReader, checked
 from cner_desktop.formats.columns import meant_by
 from cner_desktop.formats.io import limits
-from cner_desktop.formats.io.pool import Pool
+from cner_desktop.formats.io.pool import SourcePool
 from cner_desktop.formats.io.report import FormatError, Report
 from cner_desktop.formats.io.sources import Source, decode
 from cner_model import Document
@@ -22,7 +22,7 @@ _OPENING = re.compile(r'\s*\[?\s*\{\s*"\w+"\s*:')
 
 
 def read(
-    readers: Sequence[RecordReader], pool: Pool, options: ReadOptions, report: Report
+    readers: Sequence[RecordReader], pool: SourcePool, options: ReadOptions, report: Report
 ) -> Iterator[Document]:
     for source in pool.take(_is_json):
         with report.guard(source):

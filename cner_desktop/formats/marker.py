@@ -9,6 +9,7 @@ import msgspec
 
 from cner_desktop.formats.io.report import FormatError
 from cner_model import Document
+from cner_model.annotations.schemes import Known
 
 # Lies in a folder while an export moves its files in, one by one.
 UNFINISHED_FILE = "UNFINISHED-EXPORT"
@@ -62,11 +63,11 @@ class Marker(msgspec.Struct, dict=True):
             is_stranger = self.files and file.name not in self.files and self.has_model_output
             return (
                 replace(document, finished=False)
-                if is_stranger and document.spans is not None
+                if is_stranger and document.entities is not None
                 else document
             )
         if entry.id:
             document = replace(document, id=entry.id, made_id=None)
         if entry.label_set is not None:
-            document = replace(document, known_labels=frozenset(self.label_sets[entry.label_set]))
+            document = replace(document, known=Known(frozenset(self.label_sets[entry.label_set])))
         return document if entry.finished else replace(document, finished=False)

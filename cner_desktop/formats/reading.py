@@ -9,14 +9,14 @@ from pathlib import Path, PurePath
 from cner_desktop.formats import json_files
 from cner_desktop.formats.base import FilesPerNote, Reader, ReadOptions
 from cner_desktop.formats.io.archives import unpacked
-from cner_desktop.formats.io.pool import Pool, find_sources
-from cner_desktop.formats.io.progress import Progress
+from cner_desktop.formats.io.pool import SourcePool, find_sources
+from cner_desktop.formats.io.progress import BytesRead
 from cner_desktop.formats.io.report import Report
 from cner_desktop.formats.io.sources import Source
 from cner_desktop.formats.marker import MARKER_FILE, UNFINISHED_FILE, Marker
 from cner_desktop.formats.registry import FORMATS
 from cner_model import Document
-from cner_model.annotations.entities import relabelled
+from cner_model.annotations.schemes import Known
 
 _READERS: tuple[Reader, ...] = (
     partial(json_files.read, [format.records for format in FORMATS if format.records]),
@@ -41,7 +41,7 @@ def read_documents(
     paths: Iterable[Path],
     report: Report,
     options: ReadOptions | None = None,
-    progress: Progress | None = None,
+    progress: BytesRead | None = None,
 ) -> Iterator[Document]:
     """Streams the notes. What cannot be read goes into the report, and the rest still arrive."""
     options, paths = options or ReadOptions(), list(paths)
@@ -50,7 +50,7 @@ def read_documents(
         sources = unpacked(find_sources(with_partners(paths), report), archives, report)
         if progress is not None:
             progress.follow(source.meter for source in sources)
-        pool = Pool(sources)
+        pool = SourcePool(sources)
         marked = _what_markers_say(pool, sources, report)
         for read in _READERS:
             for document in read(pool, options, report):
@@ -73,7 +73,7 @@ def distinct(documents: Iterable[Document], report: Report) -> Iterator[Document
     """One note an id, for a caller that has no project to settle it."""
     seen: dict[str, tuple[int, int, str | None]] = {}
     for document in documents:
-        identity = hash((document.text, document.patient)), hash(document.spans)
+        identity = hash((document.text, document.patient)), hash(document.entities)
         if document.id not in seen:
             seen[document.id] = *identity, document.annotator
             yield document
@@ -104,7 +104,9 @@ def with_partners(paths: Iterable[Path]) -> Iterator[Path]:
         yield from filter(Path.is_file, partners)
 
 
-def _what_markers_say(pool: Pool, sources: list[Source], report: Report) -> dict[str, _Amendment]:
+def _what_markers_say(
+    pool: SourcePool, sources: list[Source], report: Report
+) -> dict[str, _Amendment]:
     """By the id that a reader will give the note. A marker speaks for its subfolders too."""
     markers: dict[PurePath, Marker] = {}
     # Were a damaged marker ignored, model output would arrive as a person's work.
@@ -129,10 +131,9 @@ def _what_markers_say(pool: Pool, sources: list[Source], report: Report) -> dict
 
 def with_labels_mapped(document: Document, options: ReadOptions) -> Document:
     """The labels of its spans count among those that it was finished under."""
-    names, spans, known = options.label_map, document.spans, document.known_labels
-    if names and spans:
-        document = replace(document, spans=(spans := relabelled(spans, names)))
-    if known is None:
+    if options.label_map:
+        document = document.relabelled(options.label_map)
+    if document.known is None:
         return document
-    known = frozenset(names.get(label, label) for label in known)
-    return replace(document, known_labels=known | {span.label for span in spans or ()})
+    used = Known.used_by(document.entities or (), document.relations)
+    return replace(document, known=document.known | used)

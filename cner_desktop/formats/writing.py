@@ -76,7 +76,7 @@ class _Folder:
         names, labels = FileNames(), set[str]()
         for document in documents:
             self._stems.append(stem := names.stem_for(document.id))
-            labels.update(span.label for span in document.spans or ())
+            labels.update(span.label for span in document.entities or ())
             for suffix, content in self._writer.render(document, self._report).items():
                 self._save(f"{stem}{suffix}", content)
             self._mark(stem, document)
@@ -119,10 +119,10 @@ class _Folder:
     def _mark(self, stem: str, document: Document) -> None:
         entry = Entry(
             id=None if stem == document.id else document.id,
-            finished=document.spans is None or document.is_finished,
+            finished=document.entities is None or document.is_finished,
         )
-        if document.known_labels is not None:
-            spelt = set(map(self._writer.spelling, document.known_labels))
+        if document.known is not None:
+            spelt = set(map(self._writer.spelling, document.known.labels))
             entry.label_set = self._marker.number_for(spelt)
         if entry.id is not None:
             self._report.notice("Notes whose id was made safe as a file name", stem)

@@ -1,13 +1,13 @@
 """An old model against a new one on notes that neither has learnt from, in plain words."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from msgspec import Struct
 
 from cner_desktop.phrasing import plural
 from cner_model import Document
-from cner_model.annotations.entities import relabelled
 from cner_model.annotations.scoring import Counts, Score, exact
 
 # With fewer, resampling notes says little.
@@ -91,9 +91,14 @@ def compare(
     notes = fair if len(fair) >= ENOUGH_NOTES else held_out
 
     def scored(folder: Path) -> list[Score]:
-        found = Tagger.load(folder, device="cpu").tag(note.text for note in notes)
+        found = Tagger.load(folder, device="cpu").find(note.text for note in notes)
         return [
-            exact(note.spans or (), note.judged(relabelled(spans, renamed or {})))
+            exact(
+                note.entities or (),
+                note.judged(
+                    replace(note, entities=tuple(spans)).relabelled(renamed or {}).entities or ()
+                ),
+            )
             for note, spans in zip(notes, found, strict=True)
         ]
 

@@ -8,10 +8,10 @@ from cner_desktop.formats.reading import distinct
 from cner_desktop.jobs.inputs import Wanted, read_inputs
 from cner_desktop.phrasing import plural
 from cner_desktop.project.storage.folders import is_project
-from cner_model import CnerError, Span
-from cner_model.text.alignment import spans_in
+from cner_model import CnerError, Entity
+from cner_model.text.alignment import aligned
 
-Spans = tuple[Span, ...]
+Spans = tuple[Entity, ...]
 
 
 def paired_spans(gold: Path, predicted: Path, report: Report) -> dict[str, tuple[Spans, Spans]]:
@@ -27,17 +27,17 @@ def paired_spans(gold: Path, predicted: Path, report: Report) -> dict[str, tuple
     unfinished = []
     for note_id, truth in truths.items():
         guess = guesses.pop(note_id, None)
-        if truth.spans is None:
+        if truth.entities is None:
             report.notice("Notes not scored, as the gold side has no labels for them", note_id)
         elif not truth.is_finished:
             unfinished.append(note_id)
         elif guess is None:
             report.notice("Notes with no prediction, counted as missed", note_id)
-            pairs[note_id] = truth.spans, ()
+            pairs[note_id] = truth.entities, ()
         else:
             with report.guard(predicted):
-                found = spans_in(truth.text, guess)
-                pairs[note_id] = truth.spans, (judged := tuple(truth.judged(found)))
+                found = aligned(guess, truth.text).entities or ()
+                pairs[note_id] = truth.entities, (judged := tuple(truth.judged(found)))
                 for span in set(found) - set(judged):
                     report.notice(
                         "Predictions not judged, as the note was finished without their label",
@@ -56,5 +56,5 @@ def paired_spans(gold: Path, predicted: Path, report: Report) -> dict[str, tuple
             report.notice("Notes not scored, as they are not finished", note_id)
         else:
             report.notice("Predicted notes that the gold side lacks, counted as wrong", note_id)
-            pairs[note_id] = (), guess.spans or ()
+            pairs[note_id] = (), guess.entities or ()
     return pairs

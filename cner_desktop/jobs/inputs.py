@@ -5,7 +5,7 @@ from dataclasses import replace
 from enum import Enum, auto
 from pathlib import Path
 
-from cner_desktop.formats import Progress, ReadOptions, Report, read_documents
+from cner_desktop.formats import BytesRead, ReadOptions, Report, read_documents
 from cner_desktop.formats.columns import listed
 from cner_desktop.formats.reading import with_labels_mapped
 from cner_desktop.project.preferences import Preferences
@@ -34,7 +34,7 @@ def read_inputs(
     report: Report,
     wanted: Wanted,
     options: ReadOptions | None = None,
-    progress: Progress | None = None,
+    progress: BytesRead | None = None,
 ) -> Iterator[Document]:
     options = replace(options or ReadOptions(), ignore_labels=wanted is Wanted.TEXT)
     report.text_columns |= _read_ahead(paths, wanted, options).text_columns
@@ -54,7 +54,9 @@ def _read_ahead(paths: Sequence[Path], wanted: Wanted, options: ReadOptions) -> 
     for read, note in enumerate(
         _read(paths, trial, wanted, replace(options, label_map={}), None), 1
     ):
-        labels.update(note.known_labels or (), (span.label for span in note.spans or ()))
+        labels.update(
+            note.known.labels if note.known else (), (span.label for span in note.entities or ())
+        )
         if read >= _NOTES_SAMPLED and all_match():
             break
     if all_match() or not read:
@@ -78,7 +80,7 @@ def _read(
     report: Report,
     wanted: Wanted,
     options: ReadOptions,
-    progress: Progress | None,
+    progress: BytesRead | None,
 ) -> Iterator[Document]:
     for path in filter(is_project, paths):
         try:

@@ -98,7 +98,7 @@ class Reproduction:
         corpus, seeds = Corpus.of(self.training), published.YANGS_SEEDS[: self.seeds]
         run = Run(corpus=corpus, start=recipe.network, settings=recipe.training, device=self.device)
         folder = self.out / f"{name}-{len(seeds)}-{fingerprint(run)[:8]}"
-        tested = hashlib.sha256(ascii([(n.text, n.spans) for n in self.testing]).encode())
+        tested = hashlib.sha256(ascii([(n.text, n.entities) for n in self.testing]).encode())
         scores = folder.with_name(f"{folder.name}-{tested.hexdigest()[:8]}.json")
         if not folder.exists():
             train_model(run, folder, listen, seeds=seeds)

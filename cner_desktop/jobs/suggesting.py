@@ -22,7 +22,7 @@ def suggest_all(project: Project, tagger: "Tagger", progress: Callable[[int, int
     model_id = str(tagger.description.id)
     pending = not_run_by(project, model_id)
     pages = list(chunks(pending, _NOTES_A_TRANSACTION))
-    found = tagger.tag(text for page in pages for text in note_texts(project, page).values())
+    found = tagger.find(text for page in pages for text in note_texts(project, page).values())
     done = 0
     for page in pages:
         save_suggestions(project, model_id, {note_id: next(found) for note_id in page})
@@ -37,5 +37,5 @@ def work(link: Link, folder: Path, device: str) -> None:
 
     tagger = Tagger.load(folder, device=device)
     while (texts := link.recv()) is not None:
-        found = dict(zip(texts, tagger.tag(texts.values()), strict=True))
+        found = dict(zip(texts, tagger.find(texts.values()), strict=True))
         link.send((str(tagger.description.id), found))

@@ -10,7 +10,7 @@ from functools import cache
 from itertools import tee
 from pathlib import Path
 
-from cner_model import CnerError, Document, Span, Tagger
+from cner_model import CnerError, Document, Entity, Tagger
 from cner_model.tagger import blocks_of
 
 _MOST_ON_WINDOWS = 61
@@ -23,18 +23,26 @@ def tag_documents(
     notes, read_ahead = tee(documents)
     texts = (each.text for each in read_ahead)
     if workers == 1:
-        found = Tagger.load(folder, device=device).tag(texts)
+        found = Tagger.load(folder, device=device).find(texts)
     else:
         found = _tag_in_processes(folder, texts, workers)
     for spans, note in zip(found, notes, strict=True):
-        yield replace(note, spans=tuple(spans), finished=False, annotator=None, known_labels=None)
+        yield replace(
+            note,
+            entities=tuple(spans),
+            finished=False,
+            annotator=None,
+            known=None,
+            relations=(),
+            kept={},
+        )
 
 
-def _tag_in_processes(folder: Path, texts: Iterable[str], workers: int) -> Iterator[list[Span]]:
+def _tag_in_processes(folder: Path, texts: Iterable[str], workers: int) -> Iterator[list[Entity]]:
     from cner_desktop.jobs.child import follow_parent
 
     workers = min(workers, _MOST_ON_WINDOWS) if sys.platform == "win32" else workers
-    waiting: deque[Future[list[list[Span]]]] = deque()
+    waiting: deque[Future[list[list[Entity]]]] = deque()
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), follow_parent)
     try:
         for block in blocks_of(texts):
@@ -50,8 +58,8 @@ def _tag_in_processes(folder: Path, texts: Iterable[str], workers: int) -> Itera
         pool.shutdown(cancel_futures=True)
 
 
-def _tag_block(folder: Path, texts: list[str]) -> list[list[Span]]:
-    return list(_tagger(folder).tag(texts))
+def _tag_block(folder: Path, texts: list[str]) -> list[list[Entity]]:
+    return list(_tagger(folder).find(texts))
 
 
 @cache

@@ -1,14 +1,13 @@
 """A training run as the window and the commands ask for it. Importing this loads no torch."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from cner_desktop.formats import Report, read_documents
 from cner_desktop.jobs.comparison import Comparison
 from cner_desktop.project.corpus.split import Split
 from cner_model import Document
-from cner_model.annotations.entities import relabelled
 from cner_model.description import read_description
 from cner_model.settings import NetworkSettings, TrainingSettings
 from cner_model.training.corpus import Corpus
@@ -67,7 +66,7 @@ def cautions(corpus: Corpus) -> list[str]:
 def replay_notes(renamed: Mapping[str, str]) -> Sequence[Document]:
     """The bundled model's own fictional training notes, which say nothing of other labels."""
     notes = [
-        replace(note, spans=relabelled(note.spans or (), renamed))
+        note.relabelled(renamed)
         for path in fictional_notes()
         for position, note in enumerate(read_documents([path], Report()))
         if not is_validation_note(position)

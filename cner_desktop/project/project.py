@@ -22,6 +22,7 @@ from cner_desktop.project.storage.folders import real_file
 from cner_desktop.project.storage.linked_files import gather_from
 from cner_desktop.project.storage.lock import Lock
 from cner_desktop.project.storage.rows import new_id, store_state
+from cner_model.annotations.schemes import Scheme
 
 # Steps from name to name in the index, as DISTINCT would read every review.
 _PEOPLE = """
@@ -129,6 +130,9 @@ class Project:
         """Everyone who has work or an assignment here."""
         with self.read() as connection:
             return sorted(set(connection.exec_driver_sql(_PEOPLE).scalars()) - {GOLD})
+
+    def scheme(self) -> Scheme:
+        return self.labels().scheme
 
     def labels(self) -> LabelSet:
         with self.read() as connection:

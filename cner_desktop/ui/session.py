@@ -9,9 +9,10 @@ from cner_desktop.project.names import GOLD
 from cner_desktop.project.preferences import Preferences
 from cner_desktop.project.project import Project
 from cner_desktop.project.records.edits import Change, Place
-from cner_desktop.project.review.review import Mark, MarkIndex, Review
+from cner_desktop.project.review.review import MarkIndex, Review
 from cner_desktop.project.storage import tables
 from cner_desktop.project.team.adjudication import Adjudication
+from cner_model import Entity
 
 
 class Session(QObject):
@@ -61,19 +62,19 @@ class Session(QObject):
     def index(self) -> MarkIndex:
         """The open note's spans that the user may see."""
         if self._index is None:
-            marks: list[Mark] = []
+            marks: list[Entity] = []
             if self.review is not None:
                 marks = self.review.annotations if self.blind else self.review.marks
             self._index = MarkIndex(marks, in_order=True)
         return self._index
 
     @property
-    def open_suggestions(self) -> list[Mark]:
-        return [mark for mark in self.index.marks if mark.id is None]
+    def open_suggestions(self) -> list[Entity]:
+        return [mark for mark in self.index.marks if not mark.is_confirmed]
 
-    def is_doubtful(self, mark: Mark) -> bool:
+    def is_doubtful(self, mark: Entity) -> bool:
         limit = self.preferences.doubtful_below
-        return mark.id is None and mark.score is not None and mark.score < limit
+        return not mark.is_confirmed and mark.score is not None and mark.score < limit
 
     def open_note(self, note_id: int | None) -> None:
         kind = Adjudication if self.is_adjudicating else Review

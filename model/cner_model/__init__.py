@@ -4,13 +4,14 @@ import os
 from typing import TYPE_CHECKING, Any
 
 from cner_model.annotations.documents import Document
-from cner_model.annotations.entities import Span
+from cner_model.annotations.entities import Code, Entity, Relation, Span
+from cner_model.annotations.schemes import Scheme
 from cner_model.errors import CnerError
 
 if TYPE_CHECKING:
     from cner_model.tagger import Tagger
 
-__all__ = ["CnerError", "Document", "Span", "Tagger"]
+__all__ = ["CnerError", "Code", "Document", "Entity", "Relation", "Scheme", "Span", "Tagger"]
 
 # ONNX Runtime starts an uploader of usage data as it loads, and only this switch prevents it.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"

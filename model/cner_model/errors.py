@@ -19,3 +19,7 @@ class SettingsError(TrainingError):
 
 class DeviceError(CnerError):
     """The GPU failed. The same work may succeed on the CPU."""
+
+
+class SchemeError(CnerError):
+    """A scheme file cannot be used."""

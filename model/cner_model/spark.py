@@ -13,7 +13,7 @@ from pyspark import Broadcast, SparkFiles
 from pyspark.sql import DataFrame
 from pyspark.sql.types import StringType, StructType
 
-from cner_model.annotations.entities import LONGEST_NOTE
+from cner_model.annotations.documents import LONGEST_NOTE
 from cner_model.description import read_description
 from cner_model.errors import CnerError
 from cner_model.tagger import Tagger

@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Self
 
-from cner_model.annotations.entities import Span
+from cner_model.annotations.entities import Entity, Span
 from cner_model.description import Description, read_description
 from cner_model.runtime.devices import tagging_device
 from cner_model.runtime.engine import Engine
@@ -40,9 +40,9 @@ class Tagger:
         """Each text's spans, in order. Texts are read a block at a time, so memory stays level."""
         if isinstance(texts, str):
             raise TypeError("tag() takes several texts. For one, call tag([text]).")
-        return self._tag(iter(texts))
+        return ([each.as_span() for each in found] for found in self.find(texts))
 
-    def _tag(self, texts: Iterator[str]) -> Iterator[list[Span]]:
+    def find(self, texts: Iterable[str]) -> Iterator[list[Entity]]:
         for block in blocks_of(texts, _CPU_BLOCK if self.device == "cpu" else _GPU_BLOCK):
             yield from self._spot(block)
 

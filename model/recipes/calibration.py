@@ -25,7 +25,7 @@ def fitted_calibration(folder: Path, notes: Sequence[Document]) -> Calibration:
         plain = replace(description, calibration=Calibration(temperature=temperature))
         found = Spotter(plain, engine)([note.text for note in notes])
         right = [
-            span.key in {gold.key for gold in note.spans or ()}
+            span.key in {gold.key for gold in note.entities or ()}
             for note, spans in zip(notes, found, strict=True)
             for span in spans
         ]
@@ -42,7 +42,7 @@ def fitted_calibration(folder: Path, notes: Sequence[Document]) -> Calibration:
 
     def merit(least: float) -> float:
         kept = ([span for span in spans if (span.score or 0) >= least] for spans in found)
-        pairs = [(note.spans or (), spans) for note, spans in zip(notes, kept, strict=True)]
+        pairs = [(note.entities or (), spans) for note, spans in zip(notes, kept, strict=True)]
         return sum(score_notes(pairs, measure).micro.f1 for measure in (exact, overlap))
 
     return replace(best, least_score=max(_LEAST_SCORES, key=merit))

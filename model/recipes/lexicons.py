@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 
 from cner_model.annotations.documents import Document
-from cner_model.annotations.entities import Span
+from cner_model.annotations.entities import Entity
 from cner_model.errors import CnerError
 from cner_model.training.restyle import rewrite
 
@@ -62,7 +62,7 @@ class MentionSwapper:
 
     def __call__(self, document: Document, random: Random) -> Document:
         swaps = []
-        for span in document.spans or ():
+        for span in document.entities or ():
             mention = document.text[span.start : span.end]
             terms, share = self._alternatives(span, mention.lower())
             if random.random() < share:
@@ -72,7 +72,7 @@ class MentionSwapper:
                 swaps.append((span.start, span.end, term))
         return rewrite(document, swaps)
 
-    def _alternatives(self, span: Span, mention: str) -> tuple[list[str], float]:
+    def _alternatives(self, span: Entity, mention: str) -> tuple[list[str], float]:
         if span.label == "treatment" and mention in self._known_drugs:
             return self._drugs, _DRUG_SHARE
         if span.label == "treatment" and " " not in mention and _OPERATION.search(mention):

@@ -10,7 +10,7 @@ from pathlib import Path
 from urllib.request import urlopen
 
 from cner_desktop.formats import Report, read_documents
-from cner_model import CnerError, Document, Span
+from cner_model import CnerError, Document, Entity
 from cner_resources import fictional_notes
 
 _GITHUB = "https://github.com/{}/archive/{}.zip"
@@ -54,7 +54,14 @@ def training_files(folders: Sequence[Path]) -> list[list[Document]]:
             )
         files.append(
             [
-                Document(r["id"], texts[r["digest"]], tuple(Span(*s) for s in r["spans"]))
+                Document(
+                    r["id"],
+                    texts[r["digest"]],
+                    tuple(
+                        Entity(*s[:3]).with_attribute("assertion", *s[3:] or [None])
+                        for s in r["spans"]
+                    ),
+                )
                 for r in records
             ]
         )

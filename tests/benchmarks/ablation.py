@@ -56,7 +56,7 @@ def main():
     texts, remembered, counted = [note.text for note in notes], {}, {}
 
     def counts(found):
-        return [exact(note.spans, spans).micro for note, spans in zip(notes, found, strict=True)]
+        return [exact(note.entities, spans).micro for note, spans in zip(notes, found, strict=True)]
 
     for name, changes in VARIANTS.items():
         runs = [predictions(changes | {"seed": seed}, corpus, texts, remembered) for seed in SEEDS]

@@ -39,7 +39,7 @@ def validation_notes():
 
 
 def pairs(tagger, notes):
-    return list(zip((n.spans for n in notes), tagger.tag(n.text for n in notes), strict=True))
+    return list(zip((n.entities for n in notes), tagger.find(n.text for n in notes), strict=True))
 
 
 def f1(scored, measure=scoring.exact):

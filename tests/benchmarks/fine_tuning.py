@@ -24,10 +24,10 @@ from tests.benchmarks.model import calibration_error
 def figures(folder, notes, general):
     tagger = Tagger.load(folder, device="cpu")
     scored, held_out = pairs(tagger, notes), pairs(tagger, general)
-    assertions = scoring.assertion_score(held_out)
+    assertions = scoring.attribute_score("assertion", held_out)
     return {
         "exact F1": f1(scored),
-        "absent F1": 100 * scoring.assertion_score(scored).micro.f1,
+        "absent F1": 100 * scoring.attribute_score("assertion", scored).micro.f1,
         "expected calibration error, in points": 100 * calibration_error(scored),
         "exact F1 on the validation share": f1(held_out),
         "absent F1 on that share": 100 * assertions.labels["absent"].f1,

@@ -49,10 +49,12 @@ PARSERS = {
 
 def first_inputs(name, scratch):
     from cner_desktop.formats import WRITABLE, Report, write_documents
-    from cner_model import Document, Span
+    from cner_model import Document, Entity
 
     file_name, seeds = PARSERS[name]
-    note = Document("n", TEXT, (Span(5, 16, "problem", "absent"),), meta={"a": "b"})
+    note = Document(
+        "n", TEXT, (Entity(5, 16, "problem", {"assertion": "absent"}),), meta={"a": "b"}
+    )
     for seed in seeds:
         if isinstance(seed, str):
             write_documents([note], out := scratch / seed, WRITABLE[seed], Report())
@@ -89,7 +91,7 @@ def fuzz(name, seconds, scratch):
             return
         for note in read_documents([target], Report()):
             (note.id + note.text).encode()
-            assert all(0 <= span.start < span.end <= len(note.text) for span in note.spans or ())
+            assert all(0 <= span.start < span.end <= len(note.text) for span in note.entities or ())
 
     limits = f"-max_total_time={seconds}", "-rss_limit_mb=2048", "-timeout=20", "-max_len=4096"
     atheris.Setup([name, str(scratch / "corpus"), *limits, f"-artifact_prefix={name}-"], read)

@@ -63,12 +63,12 @@ def main():
     notes = notes_in(ADAPT if "--adapt" in sys.argv else SCORE)
     scored = pairs(tagger, notes)
     accuracy(scored)
-    show("absent F1", f"{100 * scoring.assertion_score(scored).micro.f1:.2f}", "≥ 93")
+    show("absent F1", f"{100 * scoring.attribute_score('assertion', scored).micro.f1:.2f}", "≥ 93")
     calibration(scored)
     styles(tagger, notes, f1(scored))
     held_out = pairs(tagger, validation_notes())
     show("exact F1 on held-out training notes (model-labelled)", f"{f1(held_out):.2f}")
-    for value, counts in scoring.assertion_score(held_out).labels.items():
+    for value, counts in scoring.attribute_score("assertion", held_out).labels.items():
         show(f"  F1 of {value} ({counts.tp + counts.fn} spans)", f"{100 * counts.f1:.1f}")
 
 

@@ -53,7 +53,9 @@ def actions(scratch):
         user.leave()
         assert '"f1": 1.0' in cost_of(*CNER, "evaluate", copy, SCORE, "--json").output[:120]
         show(
-            f"actions a concept, {name}", f"{spent / sum(len(n.spans) for n in notes):.2f}", target
+            f"actions a concept, {name}",
+            f"{spent / sum(len(n.entities) for n in notes):.2f}",
+            target,
         )
 
 

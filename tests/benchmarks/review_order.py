@@ -29,8 +29,8 @@ def f1_after(order, budget, seed, testing):
     for note, total in zip(order, read, strict=True):
         # The last note is cut at the budget, so that neither order reads more.
         if (room := budget - total + len(note.text)) > 0:
-            spans = tuple(span for span in note.spans if span.end <= room)
-            notes.append(replace(note, text=note.text[:room], spans=spans))
+            spans = tuple(span for span in note.entities if span.end <= room)
+            notes.append(replace(note, text=note.text[:room], entities=spans))
     corpus = Corpus.of(notes)
     settings = changed(fine_tuning_settings(bundled_model(), corpus), seed=seed)
     torch.manual_seed(seed)

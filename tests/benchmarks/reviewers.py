@@ -18,8 +18,8 @@ class Reviewer:
         self.user, self.view, self.actions = user, user.view, 0
         labels = user.session.labels
         self.keys = {label.id: label.key for label in labels}
-        self.gold = {(s.start, s.end, labels.named(s.label).id): s for s in note.spans}
-        assert len(keep_longest(note.spans)) == len(note.spans)
+        self.gold = {(s.start, s.end, labels.named(s.label).id): s for s in note.entities}
+        assert len(keep_longest(note.entities)) == len(note.entities)
 
     def press(self, *keys):
         self.user.press(*keys)
@@ -86,7 +86,7 @@ class MouseReviewer(Reviewer):
             return self.mend_assertion(mark)
         start, end, label = key
         held = PLAIN if view.words.snapped(start, end) == (start, end) else SHIFT
-        if mark and mark.label_id == label and (mark.start == start or mark.end == end):
+        if mark and mark.label == label and (mark.start == start or mark.end == end):
             side = "right" if mark.start == start else "left"
             self.act(user.drag, user.point(*mark[:2], side), user.point(start, end, side), held)
             if view.selected and view.selected.key == key:
@@ -189,7 +189,7 @@ class KeyboardReviewer(Reviewer):
         ):
             grows = goal < edge if outward == "Q" else goal > edge
             self.press(*[outward if grows else inward] * len(words.within(*sorted((edge, goal)))))
-        return self.press(*[self.keys[label]] * (mark.label_id != label))
+        return self.press(*[self.keys[label]] * (mark.label != label))
 
 
 def reviewed(reviewer):

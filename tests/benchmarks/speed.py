@@ -124,7 +124,7 @@ def inside(scratch):
     exact = Spotter(description, EagerEngine(load_network(bundled_model())))(
         [n.text for n in notes]
     )
-    lost = f1(zip((note.spans for note in notes), exact, strict=True)) - f1(together)
+    lost = f1(zip((note.entities for note in notes), exact, strict=True)) - f1(together)
     show("exact F1 lost to int8", f"{lost:.2f}", "≤ 0.3")
     differing = sum(
         next(tagger.tag([note.text])) != found

@@ -15,7 +15,7 @@ from cner_desktop.project.review import corrections
 from cner_desktop.project.review.notes import add_comment, comments_on
 from cner_desktop.project.review.suggestions import awaiting_suggestions
 from cner_desktop.project.scheme import labels
-from cner_model import Document, Span
+from cner_model import Document, Entity
 from tests.cli.files import PAIN, TEXT, posix_only, save
 from tests.project.helpers import add, finish_with, label_id, marked, review
 
@@ -170,9 +170,9 @@ def test_no_model_replaces_imported_suggestions_unasked(run, exported, folder):
 
 
 def test_importing_a_project_brings_everyones_work_and_comments(run, project, folder):
-    add(project, Document("disputed", TEXT, (Span(0, 3, "test"),)), annotator="ben")
+    add(project, Document("disputed", TEXT, (Entity(0, 3, "test"),)), annotator="ben")
     add(project, Document("disputed", TEXT, ()), annotator="cy")
-    add(project, Document("begun", TEXT, (Span(4, 10, "test", None, 0.5),)))
+    add(project, Document("begun", TEXT, (Entity(4, 10, "test", score=0.5),)))
     note = review(project, "begun")
     corrections.remove(note, note.open_suggestions[0])
     corrections.mark(note, 11, 21, label_id(project, "problem"))
@@ -278,7 +278,7 @@ def test_spans_of_the_text_that_was_passed_over_are_not_gold(run, exported):
 
 
 def test_model_output_that_was_renamed_moved_or_kept_is_not_gold(project, folder):
-    notes = [Document(name, TEXT, (Span(0, 3, "test", None, 0.5),)) for name in "abc"]
+    notes = [Document(name, TEXT, (Entity(0, 3, "test", score=0.5),)) for name in "abc"]
     for format in ("brat", "xmi"):
         write_documents(notes, folder / format, WRITABLE[format], Report())
     (folder / "brat/done").mkdir()

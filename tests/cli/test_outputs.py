@@ -15,7 +15,7 @@ from cner_desktop.project.corpus.models import import_model, use_model
 from cner_desktop.project.project import Project
 from cner_desktop.project.review.review import Review
 from cner_desktop.project.storage.backups import make_backup
-from cner_model import CnerError, Document, Span
+from cner_model import CnerError, Document, Entity
 from tests.cli.files import PAIN, TEXT, posix_only, save
 
 OWN_LABELS = "T1\tmine 0 3\tShe\n"
@@ -71,7 +71,7 @@ main()
 @posix_only
 @pytest.mark.parametrize("name", WRITABLE)
 def test_an_export_is_its_owners_alone(name, folder):
-    notes, out = [Document("n", TEXT, (Span(0, 3, "problem"),))], folder / "out"
+    notes, out = [Document("n", TEXT, (Entity(0, 3, "problem"),))], folder / "out"
     for _ in range(2):
         write_documents(notes, out, WRITABLE[name], Report(), force=True)
         written = [out, *out.glob("*")]
@@ -185,7 +185,7 @@ def test_notes_dealt_again_blind_are_blind_and_stay_so(run, folder):
 
 def test_a_table_past_excels_last_column_is_refused(folder):
     meta = {f"column {number}": "x" for number in range(16_384)}
-    note = Document("n", TEXT, (Span(0, 3, "problem"),), meta=meta)
+    note = Document("n", TEXT, (Entity(0, 3, "problem"),), meta=meta)
     with pytest.raises(CnerError, match="16,395 columns, past Excel's limit"):
         write_documents([note], folder / "out.xlsx", WRITABLE["xlsx"], Report())
     assert not (folder / "out.xlsx").exists()

@@ -1,8 +1,8 @@
 import pytest
 
 from cner_desktop.formats import WRITABLE, Report, write_documents
-from cner_model import Document, Span
-from cner_model.text.alignment import spans_in
+from cner_model import Document, Entity
+from cner_model.text.alignment import aligned
 
 
 @pytest.fixture
@@ -20,7 +20,7 @@ def test_line_ends_change_offsets_and_not_positions(read, exported, ending, star
     concept = 'c="chest pain" 2:1 2:2||t="problem"'
     text = f"No fever .{ending}Has chest pain .{ending}"
     (note,) = read({"n.txt": text, "n.con": concept + ending})
-    assert note.spans == (Span(start, start + 10, "problem"),)
+    assert note.entities == (Entity(start, start + 10, "problem"),)
     assert exported(note) == {"n.txt": text, "n.con": f"{concept}\n"}
 
 
@@ -48,10 +48,10 @@ def test_a_byte_order_mark_is_no_text(read, exported):
     ],
 )
 def test_every_concept_lies_on_whole_tokens_of_one_line(read, exported, text, edges, concepts):
-    spans = tuple(Span(*each, "test") for each in edges)
+    spans = tuple(Entity(*each, "test") for each in edges)
     files = exported(Document("n", text, spans))
     assert files["n.con"] == "".join(f'c={each}||t="test"\n' for each in concepts)
-    assert spans_in(text, *read(files)) == spans
+    assert aligned(*read(files), text).entities == spans
 
 
 def test_the_quirks_of_the_release(read, report):
@@ -68,14 +68,14 @@ def test_the_quirks_of_the_release(read, report):
             "partners/unannotated/2.txt": "Fever .",
         }
     )
-    found = [(notes[0].text[s.start : s.end], s.assertion) for s in notes[0].spans]
+    found = [(notes[0].text[s.start : s.end], s.assertion) for s in notes[0].entities]
     assert found == [("chest  pain", "associated_with_someone_else"), ('A " high " BP', None)]
-    assert (notes[1].spans, report.faults) == (None, [])
+    assert (notes[1].entities, report.faults) == (None, [])
 
 
 def test_a_broken_line_is_named_and_the_rest_arrive(read, report):
     lines = 'c="rash" 1:0 1:0||t="problem"\nnonsense\nc="gout" 9:0 9:0||t="problem"\n'
     (note,) = read({"n.txt": "Rash .", "n.con": lines, "alone.con": ""})
-    assert len(note.spans) == 1
+    assert len(note.entities) == 1
     places = [fault.split(": ")[0].rpartition("/")[2] for fault in report.faults]
     assert places == ["alone.con", "n.con, line 2", "n.con, line 3"]

@@ -11,7 +11,7 @@ from docx.oxml import parse_xml
 from PySide6.QtGui import QPainter, QPdfWriter
 
 from cner_desktop.formats.io import limits
-from cner_model import Span
+from cner_model import Entity
 
 RTF = r"{\rtf1\ansi\ansicpg1252 Caf\'e9 {\b rash}\par No fever \u-10179?\u-8704?}"
 
@@ -142,10 +142,10 @@ def test_offsets_are_checked_against_the_quoted_words(read, report):
     labels = "T1\tproblem 4 8\trash\nT2\ttest 0 3\tECG\nT3\tproblem 9 13;23 27\tleft pain"
     labels += "\nA1\tNegated T1"
     (note,) = read({"n.txt": "Has rash left and rite pain", "n.ann": labels})
-    assert note.spans == (
-        Span(4, 8, "problem", "absent"),
-        Span(9, 13, "problem"),
-        Span(23, 27, "problem"),
+    assert note.entities == (
+        Entity(4, 8, "problem", {"assertion": "absent"}),
+        Entity(9, 13, "problem"),
+        Entity(23, 27, "problem"),
     )
     assert "line 2: the quoted words are not at 0-3" in report.faults[0]
     assert report.notices["Discontinuous spans kept as one span for each piece"] == 1
@@ -162,7 +162,7 @@ def test_a_stray_nul_is_kept_and_refuses_nothing(read):
 
 def test_a_text_saved_again_with_other_line_ends_keeps_its_spans(read):
     (note,) = read({"n.txt": "One\r\nHas rash", "n.ann": "T1\tproblem 8 12\trash\r\n"})
-    assert note.spans == (Span(9, 13, "problem"),)
+    assert note.entities == (Entity(9, 13, "problem"),)
 
 
 def test_other_tools_answers_and_annotators(read):
@@ -177,8 +177,8 @@ def test_other_tools_answers_and_annotators(read):
         },
         label_map={"Dx": "problem"},
     )
-    marked = (Span(0, 4, "problem"),)
-    assert [(n.id, n.annotator, n.spans) for n in notes] == [
+    marked = (Entity(0, 4, "problem"),)
+    assert [(n.id, n.annotator, n.entities) for n in notes] == [
         ("a-1", None, marked),
         ("a-2", None, None),
         ("7", "Label Studio user 1", marked),

@@ -7,7 +7,7 @@ from cner_desktop.formats import read_documents
 def sample(shared, report):
     def load(name):
         notes = list(read_documents([shared / "samples" / name], report))
-        found = [(n.text[s.start : s.end], s.label) for n in notes for s in n.spans or ()]
+        found = [(n.text[s.start : s.end], s.label) for n in notes for s in n.entities or ()]
         return notes, found
 
     return load
@@ -56,7 +56,7 @@ def test_doccano(sample, report):
     assert sample("doccano/data/relation_extraction")[1][2] == ("Larry Page", "PERSON")
     assert (report.notices["Relations left out"], report.faults) == (3, [])
     notes, _ = sample("doccano/data/sequence_labeling/example.jsonl")
-    assert [(len(n.spans), n.meta["wikiPageID"]) for n in notes] == [(1, "1"), (0, "2")]
+    assert [(len(n.entities), n.meta["wikiPageID"]) for n in notes] == [(1, "1"), (0, "2")]
     assert 'line 3: it has labels but no "text"' in report.faults[0]
 
 
@@ -87,5 +87,5 @@ def test_xmi_counts_an_emoji_as_two(sample, report):
     assert [words for words, _ in found] == ["Transformers"] * 3 + ["PyTorch", "TensorFlow"]
     for name in ("cas_with_two_sofas", "empty_cas", "small_cas"):
         (note,), _ = sample(f"uima-xmi/{name}.xmi")
-        assert (note.text[:10], note.spans) == ("Joe waited", None)
+        assert (note.text[:10], note.entities) == ("Joe waited", None)
     assert report.faults == []

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import bioc.brat
 import cassis
 import pytest
@@ -8,8 +6,8 @@ from seqscore.conll import LineSpec, ingest_conll_file
 
 from cner_desktop.formats import WRITABLE, Report, read_documents, write_documents
 from cner_desktop.formats.base import Detail, OneFile
-from cner_model import Document, Span
-from cner_model.text.alignment import spans_in
+from cner_model import Document, Entity
+from cner_model.text.alignment import aligned
 from tests.strategies import documents
 
 TWO_WAY = [name for name in WRITABLE if name not in ("csv", "xlsx", "html")]
@@ -17,7 +15,11 @@ NOT_IN_XML = {0x0C: " ", 0xFFFE: "\ufffd", 0xFFFF: "\ufffd"}
 NOTE = Document(
     "n1",
     "😀 No chest\r\npain. Gave aspirin/heparin.",
-    (Span(5, 16, "problem", "absent"), Span(23, 30, "treatment"), Span(31, 38, "treatment")),
+    (
+        Entity(5, 16, "problem", {"assertion": "absent"}),
+        Entity(23, 30, "treatment"),
+        Entity(31, 38, "treatment"),
+    ),
 )
 
 
@@ -41,21 +43,21 @@ def test_spans_go_out_and_come_back(name, tmp_path_factory):
     @given(documents(overlaps=not name.startswith("conll")))
     def check(note):
         back = out_and_back(note, name, tmp_path_factory.mktemp("trip"))
-        expected = note.spans
+        expected = note.entities
         if Detail.ASSERTION in WRITABLE[name].loses:
-            expected = tuple(replace(span, assertion=None) for span in expected)
+            expected = tuple(span.with_attribute("assertion", None) for span in expected)
         assert (back.id, back.is_finished) == ("n", True)
         if name == "i2b2" or name.startswith("conll"):
-            assert spans_in(note.text, back) == expected
+            assert (aligned(back, note.text).entities or ()) == expected
         else:
             text = note.text.translate(NOT_IN_XML) if name == "xmi" else note.text
-            assert (back.text, back.spans) == (text, expected)
+            assert (back.text, back.entities) == (text, expected)
 
     check()
 
 
 @pytest.mark.parametrize("name", TWO_WAY)
-@pytest.mark.parametrize("spans", [None, (), (Span(0, 4, "problem", None, 0.5),)])
+@pytest.mark.parametrize("spans", [None, (), (Entity(0, 4, "problem", score=0.5),)])
 def test_nothing_unfinished_comes_back_as_finished(name, spans, tmp_path):
     note = Document("n", "Rash today.", spans, finished=None if spans is None else False)
     assert not out_and_back(note, name, tmp_path).is_finished
@@ -97,11 +99,11 @@ def test_cassis_reads_our_xmi(tmp_path):
         theirs = cassis.load_cas_from_xmi(out / "n1.xmi", types)
         found = theirs.select("de.tudarmstadt.ukp.dkpro.core.api.ner.type.NamedEntity")
         assert theirs.sofa_string == NOTE.text
-        assert [(e.begin, e.end, e.value) for e in found] == [span.key for span in NOTE.spans]
+        assert [(e.begin, e.end, e.value) for e in found] == [span[:3] for span in NOTE.entities]
 
 
 def test_an_overlap_that_conll_cannot_hold_is_named(tmp_path, report):
-    note = Document("n", "left knee pain", (Span(0, 14, "problem"), Span(5, 9, "test")))
+    note = Document("n", "left knee pain", (Entity(0, 14, "problem"), Entity(5, 9, "test")))
     written([note], "conll", tmp_path, report)
     assert report.faults == ["Note n: CoNLL cannot hold overlaps, so it lacks test 5-9."]
 
@@ -119,7 +121,7 @@ def test_awkward_ids_get_safe_distinct_names_and_come_back(tmp_path):
 def test_a_formula_or_markup_in_a_note_stays_text(tmp_path):
     import openpyxl
 
-    note = Document("=A1", "=1+1 <script>x</script>", (Span(0, 4, "@problem"),))
+    note = Document("=A1", "=1+1 <script>x</script>", (Entity(0, 4, "@problem"),))
     cells = list(openpyxl.load_workbook(written([note], "xlsx", tmp_path)).active.rows)[1]
     assert [(cell.value, cell.data_type) for cell in cells[1:3]] == [("=A1", "s"), ("=1+1", "s")]
     assert "'=A1,'=1+1,0,4,'@problem" in written([note], "csv", tmp_path).read_text().replace(

@@ -1,7 +1,6 @@
 import shutil
 import subprocess
 import sys
-from dataclasses import replace
 from random import Random
 
 import onnx
@@ -9,7 +8,7 @@ import pytest
 import torch
 from hypothesis import given
 
-from cner_model import Span, Tagger
+from cner_model import Entity, Tagger
 from cner_model.annotations import scoring
 from cner_model.annotations.bootstrap import paired_difference
 from cner_model.annotations.scoring import Counts
@@ -58,7 +57,8 @@ def test_hard_wrapped_lines_are_rejoined_and_lists_are_not():
 def test_restyling_keeps_each_spans_words(style, note):
     def words(document):
         return [
-            "".join(document.text[s.start : s.end].split()).upper().lower() for s in document.spans
+            "".join(document.text[s.start : s.end].split()).upper().lower()
+            for s in document.entities
         ]
 
     assert words(STYLES[style](note, Random(0))) == words(note)
@@ -110,7 +110,7 @@ def test_a_gpu_agrees_with_the_cpu(bundled, sample_notes):
     gpu = Tagger.load(bundled_model(), device="cuda" if torch.cuda.is_available() else "mps")
     texts = [note.text for note in sample_notes]
     assert (
-        scoring.score_notes(zip(bundled.tag(texts), gpu.tag(texts), strict=True)).micro.f1 >= 0.98
+        scoring.score_notes(zip(bundled.find(texts), gpu.find(texts), strict=True)).micro.f1 >= 0.98
     )
 
 
@@ -165,15 +165,17 @@ def test_a_model_cannot_bring_code(tiny_model, tmp_path):
 
 
 def test_overlap_uses_each_span_once():
-    gold = [Span(0, 4, "a"), Span(5, 9, "a"), Span(10, 14, "b")]
-    assert scoring.overlap(gold, [Span(0, 14, "a")]).micro == Counts(1, 0, 2)
-    assert scoring.overlap(gold, [Span(0, 9, "a"), Span(0, 2, "a")]).micro == Counts(2, 0, 1)
+    gold = [Entity(0, 4, "a"), Entity(5, 9, "a"), Entity(10, 14, "b")]
+    assert scoring.overlap(gold, [Entity(0, 14, "a")]).micro == Counts(1, 0, 2)
+    assert scoring.overlap(gold, [Entity(0, 9, "a"), Entity(0, 2, "a")]).micro == Counts(2, 0, 1)
 
 
 def test_a_corpus_that_marks_only_absent_counts_false_alarms():
-    gold = [Span(0, 4, "problem", "absent"), Span(5, 9, "problem")]
-    guess = [replace(span, assertion="absent") for span in gold]
-    assert scoring.assertion_score([(gold, guess)]).labels == {"absent": Counts(1, 1, 0)}
+    gold = [Entity(0, 4, "problem", {"assertion": "absent"}), Entity(5, 9, "problem")]
+    guess = [span.with_attribute("assertion", "absent") for span in gold]
+    assert scoring.attribute_score("assertion", [(gold, guess)]).labels == {
+        "absent": Counts(1, 1, 0)
+    }
 
 
 def test_the_paired_bootstrap_tells_a_gain_from_noise():

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from msgspec.structs import replace as changed
 
-from cner_model import Document, Span, Tagger
+from cner_model import Document, Entity, Tagger
 from cner_model.description import Calibration, Description, read_description
 from cner_model.errors import SettingsError, TrainingError
 from cner_model.network.storage import load_network
@@ -48,7 +48,7 @@ def test_each_preset_trains_saves_loads_and_tags(name, small_run, toy_elmo, tiny
         Document(
             "n",
             "Has a rash today.\n" * 40,
-            (*(Span(18 * n + 4, 18 * n + 10, "x") for n in range(40)),),
+            (*(Entity(18 * n + 4, 18 * n + 10, "x") for n in range(40)),),
         )
     ]
     rate = 0.5 if name == "chalapathy2016" else 0.05
@@ -150,20 +150,27 @@ def test_fine_tuning_starts_from_the_probabilities_that_the_parent_shows(
 def test_a_fine_tuned_model_has_its_own_calibration(
     numbers, label, expected, small_run, tiny_model, tmp_path
 ):
-    run = small_run(notes=[Document("n", "rash", (Span(0, 4, label),))])
+    run = small_run(notes=[Document("n", "rash", (Entity(0, 4, label),))])
     run = replace(run, start=calibrated(tiny_model, tmp_path / "parent", **numbers))
     assert running.starting_point(run, "x")[1].calibration == expected
 
 
 def test_a_corpus_with_one_assertion_does_not_train_that_head():
-    spans = (Span(0, 4, "problem", "absent"), Span(5, 9, "problem"), Span(5, 7, "test"))
+    spans = (
+        Entity(0, 4, "problem", {"assertion": "absent"}),
+        Entity(5, 9, "problem"),
+        Entity(5, 7, "test"),
+    )
     corpus = Corpus.of([Document("n", "rash gout", spans)])
-    assert ([s.assertion for s in corpus.documents[0].spans], corpus.overlaps) == ([None, None], 1)
+    assert ([s.assertion for s in corpus.documents[0].entities], corpus.overlaps) == (
+        [None, None],
+        1,
+    )
 
 
 def voted(*ballots):
     description = Description(name="", labels=("a", "b"), network=NetworkSettings())
-    spans = [[Span(*key, None, 0.9) for key in ballot] for ballot in ballots]
+    spans = [[Entity(*key, score=0.9) for key in ballot] for ballot in ballots]
     return [(*span.key, span.score) for span in vote(description, "w x y z", spans)]
 
 

@@ -37,7 +37,7 @@ def finish_with(project, name, **labels):
 def marked(project, annotator=None):
     """The gold, or one person's finished work, as {note: {words: label}}."""
     return {
-        note.id: {note.text[span.start : span.end]: span.label for span in note.spans}
+        note.id: {note.text[span.start : span.end]: span.label for span in note.entities}
         for note in export_documents(project, Report(), annotator=annotator)
     }
 

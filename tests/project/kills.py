@@ -18,7 +18,7 @@ from cner_desktop.project.team import dealing
 from cner_desktop.project.team.handing_out import hand_out
 from cner_desktop.project.team.merging.taking_back import take_back
 from cner_desktop.project.upkeep.checking import faults_in
-from cner_model import Document, Span, Tagger
+from cner_model import Document, Entity, Tagger
 from cner_model.settings import NetworkSettings, TrainingSettings
 from cner_model.training.corpus import Corpus
 from cner_model.training.run import Run, train
@@ -26,7 +26,7 @@ from tests.project.helpers import add, label_id, review
 
 NOTES, WORDS = 60, 40
 TEXT = "rash " * WORDS
-SPANS = (Span(0, 4, "problem"), Span(5, 9, "test"))
+SPANS = (Entity(0, 4, "problem"), Entity(5, 9, "test"))
 RUN = Run(
     corpus=Corpus.of([Document("n", TEXT, SPANS)]),
     start=NetworkSettings(embedders={"words": {"width": 4}}, lstm_width=4, lstm_layers=1),
@@ -73,7 +73,7 @@ def importing_holds(project, folder, shown):
     notes = list(anas(project))
     assert len(notes) - NOTES in (shown, shown + 5)
     assert len(note_ids(project)) == len(notes) + 1
-    assert all(note.spans == SPANS for note in notes)
+    assert all(note.entities == SPANS for note in notes)
 
 
 def suggest(project, folder, shown):
@@ -83,7 +83,7 @@ def suggest(project, folder, shown):
 def suggest_holds(project, folder, shown):
     tagger = Tagger.load(folder / "given")
     assert len(not_run_by(project, str(tagger.description.id))) <= NOTES + 1 - shown
-    assert [note.spans for note in anas(project)] == [SPANS] * NOTES
+    assert [note.entities for note in anas(project)] == [SPANS] * NOTES
 
 
 def merge(project, folder, shown):
@@ -92,7 +92,7 @@ def merge(project, folder, shown):
 
 def merge_holds(project, folder, shown):
     def bens():
-        return [note.spans for note in export_documents(project, Report(), annotator="ben")]
+        return [note.entities for note in export_documents(project, Report(), annotator="ben")]
 
     assert len(bens()) >= shown
     assert set(bens()) <= {SPANS}
@@ -133,7 +133,7 @@ def export(project, folder, shown):
 def export_holds(project, folder, shown):
     for number, name in enumerate(("new", "existing"), 1):
         report = Report()
-        spans = [note.spans for note in read_documents([folder / name], report)]
+        spans = [note.entities for note in read_documents([folder / name], report)]
         assert spans == [SPANS] * NOTES or (report.faults and shown < number)
         write_documents(anas(project), folder / name, WRITABLE["brat"], Report(), force=True)
     assert list(folder.rglob(".*")) == []

@@ -15,7 +15,7 @@ from cner_desktop.project.project import Project
 from cner_desktop.project.review import corrections
 from cner_desktop.project.review.review import Review, Status
 from cner_desktop.project.review.suggestions import save_suggestions
-from cner_model import Document, Span
+from cner_model import Document, Entity
 from cner_model.annotations.entities import keep_longest
 from tests.project.helpers import add, label_id, review
 
@@ -59,7 +59,7 @@ class Reviewing(RuleBasedStateMachine):
         return set() if self.work.status is Status.FINISHED else self.undecided(self.work.spans)
 
     def key(self, mark):
-        return mark.start, mark.end, self.note.labels[mark.label_id].name
+        return mark.start, mark.end, self.note.labels[mark.label].name
 
     def pick(self, number):
         mark = self.note.marks[number % len(self.note.marks)]
@@ -94,7 +94,7 @@ class Reviewing(RuleBasedStateMachine):
         corrections.remove(self.note, mark)
         left = self.work.spans - {key}
         beneath = {each[:2] for each in self.undecided(left) if touch(each, key)}
-        self.did(spans=left, rejected=self.work.rejected | beneath | {key[:2]})
+        self.did(entities=left, rejected=self.work.rejected | beneath | {key[:2]})
 
     @precondition(lambda self: self.work.status is not Status.FINISHED)
     @rule(accept=st.booleans())
@@ -104,7 +104,7 @@ class Reviewing(RuleBasedStateMachine):
 
     @rule(found=st.lists(st.tuples(edges, names), max_size=4))
     def run_a_model(self, found):
-        spans = keep_longest(Span(*where, name, None, 0.5) for where, name in found)
+        spans = keep_longest(Entity(*where, name, score=0.5) for where, name in found)
         save_suggestions(self.project, "model", {1: spans})
         self.suggested = {span.key for span in spans}
 

@@ -20,7 +20,7 @@ from cner_desktop.project.review import corrections
 from cner_desktop.project.storage import database, tables
 from cner_desktop.project.storage.backups import Backup, make_backup, outdated
 from cner_desktop.project.upkeep.checking import faults_in
-from cner_model import Document, Span
+from cner_model import Document, Entity
 from tests.project import kills
 from tests.project.helpers import add, label_id, review
 
@@ -38,7 +38,10 @@ def closed(tmp_path):
     with Project.create(tmp_path / "closed.cner", "ana") as project:
         add(
             project,
-            *(Document(f"n{n}", "Rash today. " * 500, (Span(0, 4, "problem"),)) for n in range(9)),
+            *(
+                Document(f"n{n}", "Rash today. " * 500, (Entity(0, 4, "problem"),))
+                for n in range(9)
+            ),
         )
         make_backup(project.database)
     return project.path

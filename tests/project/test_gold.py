@@ -12,11 +12,11 @@ from cner_desktop.project.scheme import labels
 from cner_desktop.project.team import dealing
 from cner_desktop.project.team.adjudication import Adjudication, notes_to_adjudicate
 from cner_desktop.project.team.handing_out import hand_out
-from cner_model import Document, Span
+from cner_model import Document, Entity
 from tests.project.helpers import add, finish_with, label_id, marked, merge, review
 
 TEXT = "left knee pain and gout"
-OUTER, INNER, GOUT = Span(0, 14, "problem"), Span(5, 9, "test"), Span(19, 23, "problem")
+OUTER, INNER, GOUT = Entity(0, 14, "problem"), Entity(5, 9, "test"), Entity(19, 23, "problem")
 
 
 def labelled(*spans):
@@ -83,7 +83,7 @@ def test_reopening_a_disputed_note_does_not_make_the_other_version_gold(project)
 @pytest.mark.parametrize("first", [0, 1])
 def test_taking_one_of_a_persons_nested_spans_leaves_the_other_open(project, first):
     add(project, labelled(OUTER, INNER), annotator="ben")
-    add(project, labelled(Span(10, 14, "problem")), annotator="cy")
+    add(project, labelled(Entity(10, 14, "problem")), annotator="cy")
     judged = review(project, "a", Adjudication)
     corrections.accept(judged, [judged.open_suggestions[first]])
     assert words(judged.open_suggestions) == [["knee"], ["left knee pain", "pain"]][first]
@@ -139,11 +139,11 @@ def test_a_name_is_one_person_in_any_case(project, tmp_path):
 
 
 def test_a_label_that_a_stopped_import_met_late_is_known_to_its_early_notes(project):
-    early, late = labelled(GOUT), Document("b", TEXT, (Span(5, 9, "site"),))
+    early, late = labelled(GOUT), Document("b", TEXT, (Entity(5, 9, "site"),))
     add(project, early)
     labels.add_label(project, "unrelated")
     add(project, early, late)
-    known = next(export_documents(project, Report())).known_labels
+    known = next(export_documents(project, Report())).known.labels
     assert known == {"problem", "test", "treatment", "site"}
 
 
@@ -158,11 +158,11 @@ def test_undo_stops_at_an_import_that_finished_the_note(project):
 
 @pytest.mark.parametrize("finished", [True, False])
 def test_neither_undo_nor_redo_reaches_a_label_that_an_import_used(project, finished):
-    site = replace(labelled(Span(5, 9, "site")), finished=finished)
+    site = replace(labelled(Entity(5, 9, "site")), finished=finished)
     labels.add_label(project, "site")
     labels.add_label(project, "side")
     project.undo()
-    add(project, site, Document("b", TEXT, (Span(0, 4, "side"),)))
+    add(project, site, Document("b", TEXT, (Entity(0, 4, "side"),)))
     assert (project.undo(), project.redo()) == (None, None)
     assert [label.name for label in project.labels()][3:] == ["site", "side"]
 

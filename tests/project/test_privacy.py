@@ -9,7 +9,7 @@ from cner_desktop.project.review import corrections
 from cner_desktop.project.review.notes import add_comment, remove_note
 from cner_desktop.project.storage.backups import make_backup
 from cner_desktop.project.upkeep.diagnostics import error_report
-from cner_model import Document, Span
+from cner_model import Document, Entity
 from tests.project.helpers import add, review
 
 MARKER = "Quillfeather"
@@ -75,7 +75,7 @@ def test_the_whole_loop_tries_no_connection_and_leaves_no_text_about(tmp_path):
 
 
 def test_a_removed_note_leaves_the_file_the_index_and_the_history(project):
-    secret = Document(MARKER, f"Mr {MARKER}", (Span(3, 15, "problem"),), patient=MARKER)
+    secret = Document(MARKER, f"Mr {MARKER}", (Entity(3, 15, "problem"),), patient=MARKER)
     add(project, secret, Document("other", "Rash"))
     note = review(project, MARKER)
     corrections.resize(note, note.annotations[0], 0, 15)

@@ -19,7 +19,7 @@ from cner_desktop.project.storage.backups import list_backups
 from cner_desktop.project.team.handing_out import hand_out
 from cner_desktop.project.team.merging.conflicts import conflicts
 from cner_desktop.project.upkeep.checking import faults_in
-from cner_model import Document, Span
+from cner_model import Document, Entity
 from tests.project.helpers import add, finish_with, label_id, marked, merge, review
 
 TEXT = "rash scan pill mole cyst"
@@ -184,7 +184,7 @@ def test_nor_do_they_when_two_of_the_leads_copies_are_merged(project, tmp_path):
 @pytest.mark.parametrize("choice", ["Take", "Decline"])
 def test_a_note_that_a_hand_out_adds_waits_for_the_lead(project, ben, choice):
     with ben() as theirs:
-        add(theirs, Document("extra", "Zebra fever", (Span(6, 11, "problem"),)))
+        add(theirs, Document("extra", "Zebra fever", (Entity(6, 11, "problem"),)))
     assert (note_ids(project), search(project, "zebra")) == ([1], [])
     assert [each.question for each in conflicts(project)] == ["ben proposes to add 1 note."]
     settle(project, choice)
@@ -204,9 +204,9 @@ def test_removing_a_note_in_a_hand_out_takes_neither_it_nor_its_comments(project
 
 
 def test_a_hand_out_brings_nobody_elses_work(project, ben):
-    add(project, Document("a", TEXT, (Span(0, 4, "problem"),)), annotator="cy")
+    add(project, Document("a", TEXT, (Entity(0, 4, "problem"),)), annotator="cy")
     with ben() as theirs:
-        add(theirs, Document("a", TEXT, (Span(5, 9, "test"),)), annotator="cy")
+        add(theirs, Document("a", TEXT, (Entity(5, 9, "test"),)), annotator="cy")
     assert (marked(project, "cy"), conflicts(project)) == ({"a": {"rash": "problem"}}, [])
 
 
@@ -229,7 +229,7 @@ def test_check_finds_what_a_released_undo_damaged_and_says_how_to_mend_it(cner, 
 
 
 def test_a_suggestion_accepted_after_its_label_was_merged_keeps_that_label(project, tmp_path):
-    add(project, Document("a", TEXT, (Span(5, 9, "test", None, 0.9),)))
+    add(project, Document("a", TEXT, (Entity(5, 9, "test", score=0.9),)))
     (handout,) = hand_out(project, {"ben": [1]}, tmp_path)
     with Project.open(handout.path, "ben") as theirs:
         labels.merge_labels(theirs, label_id(theirs, "test"), label_id(theirs, "problem"))

@@ -11,7 +11,7 @@ from cner_desktop.project.project import Project
 from cner_desktop.project.review import corrections
 from cner_desktop.project.review.notes import add_comment, comments_on, note_ids
 from cner_desktop.project.scheme import labels
-from cner_model import Document, Span
+from cner_model import Document, Entity
 from tests.project.helpers import add, finish_with, label_id, marked, review
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Windows holds an open file")
@@ -34,7 +34,7 @@ def test_the_work_of_both_copies_can_be_brought_together(cner, tmp_path, put_bac
             add(elsewhere, Document("theirs", "Gout", ()))
             finish_with(elsewhere, "b", pill="treatment")
         labels.add_label(project, "site")
-        add(project, Document("ours", "Mole", (Span(0, 4, "site"),)))
+        add(project, Document("ours", "Mole", (Entity(0, 4, "site"),)))
         finish_with(project, "a", rash="problem", scan="site")
         add_comment(project, 1, "Unsure")
         note, test = review(project, "a"), label_id(project, "test")
@@ -78,7 +78,7 @@ def test_the_backup_of_a_file_replaced_while_closed_outlasts_later_ones(cner, tm
     path, copy = tmp_path / "study.cner", tmp_path / "copy"
     with Project.create(path, "ana") as project:
         shutil.copy(path, copy)
-        add(project, Document("a", TEXT, (Span(0, 4, "test"),), finished=False))
+        add(project, Document("a", TEXT, (Entity(0, 4, "test"),), finished=False))
         project.guard.back_up()
     copy.replace(path)
     with Project.open(path, "ana") as project:

@@ -27,7 +27,7 @@ from cner_desktop.project.team.audit import audit_trail
 from cner_desktop.project.team.handing_out import hand_out
 from cner_desktop.project.team.merging.conflicts import conflicts
 from cner_desktop.project.team.merging.taking_back import take_back
-from cner_model import Document, Span
+from cner_model import Document, Entity
 from tests.project.helpers import add, label_id, merge, review
 
 TEXT = "rash gout cold mole cyst"
@@ -78,11 +78,11 @@ def test_a_merge_keeps_names_times_comments_and_later_deletions(project, dealt):
         assert comments_on(project, 1, everyone=True) == said
         assert trail <= set(audit_trail(project, 1))
         assert review(project, "a").annotations == []
-        assert [len(each.spans) for each in export_documents(project, Report())] == [1]
+        assert [len(each.entities) for each in export_documents(project, Report())] == [1]
         corrections.remove(note, note.annotations[0])
         corrections.finish(note)
     merge(project, dealt)
-    assert [each.spans for each in export_documents(project, Report())] == [()]
+    assert [each.entities for each in export_documents(project, Report())] == [()]
     assert {each.reason for each in list_backups(project.path)} == {"before-merge"}
 
 
@@ -102,7 +102,7 @@ def test_a_real_conflict_is_shown_and_keeps_the_note_out_until_settled(project, 
         conflict.choices[words]()
     merge(project, *copies)
     assert conflicts(project) == []
-    assert [each.spans[0].label for each in export_documents(project, Report())] == ["test"]
+    assert [each.entities[0].label for each in export_documents(project, Report())] == ["test"]
 
 
 @pytest.mark.parametrize(("choice", "notes"), [("Keep the note", 2), ("Remove the note", 1)])
@@ -193,9 +193,9 @@ def test_agreement_matches_scikit_learn(project):
     tagged = {"ana": "PPT-P-TT--P-", "ben": "P-T-T-TT-PP-", "cy": "PPP---T---PT"}
     names = {"P": "problem", "T": "test"}
     for who, tags in tagged.items():
-        spans = [Span(2 * n, 2 * n + 1, names[tag]) for n, tag in enumerate(tags) if tag != "-"]
+        spans = [Entity(2 * n, 2 * n + 1, names[tag]) for n, tag in enumerate(tags) if tag != "-"]
         add(project, Document("n", "a b c d e f g h i j k l", tuple(spans)), annotator=who)
-    add(project, Document("only ana", "Rash", (Span(0, 4, "problem"),)))
+    add(project, Document("only ana", "Rash", (Entity(0, 4, "problem"),)))
     measured = measure_agreement(project)
     assert list(measured.notes) == ["n"]
     for pair in combinations(tagged, 2):
@@ -210,7 +210,7 @@ def test_agreement_matches_scikit_learn(project):
 
 
 def test_agreement_on_overlaps_and_assertions(project):
-    ana = [Span(5 * n, 5 * n + 4, "problem", "present") for n in range(4)]
+    ana = [Entity(5 * n, 5 * n + 4, "problem", {"assertion": "present"}) for n in range(4)]
     ben = [ana[0], replace(ana[1], assertion="absent"), replace(ana[2], assertion=None)]
     add(project, Document("n", TEXT, tuple(ana)))
     add(project, Document("n", TEXT, (*ben, ana[3].moved(15, 24))), annotator="ben")
@@ -220,7 +220,7 @@ def test_agreement_on_overlaps_and_assertions(project):
 
 
 def test_one_meaning_of_gold(project):
-    rash, gout = Span(0, 4, "problem"), Span(5, 9, "problem")
+    rash, gout = Entity(0, 4, "problem"), Entity(5, 9, "problem")
     add(project, *(Document(name, TEXT, (rash,)) for name in ("alone", "same", "differ")))
     add(
         project, Document("same", TEXT, (rash,)), Document("differ", TEXT, (gout,)), annotator="ben"
@@ -231,5 +231,5 @@ def test_one_meaning_of_gold(project):
     judged = review(project, "differ", Adjudication)
     corrections.accept(judged, judged.open_suggestions[1:])
     corrections.finish(judged)
-    assert list(export_documents(project, Report()))[2].spans == (gout,)
-    assert list(export_documents(project, Report(), annotator="ana"))[2].spans == (rash,)
+    assert list(export_documents(project, Report()))[2].entities == (gout,)
+    assert list(export_documents(project, Report(), annotator="ana"))[2].entities == (rash,)

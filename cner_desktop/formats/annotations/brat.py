@@ -17,11 +17,12 @@ from cner_desktop.formats.base import (
     underscored,
     without_spaces,
 )
-from cner_desktop.formats.io.pool import Pool
+from cner_desktop.formats.io.pool import SourcePool
 from cner_desktop.formats.io.report import FormatError, Report
 from cner_desktop.formats.io.sources import Source
 from cner_model import Document
-from cner_model.annotations.entities import ASSERTIONS, trim
+from cner_model.annotations.built_in import ASSERTIONS
+from cner_model.annotations.entities import trim
 
 _PIECES = r"\d{1,9} +\d{1,9}(?: *; *\d{1,9} +\d{1,9})*"
 _SPAN = re.compile(rf"(T\S*)\s+(\S+) +({_PIECES})(?:\s(.*))?")
@@ -31,7 +32,7 @@ _LEFT_OUT = {"R": "Relations", "*": "Relations", "E": "Events", "N": "Codes", "#
 _ONE_LINE = re.compile(r"[^\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]+")
 
 
-def _read(pool: Pool, options: ReadOptions, report: Report) -> Iterator[Document]:
+def _read(pool: SourcePool, options: ReadOptions, report: Report) -> Iterator[Document]:
     pool.take(lambda source: source.path.name in ("annotation.conf", "visual.conf", "tools.conf"))
     for labels in pool.take(lambda source: source.suffix == ".ann"):
         with report.guard(labels):
@@ -71,7 +72,7 @@ def _claims(source: Source, report: Report) -> list[Claim]:
 
 def _render(document: Document, report: Report) -> dict[str, str]:
     text, lines, attribute_ids = document.text, [], count(1)
-    for number, span in enumerate(document.spans or (), 1):
+    for number, span in enumerate(document.entities or (), 1):
         stretches = _ONE_LINE.finditer(text, span.start, span.end)
         pieces = [edges for each in stretches if (edges := trim(text, *each.span()))]
         offsets = ";".join(f"{start} {end}" for start, end in pieces)
@@ -79,7 +80,7 @@ def _render(document: Document, report: Report) -> dict[str, str]:
         lines.append(f"T{number}\t{without_spaces(span.label, report)} {offsets}\t{words}\n")
         if span.assertion:
             lines.append(f"A{next(attribute_ids)}\tAssertion T{number} {span.assertion}\n")
-    return {".txt": text} | ({} if document.spans is None else {".ann": "".join(lines)})
+    return {".txt": text} | ({} if document.entities is None else {".ann": "".join(lines)})
 
 
 def _configuration(labels: Collection[str]) -> dict[str, str]:

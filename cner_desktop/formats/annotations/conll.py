@@ -22,11 +22,12 @@ from cner_desktop.formats.base import (
     without_spaces,
 )
 from cner_desktop.formats.io import limits
-from cner_desktop.formats.io.pool import Pool
+from cner_desktop.formats.io.pool import SourcePool
 from cner_desktop.formats.io.report import FormatError, Report
 from cner_desktop.formats.io.sources import Source, bounded_lines
-from cner_model import Document, Span
+from cner_model import Document, Entity
 from cner_model.annotations.entities import keep_longest
+from cner_model.annotations.schemes import Known
 
 _SUFFIXES = (".conll", ".bio", ".iob", ".iob1", ".iob2", ".io", ".bioes", ".iobes", ".bilou")
 _NEW_NOTE = "-DOCSTART-"
@@ -67,7 +68,7 @@ class _Note:
     about: dict[str, str] = field(default_factory=dict)
     parts: list[str] = field(default_factory=list)
     length: int = 0
-    spans: list[Span] = field(default_factory=list)
+    spans: list[Entity] = field(default_factory=list)
     # Whether the next token may extend the last span.
     is_open: bool = False
     lacks_spans: bool = False
@@ -81,7 +82,7 @@ class _Note:
         if prefix and self.is_open and prefix in "IELM" and self.spans[-1].label == label:
             self.spans[-1] = self.spans[-1].moved(self.spans[-1].start, end)
         elif prefix:
-            self.spans.append(Span(start, end, label))
+            self.spans.append(Entity(start, end, label))
         self.is_open = prefix in ("B", "I", "M")
 
     def end_sentence(self) -> None:
@@ -89,7 +90,7 @@ class _Note:
         self.is_open = False
 
 
-def _read(pool: Pool, options: ReadOptions, report: Report) -> Iterator[Document]:
+def _read(pool: SourcePool, options: ReadOptions, report: Report) -> Iterator[Document]:
     for source in pool.take(is_conll):
         with report.guard(source):
             for number, (note, is_last) in enumerate(_notes(source, options, report), 1):
@@ -101,7 +102,7 @@ def _read(pool: Pool, options: ReadOptions, report: Report) -> Iterator[Document
                     None if note.about.get("labelled") == "false" else tuple(note.spans),
                     finished=False if note.about.get("finished") == "false" else None,
                     tokenised=True,
-                    known_labels=frozenset(known.split()) if known is not None else None,
+                    known=Known(frozenset(known.split())) if known is not None else None,
                     made_id=None if note.about.get("id") else source.made_id(numbered=is_numbered),
                 )
                 with report.guard(place := f"{source}, note {document.id}"):
@@ -141,23 +142,23 @@ def _write(scheme: str, documents: Iterable[Document], path: Path, report: Repor
     with path.open("w", encoding="utf-8", newline="") as file:
         for document in documents:
             about = {"id": document.id}
-            if document.spans is None:
+            if document.entities is None:
                 about["labelled"] = "false"
             elif not document.is_finished:
                 about["finished"] = "false"
-            if document.known_labels:
-                about["known_labels"] = " ".join(sorted(map(underscored, document.known_labels)))
+            if document.known:
+                about["known_labels"] = " ".join(sorted(map(underscored, document.known.labels)))
             file.write(f"{_NEW_NOTE}\t{urlencode(about)}\tO\n\n")
             file.writelines(_sentences(document, scheme, report))
 
 
 def _sentences(document: Document, scheme: str, report: Report) -> Iterator[str]:
-    spans = keep_longest(document.spans or ())
-    if lost := sorted(span.key for span in set(document.spans or ()) - set(spans)):
-        named = ", ".join(f"{label} {start}-{end}" for start, end, label in lost)
+    spans = keep_longest(document.entities or ())
+    if lost := sorted(span.key for span in set(document.entities or ()) - set(spans)):
+        named = ", ".join(f"{label} {start}-{end}" for start, end, label, _ in lost)
         report.refuse(f"Note {document.id}", f"CoNLL cannot hold overlaps, so it lacks {named}.")
         report.notice("Overlapping spans left out", document.id, count=len(lost))
-    lines = token_lines(replace(document, spans=spans))
+    lines = token_lines(replace(document, entities=spans))
     starts = [start for line in lines for start, _ in line]
     line_starts = {line[0][0] for line in lines}
     first, inner, last, alone = list(_SCHEMES[scheme])

@@ -11,7 +11,7 @@ from cner_desktop.formats.annotations.jsonl import doubt_offsets, has_text, note
 from cner_desktop.formats.base import Detail, Format, OneFile, ReadOptions, Record, RecordReader
 from cner_desktop.formats.io.report import FormatError, Report
 from cner_desktop.formats.json_files import shaped, write_lines
-from cner_model import Document, Span
+from cner_model import Document, Entity
 
 
 class _Entity(Struct):
@@ -50,19 +50,19 @@ def _read(record: Record, options: ReadOptions, report: Report) -> Iterator[Docu
         with report.guard(f"{record.place}, span {number}"):
             if isinstance(item, dict):
                 entity = shaped(item, _Entity, "an entity")
-                spans.append(Span(entity.start_offset, entity.end_offset, entity.label))
+                spans.append(Entity(entity.start_offset, entity.end_offset, entity.label))
             else:
-                spans.append(Span(*shaped(item, tuple[int, int, str], "[start, end, label]")))
+                spans.append(Entity(*shaped(item, tuple[int, int, str], "[start, end, label]")))
     if spans:
         doubt_offsets(record, note, report)
     if spans and max(note.text[: max(span.end for span in spans)], default="") > "\uffff":
         what = "Notes to check by eye, as some versions of doccano count an emoji twice"
         report.notice(what, note.id)
-    yield replace(note, spans=tuple(spans))
+    yield replace(note, entities=tuple(spans))
 
 
 def _write(documents: Iterable[Document], path: Path, report: Report) -> None:
-    records = (note_fields(note, label=[s.key for s in note.spans or ()]) for note in documents)
+    records = (note_fields(note, label=[s[:3] for s in note.entities or ()]) for note in documents)
     write_lines(records, path)
 
 

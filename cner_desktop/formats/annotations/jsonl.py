@@ -13,7 +13,8 @@ from cner_desktop.formats.columns import Columns, guessed, meant_by, names_text,
 from cner_desktop.formats.io.report import FormatError, Report
 from cner_desktop.formats.json_files import as_metadata, as_text, shaped, write_lines
 from cner_desktop.formats.other_texts import without_texts
-from cner_model import Document, Span
+from cner_model import Document, Entity
+from cner_model.annotations.schemes import Known
 
 
 class _Span(msgspec.Struct):
@@ -61,7 +62,7 @@ def note_in(
         patient=as_text(patient) or None,
         meta=without_texts(as_metadata(others), text, report) | declared,
         tokenised=standing.tokenised,
-        known_labels=None if known is None else frozenset(known),
+        known=None if known is None else Known(frozenset(known)),
         made_id=None if has_id else record.made_id,
     )
 
@@ -93,7 +94,7 @@ def read_record(record: Record, options: ReadOptions, report: Report) -> Iterato
             claims.append(Claim(place, pieces, span.text, span.label, span.assertion, span.score))
     if any(claim.quote is None for claim in claims):
         doubt_offsets(record, note, report)
-    yield replace(note, spans=verified(note.text, claims, report))
+    yield replace(note, entities=verified(note.text, claims, report))
 
 
 def doubt_offsets(record: Record, note: Document, report: Report) -> None:
@@ -107,7 +108,7 @@ def doubt_offsets(record: Record, note: Document, report: Report) -> None:
         )
 
 
-def span_fields(span: Span) -> dict[str, Any]:
+def span_fields(span: Entity) -> dict[str, Any]:
     names = ("start", "end", "label", "assertion", "score")
     return {name: value for name in names if (value := getattr(span, name)) is not None}
 
@@ -117,9 +118,9 @@ def note_fields(document: Document, **labels: Any) -> dict[str, Any]:
     fields = {
         "id": document.id,
         "text": document.text,
-        **(labels if document.spans is not None else {}),
+        **(labels if document.entities is not None else {}),
         "finished": document.finished,
-        "known_labels": sorted(document.known_labels or ()) or None,
+        "known_labels": sorted(document.known.labels) if document.known else None,
         "annotator": document.annotator,
         "patient": document.patient,
         "meta": dict(document.meta) or None,
@@ -129,7 +130,9 @@ def note_fields(document: Document, **labels: Any) -> dict[str, Any]:
 
 
 def _write(documents: Iterable[Document], path: Path, report: Report) -> None:
-    records = (note_fields(note, spans=[*map(span_fields, note.spans or ())]) for note in documents)
+    records = (
+        note_fields(note, spans=[*map(span_fields, note.entities or ())]) for note in documents
+    )
     write_lines(records, path)
 
 

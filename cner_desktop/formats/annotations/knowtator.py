@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 
 from cner_desktop.formats.annotations.offsets import Claim, Counting, verified
 from cner_desktop.formats.base import Format, ReadOptions, assertion_among, checked
-from cner_desktop.formats.io.pool import Pool
+from cner_desktop.formats.io.pool import SourcePool
 from cner_desktop.formats.io.report import FormatError, Report
 from cner_desktop.formats.io.sources import Source
 from cner_desktop.formats.io.xml_files import offset, parsed
@@ -16,7 +16,7 @@ from cner_model import Document
 _ENDING = ".knowtator.xml"
 
 
-def _read(pool: Pool, options: ReadOptions, report: Report) -> Iterator[Document]:
+def _read(pool: SourcePool, options: ReadOptions, report: Report) -> Iterator[Document]:
     pool.take(lambda source: source.path.name == "projectschema.xml")
     for labels in pool.take(lambda source: source.path.name.lower().endswith(_ENDING)):
         with report.guard(labels):

@@ -20,7 +20,7 @@ from cner_desktop.formats.base import (
 )
 from cner_desktop.formats.io.report import FormatError, Report
 from cner_desktop.formats.json_files import as_text, encoded, shaped
-from cner_model import Document, Span
+from cner_model import Document, Entity
 
 
 class _Value(Struct):
@@ -67,18 +67,18 @@ def _read(record: Record, options: ReadOptions, report: Report) -> Iterator[Docu
         yield note
     elif not done:
         report.notice("Earlier predictions left out", record.place, count=len(predictions) - 1)
-        yield replace(note, spans=_spans(note, predictions[-1], record, report), finished=False)
+        yield replace(note, entities=_spans(note, predictions[-1], record, report), finished=False)
     else:
         for number, version in enumerate(done, 1):
             who = version.completed_by
             name = as_text(who.get("email")) if isinstance(who, dict) else ""
             if not name and len(done) > 1:
                 name = f"Label Studio user {as_text(who) or number}"
-            spans = tuple(replace(s, score=None) for s in _spans(note, version, record, report))
-            yield replace(note, spans=spans, annotator=name or note.annotator)
+            spans = tuple(s._replace(score=None) for s in _spans(note, version, record, report))
+            yield replace(note, entities=spans, annotator=name or note.annotator)
 
 
-def _spans(note: Document, version: _Version, record: Record, report: Report) -> tuple[Span, ...]:
+def _spans(note: Document, version: _Version, record: Record, report: Report) -> tuple[Entity, ...]:
     regions: list[tuple[object, Claim]] = []
     choices: dict[object, list[tuple[str, str]]] = defaultdict(list)
     unread: dict[object, tuple[str, str]] = {}
@@ -113,7 +113,7 @@ def _spans(note: Document, version: _Version, record: Record, report: Report) ->
 
 
 def _results(note: Document) -> Iterator[dict[str, Any]]:
-    for number, span in enumerate(note.spans or (), 1):
+    for number, span in enumerate(note.entities or (), 1):
         region = {"id": f"span{number}", "to_name": "text"}
         place = {"start": span.start, "end": span.end, "text": note.text[span.start : span.end]}
         labelled = {
@@ -129,7 +129,7 @@ def _results(note: Document) -> Iterator[dict[str, Any]]:
 
 def _task(note: Document) -> Mapping[str, Any]:
     task: dict[str, Any] = {"data": note_fields(replace(note, finished=None))}
-    if note.spans is not None:
+    if note.entities is not None:
         task["annotations" if note.is_finished else "predictions"] = [{"result": [*_results(note)]}]
     return task
 

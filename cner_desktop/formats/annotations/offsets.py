@@ -9,7 +9,8 @@ from itertools import accumulate, product
 from typing import NamedTuple
 
 from cner_desktop.formats.io.report import Report
-from cner_model import Span
+from cner_model import Entity
+from cner_model.annotations.entities import ASSERTION, with_value
 
 _INVISIBLE = re.compile(r"[\s\ufeff\0]+")
 
@@ -81,7 +82,7 @@ class Claim(NamedTuple):
 
 def verified(
     text: str, claims: Sequence[Claim], report: Report, usual: Counting = Counting.CODE_POINTS
-) -> tuple[Span, ...]:
+) -> tuple[Entity, ...]:
     """The spans whose words are where they claim, under the counting that fits most of them."""
     best: list[list[tuple[int, int]] | None] = []
     for counting in dict.fromkeys([usual, *_ALL]):
@@ -93,7 +94,7 @@ def verified(
             break
     if used != usual:
         report.notice("Notes whose offsets were recounted to fit the quoted words", claims[0].place)
-    spans: list[Span] = []
+    spans: list[Entity] = []
     for claim, pieces in zip(claims, best, strict=True):
         if pieces is None:
             stated = ", ".join(f"{start}-{end}" for start, end in claim.pieces)
@@ -102,7 +103,12 @@ def verified(
         joined = list(_joined(text, pieces))
         if len(joined) > 1:
             report.notice("Discontinuous spans kept as one span for each piece", claim.place)
-        spans += (Span(*piece, claim.label, claim.assertion, claim.score) for piece in joined)
+        spans += (
+            Entity(
+                *piece, claim.label, with_value({}, ASSERTION, claim.assertion), score=claim.score
+            )
+            for piece in joined
+        )
     return tuple(spans)
 
 

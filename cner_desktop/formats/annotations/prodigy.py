@@ -42,13 +42,13 @@ def _task(note: Document) -> dict[str, Any]:
     firsts, lasts = ({token[side]: n for n, token in enumerate(edges)} for side in (0, 1))
     spans = [
         span_fields(span) | {"token_start": firsts[span.start], "token_end": lasts[span.end]}
-        for span in note.spans or ()
+        for span in note.entities or ()
     ]
     tokens = [
         {"text": note.text[start:end], "start": start, "end": end, "id": n, "ws": end not in firsts}
         for n, (start, end) in enumerate(edges)
     ]
-    answer = {"answer": "accept"} if note.spans is not None and note.is_finished else {}
+    answer = {"answer": "accept"} if note.entities is not None and note.is_finished else {}
     return note_fields(note, spans=spans) | {"tokens": tokens} | answer
 
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from cner_model import Document
 from cner_model.annotations.entities import VISIBLE
-from cner_model.text.alignment import spans_in
+from cner_model.text.alignment import aligned
 from cner_model.text.segmentation import i2b2_cuts, sentence_ranges
 
 _WORD = re.compile(f"{VISIBLE}+")
@@ -18,7 +18,7 @@ _MUST_PART = re.compile(r"(?<=\|)(?=\|)|(?<=-)(?=DOCSTART-)")
 
 def token_lines(document: Document) -> list[list[tuple[int, int]]]:
     """Each sentence's tokens, as offsets. Every span lies on whole tokens of one sentence."""
-    text, spans = document.text, document.spans or ()
+    text, spans = document.text, document.entities or ()
     if document.tokenised:
         line_starts = [line.start() for line in _LINE.finditer(text)]
     else:
@@ -51,5 +51,4 @@ def tokenised(document: Document) -> Document:
         " ".join(document.text[start:end] for start, end in line) + "\n"
         for line in token_lines(document)
     )
-    spans = None if document.spans is None else spans_in(text, document)
-    return replace(document, text=text, spans=spans, tokenised=True)
+    return replace(aligned(document, text), tokenised=True)

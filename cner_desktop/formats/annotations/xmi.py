@@ -14,7 +14,7 @@ from cner_desktop.formats.base import (
     assertion_among,
     checked,
 )
-from cner_desktop.formats.io.pool import Pool
+from cner_desktop.formats.io.pool import SourcePool
 from cner_desktop.formats.io.report import FormatError, Report
 from cner_desktop.formats.io.sources import Source
 from cner_desktop.formats.io.xml_files import offset, parsed
@@ -34,7 +34,7 @@ _UNFINISHED = "<!-- CNER Desktop: not finished by a person -->"
 _TYPE_SYSTEM_FILE = "TypeSystem.xml"
 
 
-def _read(pool: Pool, options: ReadOptions, report: Report) -> Iterator[Document]:
+def _read(pool: SourcePool, options: ReadOptions, report: Report) -> Iterator[Document]:
     pool.take(lambda source: source.path.name.lower() == _TYPE_SYSTEM_FILE.lower())
     for source in pool.take(lambda source: source.suffix == ".xmi"):
         with report.guard(source):
@@ -81,10 +81,12 @@ def _render(document: Document, report: Report) -> dict[str, str]:
     text, replaced = _NOT_IN_XML.subn(_stand_in, document.text)
     report.notice("Control characters written as spaces or \ufffd", document.id, count=replaced)
     namespaces = {"xmlns:xmi": _XMI, "xmlns:cas": _CAS, "xmi:version": "2.0"}
-    root = Element("xmi:XMI", namespaces | ({} if document.spans is None else {"xmlns:ner": _NER}))
+    root = Element(
+        "xmi:XMI", namespaces | ({} if document.entities is None else {"xmlns:ner": _NER})
+    )
     SubElement(root, "cas:NULL", {"xmi:id": "0"})
     ruler, members = Ruler(text, Counting.UTF16), []
-    for number, span in zip(count(2), document.spans or ()):
+    for number, span in zip(count(2), document.entities or ()):
         members.append(str(number))
         begin, end = (str(ruler.theirs(edge)) for edge in (span.start, span.end))
         placing = {"xmi:id": members[-1], "sofa": "1", "begin": begin, "end": end}
@@ -92,7 +94,7 @@ def _render(document: Document, report: Report) -> dict[str, str]:
     sofa = {"xmi:id": "1", "sofaNum": "1", "sofaID": "_InitialView", "mimeType": "text"}
     SubElement(root, "cas:Sofa", sofa, sofaString=text)
     SubElement(root, "cas:View", sofa="1", members=" ".join(members))
-    is_draft = document.spans is not None and not document.is_finished
+    is_draft = document.entities is not None and not document.is_finished
     return {".xmi": _written(root, f"{_UNFINISHED}\n" * is_draft)}
 
 

@@ -1,6 +1,6 @@
 """The sizes past which input is refused at once."""
 
-from cner_model.annotations.entities import LONGEST_NOTE
+from cner_model.annotations.documents import LONGEST_NOTE
 
 NOTE_CHARACTERS = LONGEST_NOTE
 # No encoding that we read, nor JSON's escapes, takes more for a note within the limit.

@@ -42,7 +42,7 @@ def _files_in(folder: Path, report: Report) -> Iterator[Path]:
                 yield from _files_in(path, report)
 
 
-class Pool:
+class SourcePool:
     """The files that no format has taken yet."""
 
     def __init__(self, sources: Sequence[Source]) -> None:

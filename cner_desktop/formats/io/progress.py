@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 
 @dataclass
-class Progress:
+class BytesRead:
     done: int = 0
     total: int = 0
 
@@ -26,7 +26,7 @@ class Meter:
 
     size: int
     position: int = 0
-    progress: Progress | None = None
+    progress: BytesRead | None = None
 
     def move_to(self, position: int) -> None:
         if self.progress is not None:

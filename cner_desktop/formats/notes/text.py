@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from cner_desktop.formats.base import Format, ReadOptions, checked
-from cner_desktop.formats.io.pool import Pool
+from cner_desktop.formats.io.pool import SourcePool
 from cner_desktop.formats.io.report import Report
 from cner_desktop.formats.io.sources import Source
 from cner_model import Document
@@ -35,7 +35,7 @@ def _is_text(source: Source) -> bool:
     return source.suffix in _SUFFIXES or (source.named and source.suffix not in _NEVER_TEXT)
 
 
-def _read(pool: Pool, options: ReadOptions, report: Report) -> Iterator[Document]:
+def _read(pool: SourcePool, options: ReadOptions, report: Report) -> Iterator[Document]:
     for source in pool.take(_is_text):
         with report.guard(source):
             text = source.text()

@@ -13,7 +13,7 @@ from cner_desktop.formats.base import Format, OneFile
 from cner_desktop.formats.io.report import Report
 from cner_desktop.formats.reports.concepts import is_confirmed
 from cner_desktop.formats.reports.csv_files import Cell, write_csv
-from cner_model import CnerError, Document, Span
+from cner_model import CnerError, Document, Entity
 
 # With each column's width in a workbook.
 _COLUMNS = {
@@ -40,11 +40,11 @@ def _rows(documents: Iterable[Document], folder: Path, report: Report) -> Iterat
     names: dict[str, None] = {}
     with TemporaryFile(dir=folder) as waiting:
         for document in documents:
-            if not document.spans:
+            if not document.entities:
                 report.notice("Notes with no row, as they have no concepts", document.id)
                 continue
             names |= dict.fromkeys(document.meta)
-            rows = [_row(document, span) for span in document.spans]
+            rows = [_row(document, span) for span in document.entities]
             waiting.write(msgspec.json.encode((dict(document.meta), rows)) + b"\n")
         yield [*_COLUMNS, *(f"{name} (metadata)" if name in _COLUMNS else name for name in names)]
         waiting.seek(0)
@@ -52,7 +52,7 @@ def _rows(documents: Iterable[Document], folder: Path, report: Report) -> Iterat
             yield from ([*row, *map(meta.get, names)] for row in rows)
 
 
-def _row(document: Document, span: Span) -> list[Cell]:
+def _row(document: Document, span: Entity) -> list[Cell]:
     confirmed = is_confirmed(document, span)
     return [
         document.patient,
@@ -69,7 +69,7 @@ def _row(document: Document, span: Span) -> list[Cell]:
     ]
 
 
-def _context(text: str, span: Span) -> str:
+def _context(text: str, span: Entity) -> str:
     """The concept with the whole words around it, on one line."""
     start, end = max(span.start - _CONTEXT_CHARACTERS, 0), span.end + _CONTEXT_CHARACTERS
     before, after = text[start : span.start], text[span.end : end]

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
-from cner_model import Document, Span
+from cner_model import Document, Entity
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,7 +16,7 @@ class Draft(Document):
     confirmed: frozenset[tuple[int, int]] = frozenset()
 
 
-def is_confirmed(document: Document, span: Span) -> bool:
+def is_confirmed(document: Document, span: Entity) -> bool:
     if isinstance(document, Draft):
         return (span.start, span.end) in document.confirmed
     return document.is_finished or (span.score is None and document.annotator is not None)
@@ -33,13 +33,13 @@ class ConceptFilter:
     least_score: float = 0.0
 
     def applied(self, document: Document) -> Document:
-        kept = tuple(span for span in document.spans or () if self._keeps(document, span))
-        if len(kept) == len(document.spans or ()):
+        kept = tuple(span for span in document.entities or () if self._keeps(document, span))
+        if len(kept) == len(document.entities or ()):
             return document
         # Were it left unsaid, model output that lost all its scores would pass for finished.
-        return replace(document, spans=kept, finished=document.is_finished)
+        return replace(document, entities=kept, finished=document.is_finished)
 
-    def _keeps(self, document: Document, span: Span) -> bool:
+    def _keeps(self, document: Document, span: Entity) -> bool:
         if self.labels is not None and span.label not in self.labels:
             return False
         if self.assertions is not None and span.assertion not in self.assertions:

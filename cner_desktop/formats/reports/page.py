@@ -12,7 +12,7 @@ from cner_desktop.formats.base import Format, OneFile
 from cner_desktop.formats.io.report import Report
 from cner_desktop.formats.reports.concepts import is_confirmed
 from cner_desktop.palette import PALETTE
-from cner_model import Document, Span
+from cner_model import Document, Entity
 
 _HEAD = """<!DOCTYPE html>
 <html lang="en">
@@ -40,7 +40,7 @@ def _write(documents: Iterable[Document], path: Path, report: Report) -> None:
     labels: Counter[str] = Counter()
     with TemporaryFile("w+", encoding="utf-8", newline="", dir=path.parent) as notes:
         for document in documents:
-            labels.update(span.label for span in document.spans or ())
+            labels.update(span.label for span in document.entities or ())
             notes.write(_article(document, {label: n for n, label in enumerate(labels)}))
         notes.seek(0)
         with path.open("w", encoding="utf-8", newline="") as page:
@@ -81,11 +81,11 @@ def _article(document: Document, numbers: dict[str, int]) -> str:
 
 def _stretches(document: Document, numbers: dict[str, int]) -> Iterator[str]:
     """The text cut at every span's edge, as spans may overlap and elements may not."""
-    starting: dict[int, list[Span]] = defaultdict(list)
-    for span in document.spans or ():
+    starting: dict[int, list[Entity]] = defaultdict(list)
+    for span in document.entities or ():
         starting[span.start].append(span)
-    edges = {0, len(document.text), *starting, *(span.end for span in document.spans or ())}
-    covering: list[Span] = []
+    edges = {0, len(document.text), *starting, *(span.end for span in document.entities or ())}
+    covering: list[Entity] = []
     for start, end in pairwise(sorted(edges)):
         covering = [span for span in covering if span.end > start] + starting[start]
         words = escape(document.text[start:end])
@@ -101,12 +101,12 @@ def _stretches(document: Document, numbers: dict[str, int]) -> Iterator[str]:
         yield f'<mark class="{classes}" title="{escape(tip)}"{shown}>{words}</mark>'
 
 
-def _tag(span: Span) -> str:
+def _tag(span: Entity) -> str:
     is_plain = span.assertion in (None, "present")
     return span.label if is_plain else f"{span.label}, {str(span.assertion).replace('_', ' ')}"
 
 
-def _described(document: Document, span: Span) -> str:
+def _described(document: Document, span: Entity) -> str:
     status = "confirmed" if is_confirmed(document, span) else "suggested"
     score = None if span.score is None else f"score {span.score:.2f}"
     return ", ".join(filter(None, (span.label, span.assertion, status, score)))

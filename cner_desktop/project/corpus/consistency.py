@@ -9,7 +9,7 @@ from cner_desktop.project.corpus.versions import finished_note_ids, note_version
 from cner_desktop.project.project import Project
 from cner_desktop.project.records.edits import Place
 from cner_desktop.project.review.search import Hit, hit_in
-from cner_model import Span
+from cner_model import Entity
 
 _TOKEN = re.compile(r"[^\W_]+|\S")
 _PLACES_KEPT = 100
@@ -61,7 +61,9 @@ def inconsistencies(project: Project) -> list[Inconsistency]:
     return sorted(mixed, key=lambda each: (-len(each.labels), -each.exceptions, each.phrase))
 
 
-def _finished(project: Project) -> Iterator[tuple[int, str, str, tuple[Span, ...], frozenset[str]]]:
+def _finished(
+    project: Project,
+) -> Iterator[tuple[int, str, str, tuple[Entity, ...], frozenset[str]]]:
     for note in note_versions(project, finished_note_ids(project)):
         if mine := note.finished.get(project.annotator):
             yield note.note_id, note.document.id, note.document.text, mine.spans, mine.known_labels
@@ -77,7 +79,7 @@ def _folded(word: str) -> str:
 
 
 def _unmarked_runs(
-    text: str, spans: tuple[Span, ...], lengths: dict[str, set[int]]
+    text: str, spans: tuple[Entity, ...], lengths: dict[str, set[int]]
 ) -> Iterator[tuple[Phrase, int, int]]:
     """Runs of tokens outside every span, of the lengths that their first token is known with."""
     marked = bytearray(len(text))

@@ -17,7 +17,7 @@ def demo_project(user: str) -> Path:
     path = data_folder() / DEMO_FILE
     if not path.exists():
         notes = [
-            replace(note, spans=None, finished=None)
+            replace(note, entities=None, finished=None)
             for file in fictional_notes()
             for position, note in enumerate(read_documents([file], Report()))
             if is_validation_note(position)

@@ -11,18 +11,19 @@ from cner_desktop.project.errors import ProjectError
 from cner_desktop.project.names import GOLD, folded_name, spelt_as_in
 from cner_desktop.project.project import Project
 from cner_desktop.project.review.notes import note_ids
-from cner_desktop.project.review.review import Mark, Review
-from cner_model import Document, Span
+from cner_desktop.project.review.review import Review
+from cner_model import Document, Entity
 from cner_model.annotations.entities import in_order
+from cner_model.annotations.schemes import Known
 
 
 def labelled(note: NoteVersions, version: Version) -> Document:
     return replace(
         note.document,
-        spans=version.spans,
+        entities=version.spans,
         finished=True,
         annotator=version.annotator,
-        known_labels=version.known_labels,
+        known=Known(version.known_labels),
     )
 
 
@@ -95,20 +96,20 @@ def plain_documents(project: Project, report: Report) -> Iterator[Document]:
     return (note.document for note in notes_to_export(project, report))
 
 
-def _with_marks(document: Document, review: Review, marks: list[Mark]) -> Document:
+def _with_marks(document: Document, review: Review, marks: list[Entity]) -> Document:
     spans = (
-        Span(
+        Entity(
             mark.start,
             mark.end,
-            review.labels[mark.label_id].name,
-            mark.assertion,
-            None if mark.is_confirmed else mark.score,
+            review.labels[mark.label].name,
+            mark.attributes,
+            score=None if mark.is_confirmed else mark.score,
         )
         for mark in marks
     )
     return document.as_a(
         Draft,
-        spans=tuple({span.key: span for span in spans}.values()),
+        entities=tuple({span.key: span for span in spans}.values()),
         finished=False,
         confirmed=frozenset((mark.start, mark.end) for mark in marks if mark.is_confirmed),
     )

@@ -17,7 +17,7 @@ from cner_desktop.project.review.review import Origin, Status, review_id
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.rows import chunks, new_id
 from cner_desktop.project.storage.tables import Row
-from cner_model import CnerError, Document, Span
+from cner_model import CnerError, Document, Entity
 
 # Each span's assertion, by its start, end and label's id.
 _Spans = dict[tuple[int, int, str], str | None]
@@ -46,7 +46,7 @@ class WorkImporter:
     def add(self, placed: Placed) -> bool:
         """Returns whether anything changed. Raises `CnerError` where it would take other work."""
         note, document, is_new = placed
-        named, wanted = self._name_in(document), self._keyed(document.spans or ())
+        named, wanted = self._name_in(document), self._keyed(document.entities or ())
         annotator = named or self._project.user
         reviews, spans = ({}, {}) if is_new else self._work_on(note.id)
         others = [
@@ -118,7 +118,7 @@ class WorkImporter:
             self._people.append(name)
         return name
 
-    def _keyed(self, spans: Iterable[Span]) -> _Spans:
+    def _keyed(self, spans: Iterable[Entity]) -> _Spans:
         return {
             (span.start, span.end, label.id): span.assertion
             for span in spans
@@ -145,7 +145,9 @@ class WorkImporter:
             standing = {name: getattr(document, name) for name in ("status", "flagged", "blind")}
             standing |= {"assigned": True} if document.assigned else {}
         if standing["status"] == Status.FINISHED:
-            standing["known_labels"] = self._stored_labels(document.known_labels)
+            standing["known_labels"] = self._stored_labels(
+                document.known.labels if document.known else None
+            )
         return standing
 
     def _store_labels(self, names: frozenset[str] | None) -> list[str]:
@@ -173,13 +175,13 @@ class WorkImporter:
         )
 
     def _follow(self, document: Document, id: str, known: list[str] | None, spans: _Spans) -> None:
-        if document.known_labels is None and not isinstance(document, Work):
+        if document.known is None and not isinstance(document, Work):
             self._labels_met.update(label_id for _, _, label_id in spans)
             self._reviews.setdefault(tuple(known or ()), []).append(id)
 
 
 def _is_our_export(document: Document) -> bool:
-    return document.annotator in (GOLD, AGREED) or document.known_labels is not None
+    return document.annotator in (GOLD, AGREED) or document.known is not None
 
 
 def _say_the_same(held: _Spans, arriving: _Spans) -> bool:

@@ -70,7 +70,7 @@ def in_batches(documents: Iterable[Document], size: int = 1_000_000) -> Iterator
     weight = 0
     for document in documents:
         batch.append(document)
-        weight += len(document.text) + 200 * (1 + len(document.spans or ()))
+        weight += len(document.text) + 200 * (1 + len(document.entities or ()))
         if weight >= size:
             yield batch
             batch, weight = [], 0
@@ -112,7 +112,7 @@ class Importer:
         self.close()
 
     def add(self, documents: Sequence[Document]) -> None:
-        self.has_met_labels |= any(each.spans is not None for each in documents)
+        self.has_met_labels |= any(each.entities is not None for each in documents)
         self._commit(partial(self._placer.place, documents=documents))
 
     def close(self) -> None:
@@ -160,9 +160,11 @@ class Importer:
         """Too many labels stop the whole import, and not just one note."""
         met: dict[str, bool] = {}
         for _, document, _ in placed:
-            for span in document.spans or ():
+            for span in document.entities or ():
                 met[span.label] = met.get(span.label, False) or span.assertion is not None
-        for known in dict.fromkeys(each.document.known_labels or frozenset() for each in placed):
+        for known in dict.fromkeys(
+            each.document.known.labels if each.document.known else frozenset() for each in placed
+        ):
             unused = (name for name in sorted(known - met.keys()) if not labels.was_removed(name))
             met |= dict.fromkeys(unused, False)
         # brat and CoNLL write a label's spaces as underscores.
@@ -188,23 +190,23 @@ class Importer:
         is_finished = arrival == "finished" if arrival else document.is_finished
         if isinstance(document, NoteCopy):
             tally.comments += _add_comments(edit, note.id, document)
-        is_whole = not document.incomplete and (document.spans is not None or document.finished)
+        is_whole = not document.incomplete and (document.entities is not None or document.finished)
         if isinstance(document, Work):
             tally.versions += self._work.add(placed)
         elif is_finished and is_whole:
             tally.finished += self._work.add(placed)
-        elif document.spans:
+        elif document.entities:
             model_id = document.model_id if isinstance(document, NoteCopy) else None
             model_id = model_id or IMPORTED
             if model_id == IMPORTED and not (is_new or self.options.replace):
                 self._spare_imported(edit, labels, placed)
-            replace_suggestions(edit, labels, model_id, {note.id: document.spans})
+            replace_suggestions(edit, labels, model_id, {note.id: document.entities})
             tally.suggested += 1
         else:
             self.report.notice(THERE_ALREADY, count=not is_new)
 
     def _spare_imported(self, edit: Edit, labels: LabelSet, placed: Placed) -> None:
-        arriving = {span.key for span in placed.document.spans or ()}
+        arriving = {span[:3] for span in placed.document.entities or ()}
         if imported_suggestions(edit.connection, labels, placed.note.id) - arriving:
             self._has_spared_suggestions = True
             raise CnerError(

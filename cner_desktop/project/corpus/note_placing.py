@@ -22,7 +22,7 @@ from cner_desktop.project.storage.rows import chunks, new_id
 from cner_desktop.project.storage.tables import Row
 from cner_model import CnerError, Document
 from cner_model.annotations.documents import MadeId
-from cner_model.text.alignment import spans_in
+from cner_model.text.alignment import aligned
 
 _notes = tables.notes.c
 _LIVE = (
@@ -280,10 +280,9 @@ def _as_copy_of(note: Note, document: Document) -> Document | None:
     if not (document.tokenised or note.tokenised):
         return None
     try:
-        spans = spans_in(note.text, document)
+        return aligned(document, note.text)
     except CnerError:
         return None
-    return replace(document, text=note.text, spans=None if document.spans is None else spans)
 
 
 def _row_of(note: Note) -> Row:

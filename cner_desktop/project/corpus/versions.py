@@ -14,8 +14,8 @@ from cner_desktop.project.records.rivals import contested
 from cner_desktop.project.review.review import Status
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.rows import chunks
-from cner_model import Document, Span
-from cner_model.annotations.entities import in_order
+from cner_model import Document, Entity
+from cner_model.annotations.entities import ASSERTION, Key, in_order
 
 # Each page is its own transaction, so that a long export never holds up an edit.
 _PAGE = 100
@@ -26,11 +26,11 @@ class Version:
     """One person's finished work on a note."""
 
     annotator: str
-    spans: tuple[Span, ...]
+    spans: tuple[Entity, ...]
     known_labels: frozenset[str]
     blind: bool
     # Of labels that are not in the scheme: proposed, declined, or removed in another copy.
-    outside: tuple[Span, ...] = ()
+    outside: tuple[Entity, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -79,14 +79,14 @@ class NoteVersions:
         return bool(self.finished and self.awaited) and GOLD not in self.finished
 
 
-def common_spans(versions: Sequence[Version]) -> tuple[Span, ...]:
+def common_spans(versions: Sequence[Version]) -> tuple[Entity, ...]:
     """The spans that all have. One with no assertion says nothing against one that has."""
-    found: dict[tuple[int, int, str], list[str | None]] = {}
+    found: dict[Key, list[str | None]] = {}
     for version in versions:
         for span in version.spans:
             found.setdefault(span.key, []).append(span.assertion)
     return in_order(
-        Span(*key, assertion=min(stated, default=None))
+        Entity(*key[:3]).with_attribute(ASSERTION, min(stated, default=None))
         for key, assertions in found.items()
         if len(assertions) == len(versions) and len(stated := set(filter(None, assertions))) < 2
     )
@@ -124,17 +124,17 @@ def is_awaited() -> ColumnElement[bool]:
 
 def spans_by_owner(
     connection: Connection, table: Table, labels: LabelSet, ids: Sequence[int]
-) -> dict[tuple[int, str], list[Span]]:
+) -> dict[tuple[int, str], list[Entity]]:
     """The confirmed or the rejected ones, by note and annotator, under today's labels."""
     columns = table.c
     wanted = ("note_id", "annotator", "start", "end", "label_id", "assertion")
     query = select(*(columns[name] for name in wanted if name in columns))
     query = query.where(columns.note_id.in_(ids), ~columns.deleted).order_by(columns.changed_at)
     # By key: one person may have marked the same words in two copies that were then merged.
-    spans: dict[tuple[int, str], dict[tuple[int, int, str], Span]] = {}
+    spans: dict[tuple[int, str], dict[Key, Entity]] = {}
     for note_id, annotator, start, end, label_id, *assertion in connection.execute(query):
         label = labels.shown_as(label_id) or labels[label_id]
-        span = Span(start, end, label.name, *assertion)
+        span = Entity(start, end, label.name).with_attribute(ASSERTION, *assertion or [None])
         spans.setdefault((note_id, annotator), {})[span.key] = span
     return {owner: list(in_order(theirs.values())) for owner, theirs in spans.items()}
 

@@ -15,7 +15,9 @@ from cner_desktop.project.scheme import guide
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.rows import chunks, rows_of
 from cner_desktop.project.storage.tables import Row
-from cner_model import Document, Span
+from cner_model import Document, Entity
+from cner_model.annotations.entities import ASSERTION, with_value
+from cner_model.annotations.schemes import Known
 
 _PAGE = 100
 
@@ -36,7 +38,7 @@ class Work(Document):
     assigned: bool = False
     flagged: bool = False
     blind: bool = False
-    rejected: tuple[Span, ...] = ()
+    rejected: tuple[Entity, ...] = ()
 
 
 def whole_work(project: Project, report: Report) -> Iterator[Document]:
@@ -86,19 +88,25 @@ def _page(connection: Connection, ids: list[int], report: Report) -> Iterator[Do
         for table in (tables.comments, tables.reviews, tables.suggestions)
     )
 
-    def in_scheme(spans: list[Span]) -> tuple[Span, ...]:
+    def in_scheme(spans: list[Entity]) -> tuple[Entity, ...]:
         return tuple(span for span in spans if labels.named(span.label))
 
     for note_id in (each for each in ids if each in notes):
         note, suggested = notes[note_id], suggestions.get(note_id, [])
         spans = tuple(
-            Span(row["start"], row["end"], label.name, row["assertion"], row["score"])
+            Entity(
+                row["start"],
+                row["end"],
+                label.name,
+                with_value({}, ASSERTION, row["assertion"]),
+                score=row["score"],
+            )
             for row in suggested
             if (label := labels.shown_as(row["label_id"]))
         )
         yield note.document.as_a(
             NoteCopy,
-            spans=spans or None,
+            entities=spans or None,
             finished=False,
             model_id=suggested[0]["model_id"] if suggested else None,
             comments=tuple(comments.get(note_id, ())),
@@ -111,10 +119,10 @@ def _page(connection: Connection, ids: list[int], report: Report) -> Iterator[Do
             is_unsettled = row["status"] == Status.FINISHED and version is None
             yield note.document.as_a(
                 Work,
-                spans=spans,
+                entities=spans,
                 finished=version is not None,
                 annotator=row["annotator"],
-                known_labels=version and version.known_labels,
+                known=version and Known(version.known_labels),
                 status=Status.STARTED if is_unsettled else Status(row["status"]),
                 # So that gold waits for it in the other project too.
                 assigned=row["annotator"] in note.awaited | note.unsettled,

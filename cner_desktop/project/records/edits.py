@@ -32,6 +32,36 @@ _LOGGED = {
 }
 
 
+class Topic(Enum):
+    """What a view may show. A view refreshes if its topic is `in` a change."""
+
+    SCHEME = auto()
+    GUIDE = auto()
+    NOTES = auto()
+    # Entities, relations and rejections.
+    ANNOTATIONS = auto()
+    # Notes' statuses and flags.
+    REVIEWS = auto()
+    COMMENTS = auto()
+    MODELS = auto()
+    # What the file alone remembers, such as its current model and who is excused.
+    STATE = auto()
+    CONFLICTS = auto()
+
+
+_TABLES_OF = {
+    Topic.SCHEME: (tables.labels,),
+    Topic.GUIDE: (tables.pages,),
+    Topic.NOTES: (tables.notes,),
+    Topic.ANNOTATIONS: (tables.annotations, tables.rejections),
+    Topic.REVIEWS: (tables.reviews,),
+    Topic.COMMENTS: (tables.comments,),
+    Topic.MODELS: (tables.models,),
+    Topic.STATE: (tables.state,),
+    Topic.CONFLICTS: (tables.rivals, tables.removals),
+}
+
+
 class Mode(Enum):
     UNDOABLE = auto()
     # Nobody's step of undo, such as an import. Undo stops short of whatever it builds on.
@@ -75,6 +105,9 @@ class Change:
 
     def touches(self, *wanted: Table) -> bool:
         return self.everything or any(change.table in wanted for change in self.rows)
+
+    def __contains__(self, topic: Topic) -> bool:
+        return self.touches(*_TABLES_OF[topic])
 
 
 def rivals_of(connection: Connection, table: Table, ids: Sequence[Any]) -> dict[Any, list[Row]]:

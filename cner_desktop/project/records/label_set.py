@@ -11,14 +11,15 @@ from cner_desktop.palette import PALETTE
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.records.edits import Edit
 from cner_desktop.project.storage import tables
-from cner_model.annotations.entities import MOST_LABELS
+from cner_model.annotations.built_in import assertion_on
+from cner_model.annotations.schemes import MOST_LABELS, Label, Scheme
 
 KEYS = tuple("1234567890")
 _DEFAULTS = {"problem": True, "test": False, "treatment": False}
 
 
 @dataclass(frozen=True, slots=True)
-class Label:
+class StoredLabel:
     id: str
     name: str
     colour: str
@@ -32,7 +33,7 @@ class Label:
 class LabelSet:
     """Iterates over the labels in use. Removed ones can still be looked up by id."""
 
-    def __init__(self, labels: Iterable[Label]) -> None:
+    def __init__(self, labels: Iterable[StoredLabel]) -> None:
         self._by_id = {label.id: label for label in labels}
         self._index_names()
 
@@ -46,20 +47,25 @@ class LabelSet:
         columns = tables.labels.c
         rows = connection.execute(select(tables.labels).order_by(columns.position, columns.id))
         return cls(
-            Label(r.id, r.name, r.colour, r.key, r.asserted, tuple(r.aliases), r.deleted)
+            StoredLabel(r.id, r.name, r.colour, r.key, r.asserted, tuple(r.aliases), r.deleted)
             for r in rows
         )
 
-    def __iter__(self) -> Iterator[Label]:
+    def __iter__(self) -> Iterator[StoredLabel]:
         return (label for label in self._by_id.values() if not label.deleted)
 
-    def __getitem__(self, label_id: str) -> Label:
+    def __getitem__(self, label_id: str) -> StoredLabel:
         return self._by_id[label_id]
 
-    def named(self, name: str) -> Label | None:
+    @property
+    def scheme(self) -> Scheme:
+        labels = tuple(Label(each.name, each.colour, each.key) for each in self)
+        return Scheme(labels, (assertion_on(each.name for each in self if each.asserted),))
+
+    def named(self, name: str) -> StoredLabel | None:
         return self._by_name.get(name)
 
-    def like(self, name: str) -> Label | None:
+    def like(self, name: str) -> StoredLabel | None:
         """The label in use that has this name, in any case."""
         return next((each for each in self if each.name.casefold() == name.casefold()), None)
 
@@ -71,7 +77,7 @@ class LabelSet:
         names = (each for label in self._by_id.values() for each in (label.name, *label.aliases))
         return name not in self._by_name and name in names
 
-    def shown_as(self, label_id: str) -> Label | None:
+    def shown_as(self, label_id: str) -> StoredLabel | None:
         """Itself, or the label that took it in or has its name. None if there is neither."""
         label = self._by_id[label_id]
         if not label.deleted:
@@ -99,7 +105,7 @@ class LabelSet:
                 f"The label {name} would be past the limit of {MOST_LABELS} labels a project."
             )
 
-    def add(self, edit: Edit, name: str, *, asserted: bool = False) -> Label:
+    def add(self, edit: Edit, name: str, *, asserted: bool = False) -> StoredLabel:
         self.check_room(name)
         # From the name, so that two people who add the same label have added one label.
         ids = (uuid5(NAMESPACE_URL, f"cner:label:{name}:{attempt}").hex for attempt in count())
@@ -115,11 +121,11 @@ class LabelSet:
             asserted=asserted,
             aliases=[],
         )
-        label = Label(label_id, name, colour, key, asserted, (), deleted=False)
+        label = StoredLabel(label_id, name, colour, key, asserted, (), deleted=False)
         self._by_id[label_id] = self._by_name[name] = label
         return label
 
-    def allow_assertions(self, edit: Edit, label: Label) -> None:
+    def allow_assertions(self, edit: Edit, label: StoredLabel) -> None:
         edit.put(tables.labels, label.id, asserted=True)
         self._by_id[label.id] = replace(label, asserted=True)
         self._index_names()

@@ -10,18 +10,19 @@ from typing import Any
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.records.edits import Edit, Place
 from cner_desktop.project.records.known_labels import stored_form
-from cner_desktop.project.review.review import Mark, Origin, Review, Status
+from cner_desktop.project.review.review import Origin, Review, Status
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.rows import new_id
 from cner_desktop.project.storage.tables import Row
-from cner_model.annotations.entities import ASSERTIONS, trim
+from cner_model import Entity
+from cner_model.annotations.built_in import ASSERTIONS
+from cner_model.annotations.entities import ASSERTION, Key, trim
 
-Key = tuple[int, int, str]
 DEFAULT_ASSERTION = "present"
 
 
 def mark(review: Review, start: int, end: int, label_id: str) -> Key:
-    new = _validated(review, Mark(start, end, label_id))
+    new = _validated(review, Entity(start, end, label_id))
     # Marking over a suggestion is a correction of it.
     touched = (s for s in review.open_suggestions if s.start < new.end and new.start < s.end)
     source = next((each for each in touched if review.settles(new, each)), None)
@@ -31,7 +32,7 @@ def mark(review: Review, start: int, end: int, label_id: str) -> Key:
     return new.key
 
 
-def accept(review: Review, suggestions: Sequence[Mark], *, bulk: bool = False) -> None:
+def accept(review: Review, suggestions: Sequence[Entity], *, bulk: bool = False) -> None:
     """Confirms each suggestion, with the assertion shown on it."""
     if suggestions:
         action = f"Accept {len(suggestions):,} in bulk" if bulk else "Accept a suggestion"
@@ -39,32 +40,32 @@ def accept(review: Review, suggestions: Sequence[Mark], *, bulk: bool = False) -
             _confirm(edit, review, suggestions, Origin.BULK if bulk else Origin.ACCEPTED)
 
 
-def remove(review: Review, target: Mark) -> None:
+def remove(review: Review, target: Entity) -> None:
     """Rejects a suggestion, or deletes an annotation. No model brings either back."""
     action = "Delete a span" if target.is_confirmed else "Reject a suggestion"
     with _editing(review, action, target) as edit:
         _drop(edit, review, target)
 
 
-def relabel(review: Review, target: Mark, label_id: str) -> Key:
-    new = _with_assertion(review, target._replace(label_id=label_id), target.assertion)
+def relabel(review: Review, target: Entity, label_id: str) -> Key:
+    new = _with_assertion(review, target._replace(label=label_id), target.assertion)
     return _change(review, "Relabel a span", target, new)
 
 
-def set_assertion(review: Review, target: Mark, assertion: str | None) -> Key:
-    label = review.labels[target.label_id]
+def set_attribute(review: Review, target: Entity, name: str, assertion: str | None) -> Key:
+    label = review.labels[target.label]
     if not label.asserted:
         raise EditRefusedError(f"A {label.name} takes no assertion.")
     if assertion is not None and assertion not in ASSERTIONS:
         raise EditRefusedError(f"{assertion!r} is not an assertion.")
-    return _change(review, "Set an assertion", target, target._replace(assertion=assertion))
+    return _change(review, "Set an assertion", target, target.with_attribute(name, assertion))
 
 
-def resize(review: Review, target: Mark, start: int, end: int) -> Key:
+def resize(review: Review, target: Entity, start: int, end: int) -> Key:
     return _change(review, "Move an edge", target, target._replace(start=start, end=end))
 
 
-def split(review: Review, target: Mark, left_end: int, right_start: int) -> Key:
+def split(review: Review, target: Entity, left_end: int, right_start: int) -> Key:
     """Into two spans, leaving out what lies between the two offsets."""
     if not target.start < left_end <= right_start < target.end:
         raise EditRefusedError("A span can be split only at a place inside it.")
@@ -76,7 +77,7 @@ def split(review: Review, target: Mark, left_end: int, right_start: int) -> Key:
     return left.key
 
 
-def merge(review: Review, first: Mark, second: Mark) -> Key:
+def merge(review: Review, first: Entity, second: Entity) -> Key:
     """Into one span with the first's label."""
     whole = first._replace(start=min(first.start, second.start), end=max(first.end, second.end))
     whole = _validated(review, whole, replacing=(first, second))
@@ -118,24 +119,35 @@ def put_review(edit: Edit, review: Review, **values: Any) -> None:
     edit.put(tables.reviews, review.review_id, **({"flagged": review.flagged} | owner | values))
 
 
-def annotation_row(review: Review, new: Mark, origin: Origin, source: Mark | None = None) -> Row:
+def annotation_row(
+    review: Review, new: Entity, origin: Origin, source: Entity | None = None
+) -> Row:
     return _span_row(review, new, source) | {"assertion": new.assertion, "origin": origin}
 
 
-def _span_row(review: Review, span: Mark, source: Mark | None) -> Row:
+def _span_row(review: Review, span: Entity, source: Entity | None) -> Row:
     return {
         "id": new_id(),
         "note_id": review.note_id,
         "annotator": review.annotator,
         "start": span.start,
         "end": span.end,
-        "label_id": span.label_id,
-        "suggested": source.as_suggested() if source else None,
+        "label_id": span.label,
+        "suggested": {
+            "start": source.start,
+            "end": source.end,
+            "label_id": source.label,
+            "assertion": source.assertion,
+            "score": source.score,
+            "model_id": source.model,
+        }
+        if source
+        else None,
     }
 
 
 @contextmanager
-def _editing(review: Review, action: str, at: Mark) -> Iterator[Edit]:
+def _editing(review: Review, action: str, at: Entity) -> Iterator[Edit]:
     """Editing a finished note reopens it."""
     with review.project.edit(action, Place(review.note_id, at.start, at.end)) as edit:
         yield edit
@@ -143,13 +155,13 @@ def _editing(review: Review, action: str, at: Mark) -> Iterator[Edit]:
             put_review(edit, review, status=Status.STARTED)
 
 
-def _confirm(edit: Edit, review: Review, suggestions: Sequence[Mark], origin: Origin) -> None:
-    taken = {each[:3] for each in review.marks if each.id}
+def _confirm(edit: Edit, review: Review, suggestions: Sequence[Entity], origin: Origin) -> None:
+    taken = {each.key for each in review.marks if each.id}
     fresh = {each.key: each for each in suggestions if each.key not in taken}.values()
     edit.put_all(tables.annotations, (annotation_row(review, s, origin, s) for s in fresh))
 
 
-def _change(review: Review, action: str, old: Mark, new: Mark) -> Key:
+def _change(review: Review, action: str, old: Entity, new: Entity) -> Key:
     new = _validated(review, new, replacing=(old,))
     if new != old or not old.is_confirmed:
         with _editing(review, action, new) as edit:
@@ -157,17 +169,22 @@ def _change(review: Review, action: str, old: Mark, new: Mark) -> Key:
     return new.key
 
 
-def _replace(edit: Edit, review: Review, old: Mark, new: Mark) -> None:
+def _replace(edit: Edit, review: Review, old: Entity, new: Entity) -> None:
     """Correcting a suggestion confirms it."""
     if old.id is None:
         origin = Origin.ACCEPTED if new == old else Origin.MARKED
         edit.put_all(tables.annotations, [annotation_row(review, new, origin, old)])
     else:
-        values = {name: getattr(new, name) for name in ("start", "end", "label_id", "assertion")}
+        values = {
+            "start": new.start,
+            "end": new.end,
+            "label_id": new.label,
+            "assertion": new.assertion,
+        }
         edit.put(tables.annotations, old.id, origin=Origin.MARKED, **values)
 
 
-def _drop(edit: Edit, review: Review, target: Mark) -> None:
+def _drop(edit: Edit, review: Review, target: Entity) -> None:
     refused: dict[tuple[int, int], Row] = {}
     if target.id is not None:
         edit.delete_all(tables.annotations, [target.id])
@@ -177,12 +194,12 @@ def _drop(edit: Edit, review: Review, target: Mark) -> None:
     edit.put_all(tables.rejections, refused.values())
 
 
-def _with_assertion(review: Review, span: Mark, known: str | None) -> Mark:
-    asserted = review.labels[span.label_id].asserted
-    return span._replace(assertion=(known or DEFAULT_ASSERTION) if asserted else None)
+def _with_assertion(review: Review, span: Entity, known: str | None) -> Entity:
+    asserted = review.labels[span.label].asserted
+    return span.with_attribute(ASSERTION, (known or DEFAULT_ASSERTION) if asserted else None)
 
 
-def _validated(review: Review, span: Mark, *, replacing: Sequence[Mark] = ()) -> Mark:
+def _validated(review: Review, span: Entity, *, replacing: Sequence[Entity] = ()) -> Entity:
     """The same checks for a new span as for a changed one."""
     inside = 0 <= span.start < span.end <= len(review.text)
     edges = trim(review.text, span.start, span.end) if inside else None

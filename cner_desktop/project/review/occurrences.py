@@ -8,7 +8,7 @@ from cner_desktop.project.project import Project
 from cner_desktop.project.records.edits import Place
 from cner_desktop.project.review.corrections import annotation_row, put_review
 from cner_desktop.project.review.notes import NoteFilter, note_ids
-from cner_desktop.project.review.review import Mark, MarkIndex, Origin, Review, Status
+from cner_desktop.project.review.review import MarkIndex, Origin, Review, Status
 from cner_desktop.project.review.search import (
     MOST_HITS,
     Hit,
@@ -17,13 +17,15 @@ from cner_desktop.project.review.search import (
     phrase_pattern,
 )
 from cner_desktop.project.storage import tables
+from cner_model import Entity
+from cner_model.annotations.entities import ASSERTION
 
 
 class Occurrence(NamedTuple):
     hit: Hit
     label_id: str
     # The suggestion, or the annotation with another label, that taking it would replace.
-    replaces: Mark | None
+    replaces: Entity | None
 
     @property
     def is_safe(self) -> bool:
@@ -33,7 +35,7 @@ class Occurrence(NamedTuple):
 
 
 def other_occurrences(
-    project: Project, note_id: int, mark: Mark, *, blind: bool = False
+    project: Project, note_id: int, mark: Entity, *, blind: bool = False
 ) -> list[Occurrence]:
     """In this note, then in the unfinished ones; less those that are marked or suggested so."""
     first = Review(project, note_id)
@@ -42,7 +44,7 @@ def other_occurrences(
     holders = (each for each, _, _ in notes_that_may_hold(project, phrase, whole=True))
     others = (each for each in holders if each != note_id and each not in finished)
     reviews = chain([first], (Review(project, each) for each in islice(others, MOST_HITS)))
-    found = (each for review in reviews for each in _in_note(review, phrase, mark.label_id, blind))
+    found = (each for review in reviews for each in _in_note(review, phrase, mark.label, blind))
     return list(islice(found, MOST_HITS))
 
 
@@ -53,14 +55,14 @@ def _in_note(review: Review, phrase: str, label_id: str, blind: bool) -> Iterato
         edges = match.span()
         there = index.touching(*edges)
         if edges in rejected or any(
-            old.key == (*edges, label_id) or (old.is_confirmed and old[:2] != edges)
+            old.key == (*edges, label_id, ()) or (old.is_confirmed and old[:2] != edges)
             for old in there
         ):
             continue
         old = max(there, key=lambda each: each.end - each.start, default=None)
         remark = ""
         if old is not None:
-            remark = review.labels[old.label_id].name
+            remark = review.labels[old.label].name
             if old[:2] != edges:
                 remark += f" “{' '.join(review.text[old.start : old.end].split())}”"
         hit = hit_in(review.text, Place(review.note_id, *edges), review.name, remark)
@@ -80,7 +82,9 @@ def take_occurrences(project: Project, chosen: Sequence[Occurrence]) -> None:
             if old is not None and old.id is not None:
                 rows.append({"id": old.id, "label_id": label_id, "assertion": assertion})
             else:
-                new = Mark(hit.place.start, hit.place.end, label_id, assertion)
+                new = Entity(hit.place.start, hit.place.end, label_id).with_attribute(
+                    ASSERTION, assertion
+                )
                 rows.append(annotation_row(review, new, Origin.PROPAGATED, old))
         edit.put_all(tables.annotations, rows)
         for review in reviews.values():

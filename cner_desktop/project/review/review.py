@@ -6,7 +6,7 @@ from enum import StrEnum
 from functools import cached_property
 from itertools import accumulate
 from operator import gt, itemgetter
-from typing import Any, NamedTuple
+from typing import Any
 from uuid import NAMESPACE_URL, uuid5
 
 from sqlalchemy import Connection, select
@@ -16,7 +16,8 @@ from cner_desktop.project.project import Project
 from cner_desktop.project.records.edits import Change
 from cner_desktop.project.records.label_set import LabelSet
 from cner_desktop.project.storage import tables
-from cner_desktop.project.storage.tables import Row
+from cner_model import Entity
+from cner_model.annotations.entities import ASSERTION, with_value
 
 
 class Status(StrEnum):
@@ -36,32 +37,7 @@ class Origin(StrEnum):
     AGREED = "agreed"
 
 
-class Mark(NamedTuple):
-    """A span on show: an annotation if it has an id, else an open suggestion."""
-
-    start: int
-    end: int
-    label_id: str
-    assertion: str | None = None
-    # The model's, which an accepted suggestion keeps.
-    score: float | None = None
-    id: str | None = None
-    model_id: str | None = None
-
-    @property
-    def is_confirmed(self) -> bool:
-        return self.id is not None
-
-    @property
-    def key(self) -> tuple[int, int, str]:
-        return self.start, self.end, self.label_id
-
-    def as_suggested(self) -> Row:
-        """What an annotation or a rejection keeps of the suggestion that it came from."""
-        return {name: value for name, value in self._asdict().items() if name != "id"}
-
-
-reading_order = itemgetter(0, 1, 2)
+reading_order = itemgetter(0, 1, 2, 4)
 _start = itemgetter(0)
 _edges = itemgetter(0, 1)
 
@@ -74,7 +50,7 @@ def review_id(note_uuid: str, annotator: str) -> str:
 class MarkIndex:
     """Finds the marks at a place without looking at them all."""
 
-    def __init__(self, marks: Iterable[Mark], *, in_order: bool = False) -> None:
+    def __init__(self, marks: Iterable[Entity], *, in_order: bool = False) -> None:
         self.marks = list(marks) if in_order else sorted(marks, key=reading_order)
         # How far the first so many marks reach.
         self._reach = [0, *map(itemgetter(1), self.marks)]
@@ -88,7 +64,7 @@ class MarkIndex:
     def touches(self, start: int, end: int) -> bool:
         return self._reach[bisect_left(self.marks, end, key=_start)] > start
 
-    def touching(self, start: int, end: int) -> list[Mark]:
+    def touching(self, start: int, end: int) -> list[Entity]:
         """Those that share a character with the range, in reading order."""
         first = max(0, bisect_right(self._reach, start) - 1)
         near = self.marks[first : bisect_left(self.marks, end, key=_start)]
@@ -104,7 +80,7 @@ class Review:
         self.annotator = annotator or project.annotator
         # In a blind review, what is marked owes nothing to a suggestion that lies unseen beneath.
         self.hides_suggestions = False
-        self._marks: list[Mark] | None = None
+        self._marks: list[Entity] | None = None
         self.reload()
 
     def reload(self) -> None:
@@ -125,9 +101,10 @@ class Review:
         self.meta: dict[str, str] = note.meta
         self.review_id = review_id(note.uuid, self.annotator)
         self.labels = LabelSet.read(connection)
+        self.scheme = self.labels.scheme
         self.status, self.flagged, self.dealt_blind = Status.NEW, False, False
-        self._annotations: dict[str, Mark] = {}
-        self._rejections: dict[str, Mark] = {}
+        self._annotations: dict[str, Entity] = {}
+        self._rejections: dict[str, Entity] = {}
         mine = {"note_id": self.note_id, "annotator": self.annotator, "deleted": False}
         for table in (tables.annotations, tables.rejections, tables.reviews):
             for row in connection.execute(select(table).filter_by(**mine)).mappings():
@@ -140,13 +117,20 @@ class Review:
         rows = connection.execute(query.filter_by(note_id=self.note_id)).all()
         shown = {each: self.labels.shown_as(each) for each in {row[2] for row in rows}}
         suggested = [
-            Mark(start, end, label.id, assertion if label.asserted else None, score, None, model)
+            Entity(
+                start,
+                end,
+                label.id,
+                with_value({}, ASSERTION, assertion if label.asserted else None),
+                score=score,
+                model=model,
+            )
             for start, end, label_id, assertion, score, model in rows
             if (label := shown[label_id])
         ]
         self._offer(suggested)
 
-    def _offer(self, suggestions: list[Mark]) -> None:
+    def _offer(self, suggestions: list[Entity]) -> None:
         self._suggested = MarkIndex(suggestions)
         self.suggestions = self._suggested.marks
         self._marks = None
@@ -199,18 +183,19 @@ class Review:
             marks.pop(row["id"], None)
             return
         source = row["suggested"] or {}
-        marks[row["id"]] = Mark(
+        marks[row["id"]] = Entity(
             row["start"],
             row["end"],
             row["label_id"],
-            row.get("assertion"),
-            source.get("score"),
-            row["id"],
-            source.get("model_id"),
+            with_value({}, ASSERTION, row.get("assertion")),
+            score=source.get("score"),
+            id=row["id"],
+            person=self.annotator,
+            model=source.get("model_id"),
         )
 
     @property
-    def annotations(self) -> list[Mark]:
+    def annotations(self) -> list[Entity]:
         return sorted(self._annotations.values(), key=reading_order)
 
     @property
@@ -220,10 +205,10 @@ class Review:
     @property
     def used_suggestions(self) -> bool:
         decided = (*self._annotations.values(), *self._rejections.values())
-        return any(mark.model_id for mark in decided)
+        return any(mark.model for mark in decided)
 
     @property
-    def marks(self) -> list[Mark]:
+    def marks(self) -> list[Entity]:
         """Annotations and open suggestions, in reading order."""
         if self._marks is None:
             confirmed = list(self._annotations.values())
@@ -231,21 +216,21 @@ class Review:
         return self._marks
 
     @property
-    def open_suggestions(self) -> list[Mark]:
+    def open_suggestions(self) -> list[Entity]:
         return [] if self.hides_suggestions else [mark for mark in self.marks if mark.id is None]
 
-    def hidden_by(self, annotation: Mark) -> list[Mark]:
+    def hidden_by(self, annotation: Entity) -> list[Entity]:
         """The suggestions that would be open, were it not for this annotation."""
         near = [] if self.hides_suggestions else self._suggested.touching(*annotation[:2])
         others = [mark for mark in self._annotations.values() if mark.id != annotation.id]
         return self._undecided(near, others) if near else []
 
-    def _open(self, confirmed: list[Mark]) -> list[Mark]:
+    def _open(self, confirmed: list[Entity]) -> list[Entity]:
         return (
             [] if self.status is Status.FINISHED else self._undecided(self.suggestions, confirmed)
         )
 
-    def _undecided(self, suggestions: list[Mark], confirmed: list[Mark]) -> list[Mark]:
+    def _undecided(self, suggestions: list[Entity], confirmed: list[Entity]) -> list[Entity]:
         """A person's span settles the suggestions that it touches. A rejection bars its range."""
         rejected = self.rejected_ranges
         offered = [each for each in suggestions if each[:2] not in rejected]
@@ -258,16 +243,16 @@ class Review:
         find = covered.find
         return [each for each in offered if find(1, each[0], each[1]) < 0]
 
-    def settles(self, confirmed: Mark, suggestion: Mark) -> bool:
+    def settles(self, confirmed: Entity, suggestion: Entity) -> bool:
         """Of spans that one source nests, a person's span stands for the likest alone."""
         own = _likeness(confirmed, suggestion)
         return all(_likeness(confirmed, other) <= own for other in self._nested_with(suggestion))
 
-    def _nested_with(self, suggestion: Mark) -> list[Mark]:
+    def _nested_with(self, suggestion: Entity) -> list[Entity]:
         return self._suggested.touching(*suggestion[:2])
 
 
-def _likeness(first: Mark, second: Mark) -> tuple[float, bool]:
+def _likeness(first: Entity, second: Entity) -> tuple[float, bool]:
     shared = min(first.end, second.end) - max(first.start, second.start)
     whole = max(first.end, second.end) - min(first.start, second.start)
-    return shared / whole, first.label_id == second.label_id
+    return shared / whole, first.label == second.label

@@ -10,7 +10,7 @@ from cner_desktop.project.records.label_set import LabelSet
 from cner_desktop.project.review.review import Status
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.rows import add_missing, chunks, store
-from cner_model import Span
+from cner_model import Entity
 
 # Stands for the model of suggestions that came from a file.
 IMPORTED = "imported"
@@ -68,7 +68,9 @@ def awaiting_suggestions(project: Project) -> list[int]:
         return sorted(connection.execute(query).scalar_one())
 
 
-def save_suggestions(project: Project, model_id: str, found: Mapping[int, Sequence[Span]]) -> None:
+def save_suggestions(
+    project: Project, model_id: str, found: Mapping[int, Sequence[Entity]]
+) -> None:
     """Replaces an earlier model's. A label that the project has never had is added."""
     with project.edit("Add a model's labels", mode=Mode.FINAL) as edit:
         labels = LabelSet.read(edit.connection)
@@ -80,7 +82,7 @@ def save_suggestions(project: Project, model_id: str, found: Mapping[int, Sequen
 
 
 def replace_suggestions(
-    edit: Edit, labels: LabelSet, model_id: str, found: Mapping[int, Sequence[Span]]
+    edit: Edit, labels: LabelSet, model_id: str, found: Mapping[int, Sequence[Entity]]
 ) -> None:
     """A model's never take the place of imported ones."""
     connection = edit.connection

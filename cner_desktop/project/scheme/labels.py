@@ -8,7 +8,7 @@ from sqlalchemy import func, select
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.project import Project
 from cner_desktop.project.records.edits import Edit
-from cner_desktop.project.records.label_set import KEYS, Label, LabelSet
+from cner_desktop.project.records.label_set import KEYS, LabelSet, StoredLabel
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.tables import Row
 
@@ -17,7 +17,7 @@ MERGING, REMOVING = "Merge two labels", "Remove a label"
 _LONGEST_NAME = 60
 
 
-def add_label(project: Project, name: str, *, asserted: bool = False) -> Label:
+def add_label(project: Project, name: str, *, asserted: bool = False) -> StoredLabel:
     with project.edit("Add a label") as edit:
         labels = LabelSet.read(edit.connection)
         return labels.add(edit, _new_name(labels, name), asserted=asserted)
@@ -40,7 +40,7 @@ def set_label_key(project: Project, label_id: str, key: str | None) -> None:
         set_key(edit, label_id, key)
 
 
-def set_label_asserted(project: Project, label_id: str, asserted: bool) -> None:
+def set_label_takes(project: Project, label_id: str, attribute: str, asserted: bool) -> None:
     with project.edit("Set whether a label takes assertions") as edit:
         edit.put(tables.labels, label_id, asserted=asserted)
 
@@ -115,9 +115,9 @@ def bring_in(edit: Edit, label_id: str) -> None:
         edit.put(tables.labels, label_id, deleted=False, key=labels.free_key(), position=last + 1)
 
 
-def twins(labels: LabelSet, column: str) -> list[tuple[Label, Label]]:
+def twins(labels: LabelSet, column: str) -> list[tuple[StoredLabel, StoredLabel]]:
     """Each label that has the name, or the key, of an earlier one, after that one."""
-    firsts: dict[str, Label] = {}
+    firsts: dict[str, StoredLabel] = {}
     given = ((getattr(label, column), label) for label in labels)
     pairs = ((firsts.setdefault(value, label), label) for value, label in given if value)
     return [(first, label) for first, label in pairs if first is not label]
@@ -148,7 +148,7 @@ def label_uses(project: Project) -> dict[str, tuple[int, int]]:
         return {label_id: (uses, notes) for label_id, uses, notes in connection.execute(query)}
 
 
-def _new_name(labels: LabelSet, typed: str, renamed: Label | None = None) -> str:
+def _new_name(labels: LabelSet, typed: str, renamed: StoredLabel | None = None) -> str:
     name = " ".join(typed.split())
     if not 0 < len(name) <= _LONGEST_NAME:
         raise EditRefusedError(f"A label's name has 1 to {_LONGEST_NAME} characters.")

@@ -13,9 +13,11 @@ from cner_desktop.project.corpus.versions import (
 from cner_desktop.project.names import GOLD
 from cner_desktop.project.project import Project
 from cner_desktop.project.records.edits import Mode, Place
-from cner_desktop.project.review.corrections import Key, annotation_row, put_review
-from cner_desktop.project.review.review import Mark, MarkIndex, Origin, Review, Status
+from cner_desktop.project.review.corrections import annotation_row, put_review
+from cner_desktop.project.review.review import MarkIndex, Origin, Review, Status
 from cner_desktop.project.storage import tables
+from cner_model import Entity
+from cner_model.annotations.entities import ASSERTION, Key
 
 
 class Adjudication(Review):
@@ -32,27 +34,32 @@ class Adjudication(Review):
         self.people = [version.annotator for version in versions]
         self.awaited = sorted(note.awaited - {GOLD})
         # For each span that anyone marked: who did, and with which assertion.
-        self.claims: dict[Key, dict[str, str | None]] = {}
+        self.claims: dict[Key, dict[str, Entity]] = {}
         for version in versions:
             for span in version.spans:
                 if label := self.labels.named(span.label):
-                    claim = self.claims.setdefault((span.start, span.end, label.id), {})
-                    claim[version.annotator] = span.assertion
+                    claim = self.claims.setdefault((span.start, span.end, label.id, ()), {})
+                    claim[version.annotator] = span
         self._agreed = {
-            (span.start, span.end, label.id)
+            (span.start, span.end, label.id, ())
             for span in common_spans(versions)
             if (label := self.labels.named(span.label))
         }
-        self._offer([Mark(*key, _commonest(claim)) for key, claim in self.claims.items()])
+        self._offer(
+            [
+                Entity(*key[:3]).with_attribute(ASSERTION, _commonest(claim))
+                for key, claim in self.claims.items()
+            ]
+        )
 
-    def _undecided(self, suggestions: list[Mark], confirmed: list[Mark]) -> list[Mark]:
+    def _undecided(self, suggestions: list[Entity], confirmed: list[Entity]) -> list[Entity]:
         """A rejection bars one label only, and an agreed span settles nothing that it touches."""
         decided = {mark.key for mark in (*confirmed, *self._rejections.values())}
         touching = MarkIndex(mark for mark in confirmed if mark.key not in self._agreed).touching
         undecided = (each for each in suggestions if each.key not in decided)
         return [s for s in undecided if not any(self.settles(m, s) for m in touching(*s[:2]))]
 
-    def _nested_with(self, suggestion: Mark) -> list[Mark]:
+    def _nested_with(self, suggestion: Entity) -> list[Entity]:
         makers, near = self.claims[suggestion.key].keys(), super()._nested_with(suggestion)
         return [other for other in near if not makers.isdisjoint(self.claims[other.key])]
 
@@ -63,7 +70,7 @@ class Adjudication(Review):
         )
         with self.project.read() as connection:
             lapsed = [
-                id for id, *key in connection.execute(taken) if tuple(key) not in self._agreed
+                id for id, *key in connection.execute(taken) if (*key, ()) not in self._agreed
             ]
         standing = [mark for mark in self.annotations if mark.id not in lapsed]
         agreed = [m for m in self._undecided(self.suggestions, standing) if m.key in self._agreed]
@@ -78,8 +85,8 @@ class Adjudication(Review):
         self.apply(edit.change)
 
 
-def _commonest(claim: dict[str, str | None]) -> str | None:
-    stated = Counter(filter(None, claim.values()))
+def _commonest(claim: dict[str, Entity]) -> str | None:
+    stated = Counter(filter(None, (each.assertion for each in claim.values())))
     return max(stated, key=stated.__getitem__, default=None)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from cner_desktop.project.corpus.versions import Version, finished_note_ids, note_versions
 from cner_desktop.project.project import Project
-from cner_model import Span
+from cner_model import Entity
 from cner_model.annotations import scoring
 from cner_model.annotations.entities import on_tokens
 from cner_model.annotations.scoring import Counts, Score
@@ -155,7 +155,7 @@ def _compared(name: str, tokens: Tokens, first: Version, second: Version) -> Tal
     return Tally({name}, exact, overlap, Counter(labels), assertions)
 
 
-def _token_labels(spans: Sequence[Span], tokens: Tokens) -> list[str | None]:
+def _token_labels(spans: Sequence[Entity], tokens: Tokens) -> list[str | None]:
     labels: list[str | None] = [None] * len(tokens)
     for span in on_tokens(spans, tokens.starts, tokens.ends):
         labels[span.start : span.end] = [span.label] * (span.end - span.start)

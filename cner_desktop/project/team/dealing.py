@@ -23,7 +23,7 @@ Hands = dict[str, list[int]]
 _notes, _reviews = tables.notes.c, tables.reviews.c
 
 
-class Stock(StrEnum):
+class Pool(StrEnum):
     """The notes to deal from."""
 
     NEW = "new"
@@ -31,10 +31,10 @@ class Stock(StrEnum):
     FINISHED_ONCE = "finished-once"
 
 
-STOCK_TITLES = {
-    Stock.NEW: "notes that nobody has been dealt or has finished",
-    Stock.UNFINISHED: "notes that were dealt, but that nobody has finished",
-    Stock.FINISHED_ONCE: "notes that one person has finished, for a second opinion",
+POOL_TITLES = {
+    Pool.NEW: "notes that nobody has been dealt or has finished",
+    Pool.UNFINISHED: "notes that were dealt, but that nobody has finished",
+    Pool.FINISHED_ONCE: "notes that one person has finished, for a second opinion",
 }
 
 
@@ -56,7 +56,7 @@ def checked_people(project: Project, typed: Sequence[str]) -> list[str]:
     return people
 
 
-def stocks(project: Project) -> dict[Stock, list[Dealable]]:
+def pools(project: Project) -> dict[Pool, list[Dealable]]:
     held = select(*_reviews["note_id", "annotator", "status"]).where(
         ~_reviews.deleted, or_(_reviews.assigned, _reviews.status == Status.FINISHED)
     )
@@ -66,12 +66,12 @@ def stocks(project: Project) -> dict[Stock, list[Dealable]]:
         standing: dict[int, dict[str, str]] = {}
         for note_id, annotator, status in connection.execute(held):
             standing.setdefault(note_id, {})[annotator] = status
-    found: dict[Stock, list[Dealable]] = {pool: [] for pool in Stock}
+    found: dict[Pool, list[Dealable]] = {pool: [] for pool in Pool}
     for note_id, characters in notes:
         statuses = standing.get(note_id, {})
         finished = list(statuses.values()).count(Status.FINISHED)
         if finished < 2 and GOLD not in statuses:
-            pool = Stock.FINISHED_ONCE if finished else Stock.UNFINISHED if statuses else Stock.NEW
+            pool = Pool.FINISHED_ONCE if finished else Pool.UNFINISHED if statuses else Pool.NEW
             found[pool].append(Dealable(note_id, characters, frozenset(statuses)))
     return found
 

@@ -14,7 +14,8 @@ from cner_desktop.project.storage.rows import chunks
 from cner_desktop.project.team.merging.conflicts import label_conflicts
 from cner_desktop.project.upkeep.undone_imports import undone_imports
 from cner_model import Tagger
-from cner_model.annotations.entities import ASSERTIONS, trim
+from cner_model.annotations.built_in import ASSERTIONS
+from cner_model.annotations.entities import trim
 from cner_model.errors import ModelError
 
 _SPAN_TABLES = {

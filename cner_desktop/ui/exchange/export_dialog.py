@@ -21,7 +21,7 @@ from cner_desktop.project.review.review import Status
 from cner_desktop.ui.note.looks import assertion_title
 from cner_desktop.ui.session import Session
 from cner_desktop.ui.widgets import Dialog, choice, column, label, literal, row
-from cner_model.annotations.entities import ASSERTIONS
+from cner_model.annotations.built_in import ASSERTIONS
 
 _FILTERED = (concept_table.CSV, concept_table.XLSX)
 _TICKS_A_LINE = 3

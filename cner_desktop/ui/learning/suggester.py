@@ -20,7 +20,7 @@ from cner_desktop.ui.failures import show_report
 from cner_desktop.ui.notices import Notices
 from cner_desktop.ui.session import Session
 from cner_desktop.ui.status import Activity
-from cner_model import Span
+from cner_model import Entity
 
 _TOPIC = "suggestions"
 # Few enough that a newly opened note waits well under a second for its turn.
@@ -102,7 +102,7 @@ class Suggester(QObject):
         total = self._done + len(self._pending)
         self.activity.report(f"Suggesting: {self._done:,} of {total:,}", self._done / total)
 
-    def _store(self, answer: tuple[str, Mapping[int, Sequence[Span]]]) -> None:
+    def _store(self, answer: tuple[str, Mapping[int, Sequence[Entity]]]) -> None:
         try:
             save_suggestions(self._project, *answer)
         except ProjectError as error:

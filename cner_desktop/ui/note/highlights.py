@@ -10,10 +10,10 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
-from cner_desktop.project.review.review import Mark
 from cner_desktop.ui.note.geometry import Geometry
 from cner_desktop.ui.note.words import Range
 from cner_desktop.ui.theme import current_colours, faded, legible
+from cner_model import Entity
 
 _LANE_STEP = 2.5
 _LANES_SHOWN = 3
@@ -34,7 +34,7 @@ class Look(NamedTuple):
 
 @dataclass
 class Highlight:
-    mark: Mark
+    mark: Entity
     look: Look
     boxes: list[QRectF]
     tag: str = ""
@@ -51,8 +51,8 @@ class Highlight:
 
 
 def lay_out(
-    marks: Sequence[Mark],
-    look_of: Callable[[Mark], Look],
+    marks: Sequence[Entity],
+    look_of: Callable[[Entity], Look],
     geometry: Geometry,
     visible: Range,
     tag_font: QFont,
@@ -105,7 +105,7 @@ def _fit_tags(line: list[Highlight], metrics: QFontMetricsF, right_margin: float
 
 
 def paint(
-    painter: QPainter, highlights: Sequence[Highlight], selected: Mark | None, tag_font: QFont
+    painter: QPainter, highlights: Sequence[Highlight], selected: Entity | None, tag_font: QFont
 ) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setFont(tag_font)

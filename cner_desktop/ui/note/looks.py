@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from functools import lru_cache
 
-from cner_desktop.project.records.label_set import Label
-from cner_desktop.project.review.review import Mark
+from cner_desktop.project.records.label_set import StoredLabel
 from cner_desktop.ui.note.highlights import Look
+from cner_model import Entity
 
 
 def assertion_title(assertion: str | None) -> str:
@@ -17,8 +17,9 @@ def score_text(score: float | None) -> str:
     return "" if score is None else f"{min(99, int(100 * score))}%"
 
 
-def disputed_look(label: Label, claims: Mapping[str, str | None]) -> Look:
+def disputed_look(label: StoredLabel, marked: Mapping[str, Entity]) -> Look:
     """Names who marked the span, each with their assertion where those differ."""
+    claims = {who: entity.assertion for who, entity in marked.items()}
     stated = set(filter(None, claims.values()))
     if len(stated) > 1:
         tag = ", ".join(f"{who} {assertion_title(said)}".strip() for who, said in claims.items())
@@ -28,7 +29,7 @@ def disputed_look(label: Label, claims: Mapping[str, str | None]) -> Look:
 
 
 @lru_cache(maxsize=2000)
-def look_of(mark: Mark, label: Label, *, doubtful: bool = False) -> Look:
+def look_of(mark: Entity, label: StoredLabel, *, doubtful: bool = False) -> Look:
     """ "Present" goes without saying. Any other assertion is the last thing to be left off."""
     assertion = "" if mark.assertion == "present" else assertion_title(mark.assertion)
     doubt = f"{score_text(mark.score)}?" if doubtful else ""

@@ -6,8 +6,8 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication
 
-from cner_desktop.project.review.review import Mark
 from cner_desktop.ui.note.words import Range
+from cner_model import Entity
 
 if TYPE_CHECKING:
     from cner_desktop.ui.note.view import NoteView
@@ -27,7 +27,7 @@ GESTURES = {
 
 
 class _Grip(NamedTuple):
-    mark: Mark
+    mark: Entity
     is_start: bool
 
 
@@ -110,7 +110,7 @@ class Mouse:
         turn = marks.index(view.selected) + 1 if view.selected in marks else 0
         view.select(marks[turn % len(marks)], scroll=False)
 
-    def _marks_at(self, point: QPointF) -> list[Mark]:
+    def _marks_at(self, point: QPointF) -> list[Entity]:
         """Shortest first. A tag stands for its span alone."""
         shown = self._view.highlights()
         marks = [each.mark for each in shown if each.tag_box.contains(point)]

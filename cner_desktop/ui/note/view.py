@@ -21,7 +21,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QTextEdit
 
-from cner_desktop.project.review.review import Mark, MarkIndex
+from cner_desktop.project.review.review import MarkIndex
 from cner_desktop.ui.note import highlights
 from cner_desktop.ui.note.geometry import Geometry
 from cner_desktop.ui.note.highlights import Highlight, Look
@@ -30,6 +30,7 @@ from cner_desktop.ui.note.mouse import Mouse
 from cner_desktop.ui.note.offsets import TextMap
 from cner_desktop.ui.note.words import Range, Words
 from cner_desktop.ui.theme import current_colours, faded
+from cner_model import Entity
 
 _MARGIN = 22
 _TAG_SCALE = 0.64
@@ -64,11 +65,11 @@ class NoteView(QTextEdit):
         # Were it to come and go, the text would wrap anew under the user's eyes.
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.setStyleSheet("NoteView { border: none; }")
-        self.selected: Mark | None = None
+        self.selected: Entity | None = None
         self.selected_text: Range | None = None
         self._points = points
         self._laid_out: _LaidOut | None = None
-        self._look_of: Callable[[Mark], Look] = lambda mark: Look("gray", (), False)
+        self._look_of: Callable[[Entity], Look] = lambda mark: Look("gray", (), False)
         self._keyboard = Keyboard(self)
         self._mouse = Mouse(self)
         self.show_text("")
@@ -82,7 +83,7 @@ class NoteView(QTextEdit):
         self.verticalScrollBar().setValue(0)
         self.select(None)
 
-    def show_marks(self, index: MarkIndex, look_of: Callable[[Mark], Look]) -> None:
+    def show_marks(self, index: MarkIndex, look_of: Callable[[Entity], Look]) -> None:
         """The selected span stays selected if it is still there, or else its words do."""
         before, self._laid_out = self._laid_out, None
         self.index, self._look_of = index, look_of
@@ -91,7 +92,7 @@ class NoteView(QTextEdit):
         else:
             self.viewport().update()
         if self.selected is not None:
-            start, end, _ = key = self.selected.key
+            start, end, *_ = key = self.selected.key
             same = next((mark for mark in index.touching(start, end) if mark.key == key), None)
             self._set_selection(same, None if same else (start, end))
 
@@ -105,7 +106,7 @@ class NoteView(QTextEdit):
     def selection(self) -> Range | None:
         return self.selected[:2] if self.selected else self.selected_text
 
-    def select(self, mark: Mark | None, *, scroll: bool = True) -> None:
+    def select(self, mark: Entity | None, *, scroll: bool = True) -> None:
         self._set_selection(mark, None)
         if mark is not None and scroll:
             self.reveal(mark.start)
@@ -126,7 +127,7 @@ class NoteView(QTextEdit):
         top = self.verticalScrollBar().value()
         return self.places.lines_between(top, top + self.viewport().height())
 
-    def fully_visible_marks(self) -> list[Mark]:
+    def fully_visible_marks(self) -> list[Entity]:
         return [
             mark
             for mark in self.index.touching(*self.visible_range())
@@ -204,7 +205,7 @@ class NoteView(QTextEdit):
         for box in self.places.boxes(max(edges[0], first), min(edges[1], last)):
             painter.drawRect(box.adjusted(-1, -2, 1, 2))
 
-    def _set_selection(self, mark: Mark | None, edges: Range | None) -> None:
+    def _set_selection(self, mark: Entity | None, edges: Range | None) -> None:
         if edges or self.selected_text:
             self.viewport().update()
         elif mark != self.selected:

@@ -16,13 +16,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from cner_desktop.project.review.review import Mark
 from cner_desktop.ui.hits import Index
 from cner_desktop.ui.note.looks import assertion_title, score_text
 from cner_desktop.ui.review.reviewer import Reviewer
 from cner_desktop.ui.session import Session
 from cner_desktop.ui.theme import current_colours, legible
 from cner_desktop.ui.widgets import as_list, choice, column, line_edit, row
+from cner_model import Entity
 
 _HEADER = ("Text", "Label", "Assertion", "Score")
 _TEXT, _LABEL, _ASSERTION, _SCORE = range(4)
@@ -35,11 +35,11 @@ class SpanRows(QAbstractTableModel):
     def __init__(self, parent: QObject, session: Session) -> None:
         super().__init__(parent)
         self._session = session
-        self.marks: list[Mark] = []
+        self.marks: list[Entity] = []
         self._labels = session.labels
         session.note_opened.connect(lambda: self.show_marks([]))
 
-    def show_marks(self, marks: list[Mark]) -> None:
+    def show_marks(self, marks: list[Entity]) -> None:
         """An edit in place repaints only its own rows."""
         changed = list(compress(count(), map(ne, self.marks, marks)))
         is_alike = len(marks) == len(self.marks) and self._labels is self._session.labels
@@ -53,16 +53,16 @@ class SpanRows(QAbstractTableModel):
             for cell in (self.index(number, place) for place in range(len(_HEADER))):
                 self.dataChanged.emit(cell, cell)
 
-    def cell(self, mark: Mark, column: int) -> str:
+    def cell(self, mark: Entity, column: int) -> str:
         if column == _TEXT:
             return " ".join(self._session.note.text[mark.start : mark.end].split())
         if column == _LABEL:
-            return self._session.labels[mark.label_id].name
+            return self._session.labels[mark.label].name
         if column == _ASSERTION:
             return assertion_title(mark.assertion)
         return "✓" if mark.is_confirmed else score_text(mark.score)
 
-    def sort_key(self, column: int) -> Callable[[Mark], Any]:
+    def sort_key(self, column: int) -> Callable[[Entity], Any]:
         if column == _SCORE:
             return lambda mark: (mark.is_confirmed, mark.score or 0)
         return lambda mark: self.cell(mark, column).casefold()
@@ -97,7 +97,7 @@ class _CellPainter(QStyledItemDelegate):
         if text := self._rows.cell(mark, column):
             ink = QColor(colours.muted if text == "present" else colours.text)
             painter.setPen(
-                legible(self._session.labels[mark.label_id].colour) if column == _LABEL else ink
+                legible(self._session.labels[mark.label].colour) if column == _LABEL else ink
             )
             area = option.rect.adjusted(6, 0, -2, 0)
             text = option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, area.width())
@@ -109,7 +109,7 @@ class SpansPanel(QWidget):
         super().__init__()
         self.setWindowTitle("Spans")
         self._session, self._view = session, reviewer.view
-        self._kinds: dict[str, Callable[[Mark], bool] | None] = {
+        self._kinds: dict[str, Callable[[Entity], bool] | None] = {
             "All": None,
             "Suggested": lambda mark: not mark.is_confirmed,
             "Doubtful": session.is_doubtful,

@@ -11,7 +11,7 @@ from cner_desktop.ui.note.looks import assertion_title
 from cner_desktop.ui.review import note_commands
 from cner_desktop.ui.review.labels_dialog import edit_labels
 from cner_desktop.ui.review.reviewer import Reviewer
-from cner_model.annotations.entities import ASSERTIONS
+from cner_model.annotations.built_in import ASSERTIONS
 
 if TYPE_CHECKING:
     from cner_desktop.ui.window import MainWindow

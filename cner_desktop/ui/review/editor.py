@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QStackedWidget, QToolButton, QWidget
 from cner_desktop.project.records.edits import Change
 from cner_desktop.project.records.label_set import KEYS
 from cner_desktop.project.review import corrections
-from cner_desktop.project.review.review import Mark, Status
+from cner_desktop.project.review.review import Status
 from cner_desktop.project.storage import tables
 from cner_desktop.project.team.adjudication import Adjudication
 from cner_desktop.ui.failures import remarked
@@ -33,7 +33,8 @@ from cner_desktop.ui.widgets import (
     row,
     tool_button,
 )
-from cner_model.annotations.entities import ASSERTIONS
+from cner_model import Entity
+from cner_model.annotations.built_in import ASSERTIONS
 
 if TYPE_CHECKING:
     from cner_desktop.ui.menus import Menus
@@ -122,11 +123,11 @@ class Editor(QStackedWidget):
             command(*arguments)
         self.view.setFocus()
 
-    def _accept(self, mark: Mark) -> None:
+    def _accept(self, mark: Entity) -> None:
         if not mark.is_confirmed:
             corrections.accept(self._session.note, [mark])
 
-    def _reject(self, mark: Mark) -> None:
+    def _reject(self, mark: Entity) -> None:
         corrections.remove(self._session.note, mark)
 
     def _label_by_key(self, key: str) -> None:
@@ -169,11 +170,11 @@ class Editor(QStackedWidget):
                 state.append(f"waiting for {', '.join(session.review.awaited)}")
         self.state.setText(" · ".join(state))
 
-    def _look(self, mark: Mark) -> Look:
+    def _look(self, mark: Entity) -> Look:
         session = self._session
         if isinstance(session.review, Adjudication) and not mark.is_confirmed:
-            return disputed_look(session.labels[mark.label_id], session.review.claims[mark.key])
-        return look_of(mark, session.labels[mark.label_id], doubtful=session.is_doubtful(mark))
+            return disputed_look(session.labels[mark.label], session.review.claims[mark.key])
+        return look_of(mark, session.labels[mark.label], doubtful=session.is_doubtful(mark))
 
     def _show_picker(self) -> None:
         room = QRectF(self.view.viewport().rect())
@@ -186,7 +187,7 @@ class Editor(QStackedWidget):
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         groups = [["accept-sentence", "accept-visible"]]
         if selected is not None:
-            asserted = self._session.labels[selected.label_id].asserted
+            asserted = self._session.labels[selected.label].asserted
             menu.addActions([self._menus["accept"], self._menus["reject"]])
             menu.addSeparator()
             groups.insert(0, ["split", "merge", "occurrences"])

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import QPoint, QRectF, Qt, Signal
 from PySide6.QtWidgets import QFrame, QMenu, QToolButton, QWidget
 
-from cner_desktop.project.records.label_set import Label, LabelSet
+from cner_desktop.project.records.label_set import LabelSet, StoredLabel
 from cner_desktop.ui.widgets import drop_down, literal, row, swatch
 
 _LONGEST_TITLE = 16
@@ -37,7 +37,7 @@ class LabelBar(QFrame):
             each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             self._layout.addWidget(each)
 
-    def add_to_menu(self, menu: QMenu, labels: list[Label]) -> None:
+    def add_to_menu(self, menu: QMenu, labels: list[StoredLabel]) -> None:
         for label in labels:
             action = menu.addAction(
                 swatch(label.colour), f"{literal(label.name)}\t{label.key or ''}"
@@ -51,7 +51,7 @@ class LabelBar(QFrame):
         self.move(QPoint(round(max(left, 0)), round(top if top > 0 else box.bottom() + 4)))
         self.show()
 
-    def _button(self, label: Label) -> QToolButton:
+    def _button(self, label: StoredLabel) -> QToolButton:
         name = label.name[:_LONGEST_TITLE] + "…" * (len(label.name) > _LONGEST_TITLE)
         made = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         made.setIcon(swatch(label.colour))

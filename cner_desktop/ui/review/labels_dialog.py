@@ -9,7 +9,7 @@ from cner_desktop.palette import PALETTE
 from cner_desktop.phrasing import plural
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.people import handed_to
-from cner_desktop.project.records.label_set import KEYS, Label
+from cner_desktop.project.records.label_set import KEYS, StoredLabel
 from cner_desktop.project.scheme import labels
 from cner_desktop.ui import dialogs
 from cner_desktop.ui.failures import explained
@@ -73,7 +73,7 @@ class LabelsDialog(Dialog):
         self._refresh()
 
     @property
-    def _selected(self) -> Label:
+    def _selected(self) -> StoredLabel:
         if not self._listed:
             raise EditRefusedError("Add a label first.")
         return self._listed[max(self.table.currentRow(), 0)]
@@ -94,7 +94,7 @@ class LabelsDialog(Dialog):
         self._undo.setEnabled(len(self._project.undoable) > self._earlier_edits)
         self._show_selected()
 
-    def _use(self, counted: Label) -> str:
+    def _use(self, counted: StoredLabel) -> str:
         spans, notes = self._uses.get(counted.id, (0, 0))
         return f"{spans:,} in {plural(notes, 'note')}" if spans else "none"
 
@@ -126,7 +126,9 @@ class LabelsDialog(Dialog):
 
     def _set_asserted(self) -> None:
         with explained(self):
-            labels.set_label_asserted(self._project, self._selected.id, self.asserted.isChecked())
+            labels.set_label_takes(
+                self._project, self._selected.id, "assertion", self.asserted.isChecked()
+            )
 
     def _merge(self) -> None:
         source = self._selected

@@ -9,10 +9,11 @@ from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.people import handed_to
 from cner_desktop.project.review import corrections
 from cner_desktop.project.review.notes import UNFINISHED, note_ids, note_texts, remove_note
-from cner_desktop.project.review.review import Mark, Status
+from cner_desktop.project.review.review import Status
 from cner_desktop.project.team.adjudication import Adjudication
 from cner_desktop.ui import dialogs
 from cner_desktop.ui.widgets import Dialog, column, label, named, row
+from cner_model import Entity
 
 if TYPE_CHECKING:
     from cner_desktop.ui.window import MainWindow
@@ -110,7 +111,7 @@ def accept_above_score(window: "MainWindow") -> None:
     least = named(QSpinBox(minimum=0, maximum=99, suffix="%"), "Least score")
     count = label(role="muted")
 
-    def above() -> list[Mark]:
+    def above() -> list[Entity]:
         return [mark for mark in suggestions if 100 * (mark.score or 0) >= least.value()]
 
     least.valueChanged.connect(lambda: count.setText(f"{len(above()):,} of {len(suggestions):,}"))

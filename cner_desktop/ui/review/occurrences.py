@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QFrame, QWidget
 from cner_desktop.phrasing import plural
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.review.occurrences import Occurrence, other_occurrences, take_occurrences
-from cner_desktop.project.review.review import Mark
 from cner_desktop.ui import dialogs
 from cner_desktop.ui.background import in_background
 from cner_desktop.ui.hits import HitList
 from cner_desktop.ui.review.reviewer import Reviewer
 from cner_desktop.ui.session import Session
 from cner_desktop.ui.widgets import Dialog, ElidedLabel, button, column, label, row
+from cner_model import Entity
 
 # An edge is often moved several times running, and only where it ends up matters.
 _PAUSE_MILLISECONDS = 350
@@ -27,7 +27,7 @@ class OccurrenceOffer(QFrame):
     def __init__(self, session: Session, reviewer: Reviewer, hint: str) -> None:
         super().__init__()
         self._session, self._reviewer, self._hint = session, reviewer, hint
-        self._corrected: Mark | None = None
+        self._corrected: Entity | None = None
         self.words = ElidedLabel("muted")
         self.button = button("Show them  (O)", self.show_dialog)
         self.button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -50,12 +50,12 @@ class OccurrenceOffer(QFrame):
         if mark is not None:
             in_background(self, self._finder(mark), partial(self._ask, mark))
 
-    def _finder(self, mark: Mark) -> partial[list[Occurrence]]:
+    def _finder(self, mark: Entity) -> partial[list[Occurrence]]:
         session = self._session
         note_id = session.note.note_id
         return partial(other_occurrences, session.project, note_id, mark, blind=session.blind)
 
-    def _expect(self, mark: Mark) -> None:
+    def _expect(self, mark: Entity) -> None:
         self._withdraw()
         self._corrected = mark
         self._pause.start()
@@ -64,9 +64,9 @@ class OccurrenceOffer(QFrame):
         if (mark := self._corrected) is not None:
             in_background(self, self._finder(mark), partial(self._offer, mark))
 
-    def _offer(self, mark: Mark, found: Sequence[Occurrence]) -> None:
+    def _offer(self, mark: Entity, found: Sequence[Occurrence]) -> None:
         if mark is self._corrected and any(each.is_safe for each in found):
-            phrase, name = found[0].hit.words, self._session.labels[mark.label_id].name
+            phrase, name = found[0].hit.words, self._session.labels[mark.label].name
             places = plural(len(found), "other place")
             self.words.setText(f"“{phrase}” is not marked as {name} in {places}.")
             self._set_offering(True)
@@ -88,11 +88,11 @@ class OccurrenceOffer(QFrame):
             self.setProperty("role", "notice" if offering else "")
             self.style().polish(self)
 
-    def _ask(self, mark: Mark, found: Sequence[Occurrence]) -> None:
+    def _ask(self, mark: Entity, found: Sequence[Occurrence]) -> None:
         self._withdraw()
         if not found:
             raise EditRefusedError("No unfinished note has those words without that label.")
-        dialog = _Chooser(self, self._session.labels[mark.label_id].name, found)
+        dialog = _Chooser(self, self._session.labels[mark.label].name, found)
         if dialogs.run_modal(dialog):
             take_occurrences(self._session.project, dialog.chosen())
             self._session.said.emit(f"Marked {len(dialog.chosen()):,} more.")

@@ -8,10 +8,11 @@ from PySide6.QtCore import QObject, Signal
 from cner_desktop.phrasing import plural
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.review import corrections
-from cner_desktop.project.review.corrections import Key
-from cner_desktop.project.review.review import Mark, reading_order
+from cner_desktop.project.review.review import reading_order
 from cner_desktop.ui.note.view import NoteView
 from cner_desktop.ui.session import Session
+from cner_model import Entity
+from cner_model.annotations.entities import Key
 
 _JOINING_WORDS = ("and", "or", "with", "nor")
 
@@ -26,10 +27,10 @@ class Reviewer(QObject):
         super().__init__(view)
         self.session, self.view = session, view
         # The spans in another order than reading order, while the user works down a list.
-        self.listed: Callable[[], Sequence[Mark] | None] = lambda: None
+        self.listed: Callable[[], Sequence[Entity] | None] = lambda: None
 
     @property
-    def target(self) -> Mark:
+    def target(self) -> Entity:
         """The selected span, or else the shortest under the selected words."""
         view = self.view
         under = self.session.index.touching(*view.selected_text) if view.selected_text else []
@@ -38,7 +39,7 @@ class Reviewer(QObject):
             raise EditRefusedError("Select a span first: click it, or press Tab.")
         return found
 
-    def step(self, direction: int, wanted: Callable[[Mark], bool] = lambda mark: True) -> None:
+    def step(self, direction: int, wanted: Callable[[Entity], bool] = lambda mark: True) -> None:
         found = next(filter(wanted, self._onward(direction, wrap=True)), None)
         if found is None:
             raise EditRefusedError("This note has no such span.")
@@ -60,7 +61,7 @@ class Reviewer(QObject):
         if not target.is_confirmed:
             self._go_on(onward)
 
-    def accept_in_bulk(self, suggestions: Sequence[Mark]) -> None:
+    def accept_in_bulk(self, suggestions: Sequence[Entity]) -> None:
         if self.session.is_adjudicating:
             raise EditRefusedError("Each disputed span needs a decision of its own.")
         still_open = [mark for mark in suggestions if not mark.is_confirmed]
@@ -87,9 +88,11 @@ class Reviewer(QObject):
             self._keep(corrections.mark(note, *view.selection, label_id))
 
     def set_assertion(self, assertion: str) -> None:
-        self._select(corrections.set_assertion(self.session.note, self.target, assertion))
+        self._select(
+            corrections.set_attribute(self.session.note, self.target, "assertion", assertion)
+        )
 
-    def resize(self, target: Mark, start: int, end: int) -> None:
+    def resize(self, target: Entity, start: int, end: int) -> None:
         self._keep(corrections.resize(self.session.note, target, start, end))
 
     def move_edge(self, *, of_start: bool, direction: int, by_word: bool) -> None:
@@ -132,7 +135,7 @@ class Reviewer(QObject):
             raise EditRefusedError("No span follows this one.")
         self._keep(corrections.merge(self.session.note, first, following[0]))
 
-    def _onward(self, direction: int, *, wrap: bool = False) -> list[Mark]:
+    def _onward(self, direction: int, *, wrap: bool = False) -> list[Entity]:
         """The spans beyond the selection, nearest first."""
         view, marks = self.view, self.session.index.marks
         if (listed := self.listed()) and view.selected in listed:
@@ -148,10 +151,10 @@ class Reviewer(QObject):
             return marks[after:] + (marks[:after] if wrap else [])
         return marks[:before][::-1] + (marks[before:][::-1] if wrap else [])
 
-    def _go_on(self, onward: Sequence[Mark]) -> None:
+    def _go_on(self, onward: Sequence[Entity]) -> None:
         # A decision may have settled the spans that it touches.
         is_there = self.session.index.touching
-        following = next((m for m in onward if m.id is None and m in is_there(*m[:2])), None)
+        following = next((m for m in onward if not m.is_confirmed and m in is_there(*m[:2])), None)
         if following is not None:
             self.view.select(following)
         elif left := len(self.session.open_suggestions):
@@ -159,7 +162,7 @@ class Reviewer(QObject):
         else:
             self.session.said.emit("No suggestions are open. Ctrl+Enter finishes the note.")
 
-    def _select(self, key: Key) -> Mark | None:
+    def _select(self, key: Key) -> Entity | None:
         found = next((m for m in self.session.index.touching(*key[:2]) if m.key == key), None)
         self.view.select(found, scroll=False)
         return found

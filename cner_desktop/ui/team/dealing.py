@@ -43,10 +43,10 @@ _COLUMNS_SHOWN = 6
 class DealDialog(Dialog):
     def __init__(self, parent: QWidget, project: Project) -> None:
         super().__init__(parent, "Hand out notes")
-        self._project, self._pools = project, dealing.stocks(project)
+        self._project, self._pools = project, dealing.pools(project)
         self.hands: dealing.Hands = {}
         self.people = line_edit("People", "Names, with commas between")
-        titles = dealing.STOCK_TITLES.items()
+        titles = dealing.POOL_TITLES.items()
         self.pool = choice("Notes", ((f"{len(self._pools[p]):,} {t}", p.value) for p, t in titles))
         self.most = named(QSpinBox(maximum=10**7), "At most")
         self.most.setSpecialValueText("all of them")
@@ -92,7 +92,7 @@ class DealDialog(Dialog):
         typed = [name for name in self.people.text().split(",") if name.strip()]
         try:
             self.hands = dealing.deal(
-                self._pools[dealing.Stock(self.pool.currentData())],
+                self._pools[dealing.Pool(self.pool.currentData())],
                 dealing.checked_people(self._project, typed),
                 twice=self.twice.value() / 100 if len(typed) > 1 else 0,
                 most=self.most.value() or None,

@@ -1,12 +1,18 @@
 """A note as it passes between files, projects and models."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from itertools import count
+from typing import Any, Self, TypeVar
 
-from cner_model.annotations.entities import Span
+from cner_model.annotations.entities import Entity, Key, Relation, in_order
+from cner_model.annotations.schemes import Attribute, Known, Scheme
+
+# In characters.
+LONGEST_NOTE = 2_000_000
 
 _Kind = TypeVar("_Kind", bound="Document")
+_Annotation = TypeVar("_Annotation", Entity, Relation)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,32 +41,126 @@ class Document:
     id: str
     text: str
     # None means unlabelled; an empty tuple means labelled, with no concepts.
-    spans: tuple[Span, ...] | None = None
+    entities: tuple[Entity, ...] | None = None
+    # Their ends are among the entities. Change those with `mapped`, which keeps it so.
+    relations: tuple[Relation, ...] = ()
     # None where the source does not say.
     finished: bool | None = None
     annotator: str | None = None
     patient: str | None = None
+    # In ISO 8601: a day, with or without a time.
+    date: str | None = None
     meta: Mapping[str, str] = field(default_factory=dict)
     # The text came as i2b2 has it, a sentence a line, and must go back out unchanged.
     tokenised: bool = False
-    # The labels that the annotator could choose from. None means those of its corpus.
-    known_labels: frozenset[str] | None = None
-    # Some of its file's spans were refused, so that nothing may make it a finished note.
+    # What the annotator could choose from. None means whatever its corpus uses.
+    known: Known | None = None
+    # Some of its file's annotations were refused, so that nothing may make it a finished note.
     incomplete: bool = False
-    made_id: MadeId | None = field(default=None, compare=False)
+    # By the name of a format: what that needs of the source file to write back all that it held.
+    kept: Mapping[str, str] = field(default_factory=dict, repr=False)
+    # The scheme that its project has, or that its files declare.
+    scheme: Scheme | None = field(default=None, compare=False, repr=False)
+    made_id: MadeId | None = field(default=None, compare=False, repr=False)
 
     @property
     def is_finished(self) -> bool:
-        """Whether the spans are a person's complete work, and not a model's or a draft."""
+        """Whether it is a person's complete work, and not a model's or a draft."""
         if self.finished is not None:
             return self.finished
-        return self.spans is not None and all(span.score is None for span in self.spans)
+        return self.entities is not None and all(
+            each.score is None for some in (self.entities, self.relations) for each in some
+        )
 
     def as_a(self, kind: type[_Kind], **changes: Any) -> _Kind:
         """As one of the subclasses, which hold more."""
         return kind(**{each.name: getattr(self, each.name) for each in fields(Document)} | changes)
 
-    def judged(self, predicted: Iterable[Span]) -> list[Span]:
-        """The predicted spans that this note can judge: those whose label its annotator had."""
-        known = self.known_labels
-        return [span for span in predicted if known is None or span.label in known]
+    def unlabelled(self) -> Self:
+        """The note alone, without anyone's work on it."""
+        nobodys: dict[str, Any] = dict.fromkeys(("entities", "finished", "annotator", "known"))
+        return replace(self, relations=(), kept={}, scheme=None, incomplete=False, **nobodys)
+
+    def mapped(self, change: Callable[[Entity], Entity | None]) -> Self:
+        """With each entity changed, or with None, dropped; all in reading order.
+
+        A relation follows its ends, and goes with either. Whatever becomes the same is kept once.
+        """
+        if self.entities is None:
+            return self
+        kept: dict[Key, Entity] = {}
+        became: dict[Key, Key] = {}
+        for old in self.entities:
+            if (new := change(old)) is not None:
+                became[old.key] = key = new.key
+                kept[key] = _united(kept[key], new) if key in kept else new
+        relations: dict[tuple[Key, Key, str], Relation] = {}
+        for relation in self.relations:
+            source, target = became.get(relation.source.key), became.get(relation.target.key)
+            if source and target:
+                moved = relation._replace(source=kept[source], target=kept[target])
+                relations.setdefault(moved.key, moved)
+        linked = tuple(relations[key] for key in sorted(relations))
+        return replace(self, entities=in_order(kept.values()), relations=linked)
+
+    def relabelled(self, names: Mapping[str, str]) -> Self:
+        """With labels renamed, wherever it names them."""
+        note = self.mapped(lambda each: each._replace(label=names.get(each.label, each.label)))
+        known = self.known and self.known._replace(
+            labels=frozenset(names.get(label, label) for label in self.known.labels)
+        )
+        return replace(note, known=known, scheme=self.scheme and self.scheme.relabelled(names))
+
+    def within(self, scheme: Scheme) -> Self:
+        """Less whatever the scheme does not hold, as a model's suggestions must be."""
+        taken = {label: scheme.attributes_of(label) for label in scheme.label_names}
+
+        def held(entity: Entity) -> Entity | None:
+            if entity.label not in taken:
+                return None
+            return _with_only(entity, taken[entity.label]) if entity.attributes else entity
+
+        note = self.mapped(held)
+        relations = (
+            _with_only(each, [a for a in scheme.attributes if each.type in a.relations])
+            for each in filter(scheme.permits, note.relations)
+        )
+        return replace(note, relations=tuple(relations))
+
+    def with_ids(self, taken: Iterable[str] = ()) -> Self:
+        """Each entity and relation with an id of its own. New ones are none of those `taken`."""
+        had = [each.id for some in (self.entities or (), self.relations) for each in some]
+        barred, given = {*taken, *had}, set[str]()
+        fresh = {
+            letter: filter(lambda id: id not in barred, map(f"{letter}{{}}".format, count(1)))
+            for letter in "TR"
+        }
+
+        def own(id: str | None, letter: str) -> str:
+            given.add(id := id if id and id not in given else next(fresh[letter]))
+            return id
+
+        note = self.mapped(lambda entity: entity._replace(id=own(entity.id, "T")))
+        relations = tuple(each._replace(id=own(each.id, "R")) for each in note.relations)
+        return replace(note, relations=relations)
+
+    def judged(self, predicted: Iterable[Entity]) -> list[Entity]:
+        """The predicted entities that this note can judge: those whose label its annotator had."""
+        known = self.known
+        return [entity for entity in predicted if known is None or entity.label in known.labels]
+
+
+def _united(first: Entity, second: Entity) -> Entity:
+    attributes = {**second.attributes, **first.attributes}
+    return first._replace(
+        attributes=attributes, codes=(*dict.fromkeys(first.codes + second.codes),)
+    )
+
+
+def _with_only(annotation: _Annotation, attributes: Iterable[Attribute]) -> _Annotation:
+    values = annotation.attributes
+    held = [a.name for a in attributes if a.name in values and a.takes(values[a.name])]
+    if len(held) == len(values):
+        return annotation
+    scores = {name: score for name, score in annotation.scores.items() if name in held}
+    return annotation._replace(attributes={name: values[name] for name in held}, scores=scores)

@@ -1,30 +1,31 @@
-"""A labelled stretch of a note's text."""
+"""A labelled stretch of a note's text, and a relation between two of them."""
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain, pairwise
+from typing import NamedTuple, Self
 
-# In characters.
-LONGEST_NOTE = 2_000_000
-# The largest schemes in use, such as the UMLS's semantic types, have under 150.
-MOST_LABELS = 500
-ASSERTIONS = (
-    "present",
-    "absent",
-    "possible",
-    "conditional",
-    "hypothetical",
-    "associated_with_someone_else",
-)
+# The one attribute that has a place of its own in `Span`, and in several formats.
+ASSERTION = "assertion"
+
 # A byte-order mark or a NUL is as invisible as a space, and cannot stand in a text file.
 VISIBLE = r"[^\s\ufeff\0]"
 _VISIBLE_STRETCH = re.compile(rf"{VISIBLE}(?:.*{VISIBLE})?", re.DOTALL)
 
+# Offsets in code points, end excluded.
+Range = tuple[int, int]
+# What two entities must share to match exactly: start, end, label and gaps. Sorts in reading order.
+Key = tuple[int, int, str, tuple[Range, ...]]
+
+_NO_ATTRIBUTES: Mapping[str, str] = {}
+_NO_SCORES: Mapping[str, float] = {}
+
 
 @dataclass(frozen=True, slots=True)
 class Span:
-    """Offsets are code points, end excluded. Only a model's span has a score."""
+    """The flat view of an entity that `Tagger.tag` yields."""
 
     start: int
     end: int
@@ -32,51 +33,165 @@ class Span:
     assertion: str | None = None
     score: float | None = None
 
-    @property
-    def key(self) -> tuple[int, int, str]:
-        """What two spans must share to match exactly; also their reading order."""
-        return self.start, self.end, self.label
 
-    def overlaps(self, other: "Span") -> bool:
+class Code(NamedTuple):
+    """A concept in a terminology, such as `Code("RxNorm", "11289", "warfarin")`."""
+
+    system: str
+    code: str
+    name: str = ""
+
+
+class Entity(NamedTuple):
+    """`start` and `end` enclose all of its fragments."""
+
+    start: int
+    end: int
+    label: str
+    attributes: Mapping[str, str] = _NO_ATTRIBUTES
+    # What a discontinuous entity leaves out between its fragments, in order.
+    gaps: tuple[Range, ...] = ()
+    codes: tuple[Code, ...] = ()
+    # Unique in its document, such as brat's "T1".
+    id: str | None = None
+    # Who made it, where that is known. An accepted suggestion has both.
+    person: str | None = None
+    model: str | None = None
+    # The model's chance that the edges and the label are right, and that each attribute is.
+    score: float | None = None
+    scores: Mapping[str, float] = _NO_SCORES
+
+    def __hash__(self) -> int:
+        return hash((self.key, frozenset(self.attributes.items())))
+
+    @classmethod
+    def of(cls, fragments: Iterable[Range], label: str) -> Self:
+        """From fragments in any order. Those that touch or overlap become one."""
+        (start, end), *others = sorted(fragments)
+        gaps = []
+        for next_start, next_end in others:
+            if next_start > end:
+                gaps.append((end, next_start))
+            end = max(end, next_end)
+        return cls(start, end, label, gaps=tuple(gaps))
+
+    @property
+    def key(self) -> Key:
+        return self.start, self.end, self.label, self.gaps
+
+    @property
+    def fragments(self) -> tuple[Range, ...]:
+        if not self.gaps:
+            return ((self.start, self.end),)
+        edges = [self.start, *chain.from_iterable(self.gaps), self.end]
+        return tuple(pairwise(edges))[::2]
+
+    @property
+    def assertion(self) -> str | None:
+        return self.attributes.get(ASSERTION)
+
+    @property
+    def is_confirmed(self) -> bool:
+        """Whether a person is named as its maker. A file says so of a whole document instead."""
+        return self.person is not None
+
+    def words(self, text: str) -> str:
+        """Its fragments' text, joined by a space."""
+        return " ".join(text[start:end] for start, end in self.fragments)
+
+    def overlaps(self, other: "Entity") -> bool:
         return self.start < other.end and other.start < self.end
 
-    def moved(self, start: int, end: int) -> "Span":
-        return replace(self, start=start, end=end)
+    def at(self, fragments: Iterable[Range]) -> "Entity":
+        """The same entity on other words."""
+        placed = Entity.of(fragments, self.label)
+        return self._replace(start=placed.start, end=placed.end, gaps=placed.gaps)
+
+    def moved(self, start: int, end: int) -> "Entity":
+        """With other outer edges. A gap stays if there is still a fragment on each side of it."""
+        gaps = tuple(gap for gap in self.gaps if start < gap[0] and gap[1] < end)
+        return self._replace(start=start, end=end, gaps=gaps)
+
+    def trimmed(self, text: str) -> "Entity | None":
+        """Less the white space at its fragments' edges, or None if nothing else is in it."""
+        kept = [edges for each in self.fragments if (edges := trim(text, *each))]
+        if not kept:
+            return None
+        return self if tuple(kept) == self.fragments else self.at(kept)
+
+    def with_attribute(self, name: str, value: str | None) -> "Entity":
+        return self._replace(attributes=with_value(self.attributes, name, value))
+
+    def as_span(self) -> Span:
+        return Span(self.start, self.end, self.label, self.assertion, self.score)
 
 
-def trim(text: str, start: int, end: int) -> tuple[int, int] | None:
+class Relation(NamedTuple):
+    """A directed link. Files call its ends "from" and "to"."""
+
+    type: str
+    source: Entity
+    target: Entity
+    attributes: Mapping[str, str] = _NO_ATTRIBUTES
+    id: str | None = None
+    person: str | None = None
+    model: str | None = None
+    score: float | None = None
+    scores: Mapping[str, float] = _NO_SCORES
+
+    def __hash__(self) -> int:
+        return hash((self.key, frozenset(self.attributes.items())))
+
+    @property
+    def key(self) -> tuple[Key, Key, str]:
+        """What two relations must share to match. Sorts in reading order."""
+        return self.source.key, self.target.key, self.type
+
+    @property
+    def is_confirmed(self) -> bool:
+        return self.person is not None
+
+
+def with_value(attributes: Mapping[str, str], name: str, value: str | None) -> dict[str, str]:
+    """A copy with this attribute set, or with None, unset."""
+    others = {each: held for each, held in attributes.items() if each != name}
+    return others if value is None else others | {name: value}
+
+
+def trim(text: str, start: int, end: int) -> Range | None:
     """The range less the white space at its edges, or None if nothing else is in it."""
     found = _VISIBLE_STRETCH.search(text, start, end)
     return found.span() if found else None
 
 
-def in_order(spans: Iterable[Span]) -> tuple[Span, ...]:
-    return tuple(sorted(spans, key=lambda span: span.key))
+def in_order(entities: Iterable[Entity]) -> tuple[Entity, ...]:
+    return tuple(sorted(entities, key=lambda entity: entity.key))
 
 
-def relabelled(spans: Iterable[Span], names: Mapping[str, str]) -> tuple[Span, ...]:
-    """With labels renamed. Spans that thereby become the same are kept once."""
-    renamed = (replace(span, label=names.get(span.label, span.label)) for span in spans)
-    return tuple({span.key: span for span in renamed}.values())
+def in_pieces(entities: Iterable[Entity]) -> Iterator[Entity]:
+    """Each fragment as an entity of its own, for whatever knows only unbroken spans."""
+    for entity in entities:
+        yield from (entity.moved(*each) for each in entity.fragments) if entity.gaps else [entity]
 
 
 def on_tokens(
-    spans: Iterable[Span], starts: Sequence[int], ends: Sequence[int]
-) -> tuple[Span, ...]:
-    """Counted in the whole tokens that they touch. Of those that overlap, the longest stays."""
+    entities: Iterable[Entity], starts: Sequence[int], ends: Sequence[int]
+) -> tuple[Entity, ...]:
+    """Each fragment in the whole tokens that it touches. Of overlapping ones, the longest stays."""
     widened = (
-        span.moved(bisect_right(ends, span.start), bisect_left(starts, span.end)) for span in spans
+        piece.moved(bisect_right(ends, piece.start), bisect_left(starts, piece.end))
+        for piece in in_pieces(entities)
     )
-    return keep_longest(span for span in widened if span.start < span.end)
+    return keep_longest(piece for piece in widened if piece.start < piece.end)
 
 
-def keep_longest(spans: Iterable[Span]) -> tuple[Span, ...]:
-    """Spans that do not overlap, in order. Of two that do, the longer stays."""
-    by_length = sorted(spans, key=lambda span: (span.start - span.end, span.key))
-    taken = bytearray(max((span.end for span in by_length), default=0))
+def keep_longest(entities: Iterable[Entity]) -> tuple[Entity, ...]:
+    """Entities that do not overlap, in order. Of two that do, the longer stays."""
+    by_length = sorted(entities, key=lambda each: (each.start - each.end, each.key))
+    taken = bytearray(max((each.end for each in by_length), default=0))
     kept = []
-    for span in by_length:
-        if taken.find(1, span.start, span.end) < 0:
-            taken[span.start : span.end] = b"\1" * (span.end - span.start)
-            kept.append(span)
+    for entity in by_length:
+        if taken.find(1, entity.start, entity.end) < 0:
+            taken[entity.start : entity.end] = b"\1" * (entity.end - entity.start)
+            kept.append(entity)
     return in_order(kept)

@@ -1,14 +1,15 @@
 """Precision, recall and F1 of predicted spans against gold ones."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from dataclasses import dataclass
 from heapq import heappop, heappush
 from statistics import fmean
 from typing import Any
 
 from cner_model.annotations.documents import Document
-from cner_model.annotations.entities import Span
+from cner_model.annotations.entities import Entity, Relation
+from cner_model.annotations.schemes import FLAG
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,75 +69,81 @@ class Score:
         return self.micro.as_dict() | {"macro": self.macro, "labels": labels}
 
 
-Measure = Callable[[Sequence[Span], Sequence[Span]], Score]
+Measure = Callable[[Sequence[Entity], Sequence[Entity]], Score]
 
 
-def exact(gold: Sequence[Span], predicted: Sequence[Span]) -> Score:
-    """Same offsets and label. A duplicate counts against its side, as in i2b2's scorer."""
-    shared = Counter(span.key for span in gold) & Counter(span.key for span in predicted)
-    return _score(gold, predicted, Counter(label for _, _, label in shared.elements()))
+def exact(gold: Sequence[Entity], predicted: Sequence[Entity]) -> Score:
+    """Same fragments and label. A duplicate counts against its side, as in i2b2's scorer."""
+    return _matched(*([(each.label, each.key) for each in side] for side in (gold, predicted)))
 
 
-def exact_span(gold: Sequence[Span], predicted: Sequence[Span]) -> Score:
-    """Same offsets, whatever the label."""
-    return exact(*([replace(span, label="any") for span in side] for side in (gold, predicted)))
+def exact_span(gold: Sequence[Entity], predicted: Sequence[Entity]) -> Score:
+    """Same fragments, whatever the label."""
+    return exact(*([each._replace(label="any") for each in side] for side in (gold, predicted)))
 
 
-def overlap(gold: Sequence[Span], predicted: Sequence[Span]) -> Score:
-    """Same label and a shared character, with each span used once and as many paired as can be."""
+def overlap(gold: Sequence[Entity], predicted: Sequence[Entity]) -> Score:
+    """Same label and overlapping outer edges, each used once and as many paired as can be."""
     sides: dict[str, list[tuple[int, int, int]]] = defaultdict(list)
-    for side, spans in enumerate((gold, predicted)):
-        for span in spans:
-            sides[span.label].append((span.start, span.end, side))
-    return _score(gold, predicted, Counter({label: _pairs(each) for label, each in sides.items()}))
+    for side, entities in enumerate((gold, predicted)):
+        for entity in entities:
+            sides[entity.label].append((entity.start, entity.end, side))
+    paired = Counter({label: _pairs(each) for label, each in sides.items()})
+    wanted, given = (Counter(each.label for each in side) for side in (gold, predicted))
+    return _score(wanted, given, paired)
 
 
-def assertions(gold: Sequence[Span], predicted: Sequence[Span]) -> Score:
-    """Counts by assertion, over exactly matched spans of which both sides state one."""
-    guesses = {span.key: span.assertion for span in predicted}
-    pairs = [(span, guesses.get(span.key)) for span in gold]
-    stated = [(span, span.assertion, guess) for span, guess in pairs if span.assertion and guess]
-    return exact(
-        [replace(span, label=truth) for span, truth, _ in stated],
-        [replace(span, label=guess) for span, _, guess in stated],
-    )
+def relations(gold: Sequence[Relation], predicted: Sequence[Relation]) -> Score:
+    """Counts by type. Both ends must be exact, and the direction the same."""
+    return _matched(*([(each.type, each.key) for each in side] for side in (gold, predicted)))
 
 
-def _with_unmarked_as(gold: Sequence[Span], predicted: Sequence[Span], value: str) -> list[Span]:
-    """For a corpus that marks one assertion alone: a span that lacks it does not have it."""
-    stated = {span.key for span in predicted if span.assertion}
-    return [
-        replace(span, assertion=value) if span.key in stated and not span.assertion else span
-        for span in gold
-    ]
+def attribute_score(
+    name: str, notes: Collection[tuple[Sequence[Entity], Sequence[Entity]]]
+) -> Score:
+    """Counts by value, over exactly matched entities of which both sides state one.
 
-
-def assertion_score(notes: Collection[tuple[Sequence[Span], Sequence[Span]]]) -> Score:
-    """Where the gold side marks only one value, such as "absent", only that value is scored."""
-    marked = {span.assertion for gold, _ in notes for span in gold if span.assertion}
-    if len(marked) != 1:
-        return score_notes(notes, assertions)
-    filled = ((_with_unmarked_as(gold, guess, "other"), guess) for gold, guess in notes)
-    counts = score_notes(filled, assertions).labels
-    return Score({value: counts[value] for value in marked & counts.keys()})
+    Where the gold side marks only one value, an entity that lacks it does not have it, and only
+    that value is scored. A flag that is not predicted is predicted to be unset.
+    """
+    marked = {each.attributes.get(name) for gold, _ in notes for each in gold} - {None}
+    unmarked = "" if len(marked) == 1 else None
+    unpredicted = "" if marked == {FLAG} else None
+    wanted, given, right = Counter[str](), Counter[str](), Counter[str]()
+    for gold, predicted in notes:
+        guesses = {each.key: each.attributes.get(name, unpredicted) for each in predicted}
+        for entity in gold:
+            truth, guess = entity.attributes.get(name, unmarked), guesses.get(entity.key)
+            if truth is not None and guess is not None:
+                wanted[truth] += 1
+                given[guess] += 1
+                right[truth] += truth == guess
+    counts = sorted(_score(wanted, given, right).labels.items())
+    return Score({value: each for value, each in counts if unmarked is None or value in marked})
 
 
 def score_notes(
-    notes: Iterable[tuple[Sequence[Span], Sequence[Span]]], measure: Measure = exact
+    notes: Iterable[tuple[Sequence[Entity], Sequence[Entity]]], measure: Measure = exact
 ) -> Score:
     """The total over pairs of gold and predicted spans."""
     return Score.total(measure(gold, predicted) for gold, predicted in notes)
 
 
-def score_documents(notes: Iterable[Document], found: Iterable[Sequence[Span]]) -> Score:
+def score_documents(notes: Iterable[Document], found: Iterable[Sequence[Entity]]) -> Score:
     """Exact, on the labels that each note's annotator had."""
     pairs = zip(notes, found, strict=True)
-    return score_notes((note.spans or (), note.judged(spans)) for note, spans in pairs)
+    return score_notes((note.entities or (), note.judged(spans)) for note, spans in pairs)
 
 
-def _score(gold: Sequence[Span], predicted: Sequence[Span], matched: Counter[str]) -> Score:
-    wanted = Counter(span.label for span in gold)
-    given = Counter(span.label for span in predicted)
+def _matched(
+    gold: Sequence[tuple[str, Hashable]], predicted: Sequence[tuple[str, Hashable]]
+) -> Score:
+    """Of things that are each given as their class and their identity."""
+    sides = gold, predicted, (Counter(gold) & Counter(predicted)).elements()
+    return _score(*(Counter(name for name, _ in side) for side in sides))
+
+
+def _score(wanted: Counter[str], given: Counter[str], matched: Counter[str]) -> Score:
     return Score(
         {
             label: Counts(tp := matched[label], given[label] - tp, wanted[label] - tp)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from cner_model.annotations.entities import ASSERTIONS
+from cner_model.annotations.built_in import ASSERTIONS
 from cner_model.embedders.base import Embedder
 from cner_model.errors import ModelError
 from cner_model.features import featurise

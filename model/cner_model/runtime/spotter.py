@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cner_model.annotations.entities import ASSERTIONS, Span
+from cner_model.annotations.built_in import ASSERTIONS
+from cner_model.annotations.entities import ASSERTION, Entity, with_value
 from cner_model.decoding import Decoder, Floats
 from cner_model.description import Description
 from cner_model.runtime.engine import Engine, like_lengths, read
@@ -25,7 +26,7 @@ class Spotter:
         )
         self._together = _DECODED_TOGETHER * (1 if engine.decoding_device is None else 8)
 
-    def __call__(self, texts: Sequence[str]) -> list[list[Span]]:
+    def __call__(self, texts: Sequence[str]) -> list[list[Entity]]:
         # A batch's shape changes how its sums are rounded, so no batch may hold two notes.
         apart = [texts] if self._engine.batch_tokens == 1 else [[text] for text in texts]
         distinct: list[Tokens] = []
@@ -56,12 +57,12 @@ class Spotter:
 
     def _token_spans(
         self, passages: Sequence[Tokens], scores: Sequence[tuple[Floats, Floats]]
-    ) -> dict[int, list[Span]]:
+    ) -> dict[int, list[Entity]]:
         """Each passage's spans, counted in tokens."""
         for passage, (emissions, _) in zip(passages, scores, strict=True):
             line_starts = np.flatnonzero(np.array(passage.gaps) == Gap.LINE)
             emissions[line_starts[:, None], self._scheme.continues] = IMPOSSIBLE
-        found: dict[int, list[Span]] = {}
+        found: dict[int, list[Entity]] = {}
         for group in like_lengths([len(passage) for passage in passages], self._together):
             decoded = self._decoder.decode([scores[index][0] for index in group])
             for index, chunks in zip(group, decoded, strict=True):
@@ -72,5 +73,13 @@ class Spotter:
                     assertion = None
                     if label in self._description.asserted_labels:
                         assertion = ASSERTIONS[scores[index][1][start:stop].sum(0).argmax()]
-                    found[index].append(Span(start, stop, label, assertion, round(score, 4)))
+                    found[index].append(
+                        Entity(
+                            start,
+                            stop,
+                            label,
+                            with_value({}, ASSERTION, assertion),
+                            score=round(score, 4),
+                        )
+                    )
         return found

@@ -9,32 +9,32 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from cner_model.annotations.entities import Span, on_tokens
+from cner_model.annotations.entities import ASSERTION, Entity, Key, on_tokens
 from cner_model.decoding import CRF_WEIGHTS, Decoder
 from cner_model.description import Calibration, Description
 from cner_model.tags import Chunk, TagScheme
 
-Spotting = Callable[[Sequence[str]], list[list[Span]]]
+Spotting = Callable[[Sequence[str]], list[list[Entity]]]
 
 
 def voting(description: Description, members: Sequence[Spotting]) -> Spotting:
-    def spot(texts: Sequence[str]) -> list[list[Span]]:
+    def spot(texts: Sequence[str]) -> list[list[Entity]]:
         answers = zip(texts, *(member(texts) for member in members), strict=True)
         return [vote(description, text, ballots) for text, *ballots in answers]
 
     return spot
 
 
-def vote(description: Description, text: str, ballots: Sequence[Sequence[Span]]) -> list[Span]:
+def vote(description: Description, text: str, ballots: Sequence[Sequence[Entity]]) -> list[Entity]:
     """A span's score is the mean of the members' scores for it, with 0 from any that lack it."""
     scheme = TagScheme(description.network.scheme, description.labels)
     tokens, passages = description.network.segment(text)
     votes = np.zeros((len(tokens), len(scheme)))
-    scores: dict[tuple[int, int, str], float] = {}
+    scores: dict[Key, float] = {}
     assertions: list[Counter[str]] = [Counter() for _ in range(len(tokens))]
     for rank, ballot in enumerate(ballots, 1):
         spans = on_tokens(ballot, tokens.starts, tokens.ends)
-        tags = scheme.encode((Chunk(*span.key) for span in spans), len(tokens))
+        tags = scheme.encode((Chunk(*span[:3]) for span in spans), len(tokens))
         # All the bonuses together are worth less than a vote, and each more than all after it.
         votes[np.arange(len(tokens)), tags] += 1 + 0.5**rank / len(ballots)
         for span in spans:
@@ -51,7 +51,14 @@ def vote(description: Description, text: str, ballots: Sequence[Sequence[Span]])
             start, stop = part.start + chunk.start, part.start + chunk.stop
             stated = sum(assertions[start:stop], Counter[str]()).most_common(1)
             is_asserted = stated and chunk.label in description.asserted_labels
-            score = round(scores.get((start, stop, chunk.label), 0), 4)
+            score = round(scores.get((start, stop, chunk.label, ()), 0), 4)
             edges = tokens.starts[start], tokens.ends[stop - 1]
-            found.append(Span(*edges, chunk.label, stated[0][0] if is_asserted else None, score))
+            found.append(
+                Entity(
+                    *edges,
+                    chunk.label,
+                    {ASSERTION: stated[0][0]} if is_asserted else {},
+                    score=score,
+                )
+            )
     return sorted(found, key=lambda span: span.key)

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from cner_model.annotations.documents import Document
-from cner_model.annotations.entities import MOST_LABELS, keep_longest
+from cner_model.annotations.entities import ASSERTION, in_pieces, keep_longest
+from cner_model.annotations.schemes import MOST_LABELS, Known
 from cner_model.errors import TrainingError
 
 
@@ -21,7 +22,7 @@ class Corpus:
         """From finished notes."""
         if not notes:
             raise TrainingError("There are no finished notes to learn from. Finish some first.")
-        kept = [keep_longest(note.spans or ()) for note in notes]
+        kept = [keep_longest(in_pieces(note.entities or ())) for note in notes]
         spans = [span for note_spans in kept for span in note_spans]
         if not spans:
             raise TrainingError(
@@ -34,17 +35,18 @@ class Corpus:
             )
         # From a corpus that marks only "absent", say, the head would learn to say nothing else.
         if len({span.assertion for span in spans} - {None}) < 2:
-            kept = [tuple(replace(span, assertion=None) for span in each) for each in kept]
+            kept = [tuple(span.with_attribute(ASSERTION, None) for span in each) for each in kept]
         return cls(
             documents=tuple(
-                replace(note, spans=each, known_labels=note.known_labels or labels)
+                replace(note, entities=each, relations=(), known=note.known or Known(labels))
                 for note, each in zip(notes, kept, strict=True)
             ),
             labels=tuple(sorted(labels)),
             asserted_labels=tuple(
                 sorted({span.label for each in kept for span in each if span.assertion})
             ),
-            overlaps=sum(len(note.spans or ()) for note in notes) - len(spans),
+            overlaps=sum(len(e.fragments) for note in notes for e in note.entities or ())
+            - len(spans),
         )
 
     @property
@@ -55,6 +57,6 @@ class Corpus:
         return {
             "notes": len(self.documents),
             "words": self.words,
-            "spans": sum(len(document.spans or ()) for document in self.documents),
+            "spans": sum(len(document.entities or ()) for document in self.documents),
             "overlaps_left_out": self.overlaps,
         }

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
+from cner_model.annotations.built_in import ASSERTIONS
 from cner_model.annotations.documents import Document
-from cner_model.annotations.entities import ASSERTIONS, on_tokens
+from cner_model.annotations.entities import on_tokens
 from cner_model.features import HIDDEN_WORD
 from cner_model.settings import NetworkSettings
 from cner_model.tags import Chunk, TagScheme
@@ -30,14 +31,14 @@ def examples(
     document: Document, settings: NetworkSettings, scheme: TagScheme, *, limit: int | None = None
 ) -> Iterator[Example]:
     tokens, passages = settings.segment(document.text, limit=limit)
-    spans = on_tokens(document.spans or (), tokens.starts, tokens.ends)
-    tags = scheme.encode((Chunk(*span.key) for span in spans), len(tokens))
+    spans = on_tokens(document.entities or (), tokens.starts, tokens.ends)
+    tags = scheme.encode((Chunk(*span[:3]) for span in spans), len(tokens))
     assertions = [NO_TARGET] * len(tokens)
     for span in spans:
         if span.assertion is not None:
             value = ASSERTIONS.index(span.assertion)
             assertions[span.start : span.end] = [value] * (span.end - span.start)
-    known = scheme.labels if document.known_labels is None else document.known_labels
+    known = scheme.labels if document.known is None else document.known.labels
     untaught = [bool(label) and label not in known for _, label in scheme.tags]
     start = 0
     for passage in passages:

@@ -36,9 +36,9 @@ def rewrite(document: Document, rewrites: Iterable[Rewrite]) -> Document:
             span.start + shifts[bisect_right(ranges, (span.start, span.start))],
             span.end + shifts[bisect_right(ranges, (span.end, span.end - 1))],
         )
-        for span in document.spans or ()
+        for span in document.entities or ()
     )
-    return replace(document, text="".join(parts) + document.text[position:], spans=spans)
+    return replace(document, text="".join(parts) + document.text[position:], entities=spans)
 
 
 def _recased(document: Document, change: Callable[[str], str]) -> Document:
@@ -93,7 +93,7 @@ def de_identified(document: Document, random: Random) -> Document:
 
 
 def _covered(document: Document) -> set[int]:
-    return {offset for span in document.spans or () for offset in range(span.start, span.end)}
+    return {offset for span in document.entities or () for offset in range(span.start, span.end)}
 
 
 STYLES: dict[str, Style] = {

@@ -202,5 +202,9 @@ def fingerprint(*runs: Run) -> str:
         start = read_description(run.start).id if isinstance(run.start, Path) else run.start
         digest.update(msgspec.json.encode([start, run.settings, dict(run.renamed)]))
         for note in run.corpus.documents:
-            digest.update(ascii((note.text, note.spans, sorted(note.known_labels or ()))).encode())
+            digest.update(
+                ascii(
+                    (note.text, note.entities, sorted(note.known.labels if note.known else ()))
+                ).encode()
+            )
     return digest.hexdigest()[:16]

@@ -27,14 +27,14 @@ def split_sentences(
 
 def _passages(document: Document, settings: NetworkSettings) -> Iterator[Document]:
     tokens, parts = settings.segment(document.text)
-    start, waiting = 0, sorted(document.spans or (), key=lambda span: -span.start)
+    start, waiting = 0, sorted(document.entities or (), key=lambda span: -span.start)
     spans = []
     for end in (tokens.ends[part.stop - 1] for part in parts):
         while waiting and waiting[-1].start < end:
             spans.append(waiting.pop())
         if all(span.end <= end for span in spans):
             moved = tuple(span.moved(span.start - start, span.end - start) for span in spans)
-            yield replace(document, text=document.text[start:end], spans=moved)
+            yield replace(document, text=document.text[start:end], entities=moved)
             start, spans = end, []
 
 

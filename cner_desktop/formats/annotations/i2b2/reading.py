@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from cner_desktop.formats.annotations.i2b2.grid import Token, grid
 from cner_desktop.formats.base import ReadOptions, assertion_named, checked
-from cner_desktop.formats.io.pool import Pool
+from cner_desktop.formats.io.pool import SourcePool
 from cner_desktop.formats.io.report import FormatError, Report
 from cner_desktop.formats.io.sources import Source
-from cner_model import Document, Span
+from cner_model import Document, Entity
+from cner_model.annotations.entities import ASSERTION, Key
 
 _QUOTE = '["“”]'
 # Quotes inside the text are not escaped, so the last position ends it.
@@ -18,7 +19,7 @@ _RECORD = re.compile(
 )
 
 
-def read(pool: Pool, options: ReadOptions, report: Report) -> Iterator[Document]:
+def read(pool: SourcePool, options: ReadOptions, report: Report) -> Iterator[Document]:
     # The release keeps each kind of file in a folder of its own, so they pair by their text.
     labels: dict[Source, list[Source]] = {}
     for source in pool.take(lambda source: source.suffix in (".con", ".ast")):
@@ -43,7 +44,7 @@ def _document(text_source: Source, label_sources: list[Source], report: Report) 
         first, second, *_ = concept_files
         raise FormatError(f"both {first} and {second} label it. Import one of them at a time.")
     lines = grid(text)
-    spans: dict[tuple[int, int, str], Span] = {}
+    spans: dict[Key, Entity] = {}
     finished = None if concept_files else False
     for source in sorted(label_sources, key=lambda source: source.suffix == ".ast"):
         for place, line in _lines(source):
@@ -55,7 +56,9 @@ def _document(text_source: Source, label_sources: list[Source], report: Report) 
                     spans[span.key] = span
     if label_sources and not concept_files:
         report.notice("Notes with an .ast but no .con, so not finished", text_source)
-    return Document(text_source.note_id, text, tuple(spans.values()), finished, tokenised=True)
+    return Document(
+        text_source.note_id, text, tuple(spans.values()), finished=finished, tokenised=True
+    )
 
 
 def _lines(source: Source) -> list[tuple[str, str]]:
@@ -65,7 +68,7 @@ def _lines(source: Source) -> list[tuple[str, str]]:
         raise FormatError(f"its labels in {source} cannot be used: {error}") from error
 
 
-def _span(line: str, text: str, lines: list[list[Token]], place: str, report: Report) -> Span:
+def _span(line: str, text: str, lines: list[list[Token]], place: str, report: Report) -> Entity:
     record = _RECORD.fullmatch(line.strip())
     if record is None:
         raise FormatError('it is not of the form c="chest pain" 1:2 1:3||t="problem".')
@@ -80,7 +83,7 @@ def _span(line: str, text: str, lines: list[list[Token]], place: str, report: Re
     for numbering in (_by_number, _by_order, _by_spaces):
         start, end = numbering(opening, text).get(first), numbering(closing, text).get(last)
         if start and end and _folded(text[start.start : end.end]) == quoted:
-            return Span(start.start, end.end, label, assertion)
+            return Entity(start.start, end.end, label).with_attribute(ASSERTION, assertion)
     found = [
         (abs(start.number - first), start.start, end.end)
         for index, start in enumerate(opening)
@@ -94,7 +97,7 @@ def _span(line: str, text: str, lines: list[list[Token]], place: str, report: Re
             "nor elsewhere on that line."
         )
     report.notice("Concepts found on their line, but not at their stated tokens", place)
-    return Span(*min(found)[1:], label, assertion)
+    return Entity(*min(found)[1:], label).with_attribute(ASSERTION, assertion)
 
 
 def _folded(words: str) -> str:

@@ -12,7 +12,7 @@ from cner_model import Document
 def render(document: Document, report: Report) -> dict[str, str]:
     if not document.tokenised:
         document = tokenised(document)
-    if document.spans is None:
+    if document.entities is None:
         return {".txt": document.text}
     records = _records(document, report)
     files = {".txt": document.text, ".con": "".join(f"{record}\n" for record in records)}
@@ -30,7 +30,7 @@ def _records(document: Document, report: Report) -> dict[str, str | None]:
     tokens = [token for line in grid(text) for token in line]
     starts, ends = [token.start for token in tokens], [token.end for token in tokens]
     records: dict[str, str | None] = {}
-    for span in document.spans or ():
+    for span in document.entities or ():
         covered = tokens[bisect_right(ends, span.start) : bisect_left(starts, span.end)]
         if (covered[0].start, covered[-1].end) != (span.start, span.end):
             report.notice("Concepts widened to whole tokens of an imported i2b2 text", document.id)

@@ -10,7 +10,7 @@ from cner_desktop.formats.annotations.conll import is_conll
 from cner_desktop.formats.base import Format, ReadOptions, checked
 from cner_desktop.formats.columns import Columns, familiarity, folded, guessed, names_text, settled
 from cner_desktop.formats.io.archives import gunzipped
-from cner_desktop.formats.io.pool import Pool
+from cner_desktop.formats.io.pool import SourcePool
 from cner_desktop.formats.io.report import FormatError, Report
 from cner_desktop.formats.io.sources import Source
 from cner_desktop.formats.notes.tables import delimited, workbook
@@ -74,7 +74,7 @@ def _tables(source: Source, chosen: Columns) -> Iterator[Table]:
     return (workbook.tables if source.suffix in _WORKBOOKS else delimited.tables)(source, chosen)
 
 
-def _read(pool: Pool, options: ReadOptions, report: Report) -> Iterator[Document]:
+def _read(pool: SourcePool, options: ReadOptions, report: Report) -> Iterator[Document]:
     for source in pool.take(_is_table):
         with report.guard(source):
             yield from _read_file(source, options, report)

@@ -19,7 +19,7 @@ from cner_desktop.project.names import GOLD
 from cner_desktop.project.project import Project
 from cner_desktop.project.records.edits import Edit
 from cner_desktop.project.records.known_labels import ids_in
-from cner_desktop.project.records.label_set import Label, LabelSet
+from cner_desktop.project.records.label_set import LabelSet, StoredLabel
 from cner_desktop.project.review.notes import erase_notes
 from cner_desktop.project.review.review import Status
 from cner_desktop.project.scheme import guide, labels
@@ -110,7 +110,7 @@ class _Reader:
                     wish, effect, act = self._alteration(label, column, row[column])
                     yield Proposal(record["by"], wish, effect, [id], f"{column} {row[column]}", act)
 
-    def _addition(self, id: str, record: Row, label: Label) -> Proposal:
+    def _addition(self, id: str, record: Row, label: StoredLabel) -> Proposal:
         namesake = self._labels.like(label.name)
         outcome = f"become {namesake.name}" if namesake else "count in the gold version"
         effect = (
@@ -128,7 +128,7 @@ class _Reader:
 
         return Proposal(record["by"], f"add the label {label.name}", effect, [id], "add", add)
 
-    def _ending(self, id: str, record: Row, label: Label) -> Proposal:
+    def _ending(self, id: str, record: Row, label: StoredLabel) -> Proposal:
         spans, into = f"{self._spans_of(label)}.{self._done_without(label, record)}", record["into"]
         if into is None:
             wish, effect = f"remove the label {label.name}", f"That would delete {spans}"
@@ -153,7 +153,7 @@ class _Reader:
         return Proposal(record["by"], wish, effect, [id], f"merge {into}", merge)
 
     def _alteration(
-        self, label: Label, column: str, value: Any
+        self, label: StoredLabel, column: str, value: Any
     ) -> tuple[str, str, Callable[[Edit], object] | None]:
         if column == "name":
             wish = f"rename the label {label.name} to {value}"
@@ -235,7 +235,7 @@ class _Reader:
                 partial(erase_notes, ids=ids),
             )
 
-    def _done_without(self, label: Label, record: Row) -> str:
+    def _done_without(self, label: StoredLabel, record: Row) -> str:
         query = select(tables.notes.c.name, tables.reviews.c.known_labels).join(tables.reviews)
         query = query.filter_by(annotator=record["by"], status=Status.FINISHED, deleted=False)
         with self._project.read() as connection:
@@ -246,7 +246,7 @@ class _Reader:
             ]
         return f" {record['by']} finished {listed(names)} without that label." if names else ""
 
-    def _spans_of(self, label: Label) -> str:
+    def _spans_of(self, label: StoredLabel) -> str:
         spans = tables.annotations.c
         query = select(spans.annotator, func.count()).join(tables.notes).group_by(spans.annotator)
         query = query.where(spans.label_id.in_(self._labels.ids_shown_as(label.id)))
