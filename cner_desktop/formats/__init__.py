@@ -1,6 +1,6 @@
 """Files to notes and back, one module a format. No Qt, no SQL."""
 
-from cner_desktop.formats.base import Format, ReadOptions
+from cner_desktop.formats.base import Format, OneFile, ReadOptions
 from cner_desktop.formats.columns import Columns
 from cner_desktop.formats.io.progress import BytesRead
 from cner_desktop.formats.io.report import Report
@@ -22,6 +22,7 @@ __all__ = [
     "BytesRead",
     "Columns",
     "Format",
+    "OneFile",
     "ReadOptions",
     "Report",
     "read_documents",

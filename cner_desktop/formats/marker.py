@@ -21,14 +21,20 @@ class Entry(msgspec.Struct, omit_defaults=True):
     id: str | None = None
     # False for model output, which must not come back as a person's work.
     finished: bool = True
-    # The labels that it was finished under, as a key of the marker's `label_sets`.
+    # What it was finished under, as indexes of the marker's `name_sets`.
     label_set: int | None = None
+    attribute_set: int | None = None
+    relation_set: int | None = None
+
+    @property
+    def sets(self) -> tuple[int | None, ...]:
+        return self.label_set, self.attribute_set, self.relation_set
 
 
 class Marker(msgspec.Struct, dict=True):
     # By file name less the extension.
     notes: dict[str, Entry] = {}
-    label_sets: list[list[str]] = []
+    name_sets: list[list[str]] = msgspec.field(default_factory=list, name="label_sets")
     # The SHA-256 of each file as we wrote it, by which it is told from a user's.
     files: dict[str, str] = {}
 
@@ -38,18 +44,25 @@ class Marker(msgspec.Struct, dict=True):
             marker = msgspec.json.decode(data, type=cls)
         except msgspec.DecodeError as error:
             raise FormatError(f"the export marker is damaged: {error}.") from error
-        sets = {None, *range(len(marker.label_sets))}
-        if any(entry.label_set not in sets for entry in marker.notes.values()):
+        sets = {None, *range(len(marker.name_sets))}
+        if not all(sets.issuperset(entry.sets) for entry in marker.notes.values()):
             raise FormatError("the export marker is damaged: it lacks a set of labels.")
         return marker
 
     def encode(self) -> bytes:
         return msgspec.json.format(msgspec.json.encode(self)) + b"\n"
 
-    def number_for(self, labels: Collection[str]) -> int:
-        if (listed := sorted(labels)) not in self.label_sets:
-            self.label_sets.append(listed)
-        return self.label_sets.index(listed)
+    def record(self, entry: Entry, known: Known) -> None:
+        entry.label_set = self._number_for(known.labels)
+        entry.attribute_set, entry.relation_set = (
+            self._number_for(names) if names else None
+            for names in (known.attributes, known.relations)
+        )
+
+    def _number_for(self, names: Collection[str]) -> int:
+        if (listed := sorted(names)) not in self.name_sets:
+            self.name_sets.append(listed)
+        return self.name_sets.index(listed)
 
     @cached_property
     def has_model_output(self) -> bool:
@@ -69,5 +82,6 @@ class Marker(msgspec.Struct, dict=True):
         if entry.id:
             document = replace(document, id=entry.id, made_id=None)
         if entry.label_set is not None:
-            document = replace(document, known=Known(frozenset(self.label_sets[entry.label_set])))
+            names = (frozenset(() if each is None else self.name_sets[each]) for each in entry.sets)
+            document = replace(document, known=Known(*names))
         return document if entry.finished else replace(document, finished=False)

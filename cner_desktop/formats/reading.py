@@ -73,7 +73,8 @@ def distinct(documents: Iterable[Document], report: Report) -> Iterator[Document
     """One note an id, for a caller that has no project to settle it."""
     seen: dict[str, tuple[int, int, str | None]] = {}
     for document in documents:
-        identity = hash((document.text, document.patient)), hash(document.entities)
+        labels = document.entities, document.relations
+        identity = hash((document.text, document.patient)), hash(labels)
         if document.id not in seen:
             seen[document.id] = *identity, document.annotator
             yield document

@@ -4,6 +4,8 @@ import hashlib
 import os
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import reduce
 from pathlib import Path
 
 from cner_desktop.formats.base import FilesPerNote, Format
@@ -12,9 +14,13 @@ from cner_desktop.formats.io.kept_files import move_aside
 from cner_desktop.formats.io.outputs import check_output, followed, place_file, staged_for
 from cner_desktop.formats.io.report import FormatError, Report
 from cner_desktop.formats.io.staging import keep_private
+from cner_desktop.formats.losses import Detail, left_out, still_known
 from cner_desktop.formats.marker import MARKER_FILE, UNFINISHED_FILE, Entry, Marker
 from cner_desktop.formats.reading import with_partners
+from cner_desktop.formats.registry import WRITABLE
 from cner_model import CnerError, Document
+from cner_model.annotations.built_in import scheme_for
+from cner_model.annotations.schemes import Known, Scheme
 
 # Files that hold offsets into the .txt of their name, and are wrong beside any other text.
 _ON_THE_TEXT = (".ann", ".con", ".ast", ".rel")
@@ -43,8 +49,9 @@ def write_documents(
         nonlocal count
         for document in documents:
             count += 1
-            if lost := [detail for detail in format.loses if detail.is_in(document)]:
-                report.notice(f"Notes with details that {format.name} has no place for", *lost)
+            _count_losses(document, format, report)
+            if format.loses and document.known:
+                document = replace(document, known=still_known(document.known, format.loses))
             yield document
 
     with staged_for(out, inputs) as staged:
@@ -61,6 +68,21 @@ def write_documents(
     return count
 
 
+def _count_losses(document: Document, format: Format, report: Report) -> None:
+    for detail in format.loses:
+        if not (count := detail.count_in(document)):
+            continue
+        if detail is not Detail.KEPT:
+            report.notice(detail.notice(format.name), document.id, count=count)
+            continue
+        for name, kept in document.kept.items():
+            kinds = WRITABLE.get(name, format).only_kept(kept) if name != format.name else {}
+            for kind, count in kinds.items():
+                report.notice(
+                    left_out(f"{kind} from {name}", format.name), document.id, count=count
+                )
+
+
 class _Folder:
     """An export of files for each note, which joins whatever `out` holds."""
 
@@ -70,17 +92,23 @@ class _Folder:
         # The digests of this export's files. Until they are placed, the marker has the last one's.
         self._digests: dict[str, str] = {}
         self._stems: list[str] = []
+        self._shared: list[str] = []
 
     def write(self, documents: Iterable[Document]) -> None:
         self._staged.mkdir()
-        names, labels = FileNames(), set[str]()
+        names, declared, used = FileNames(), dict[Scheme, None](), Scheme()
         for document in documents:
             self._stems.append(stem := names.stem_for(document.id))
-            labels.update(span.label for span in document.entities or ())
+            if document.scheme:
+                declared[document.scheme] = None
+            if document.entities:
+                used = used.widened(scheme_for(document.entities, document.relations))
             for suffix, content in self._writer.render(document, self._report).items():
                 self._save(f"{stem}{suffix}", content)
             self._mark(stem, document)
-        for name, content in self._writer.shared(labels).items():
+        scheme = reduce(Scheme.widened, [*declared, used])
+        for name, content in self._writer.shared(scheme, self._staged).items():
+            self._shared.append(name)
             self._save(name, content)
 
     def place(self, inputs: Sequence[Path]) -> None:
@@ -122,8 +150,8 @@ class _Folder:
             finished=document.entities is None or document.is_finished,
         )
         if document.known is not None:
-            spelt = set(map(self._writer.spelling, document.known.labels))
-            entry.label_set = self._marker.number_for(spelt)
+            spelt = (frozenset(map(self._writer.spelling, names)) for names in document.known)
+            self._marker.record(entry, Known(*spelt))
         if entry.id is not None:
             self._report.notice("Notes whose id was made safe as a file name", stem)
         self._marker.notes.pop(stem, None)
@@ -132,7 +160,7 @@ class _Folder:
 
     def _in_the_way(self) -> list[Path]:
         """With a note's files that this export lacks: an old .ast would not fit the new .con."""
-        names = dict.fromkeys(self._writer.shared(()))
+        names = dict.fromkeys(self._shared)
         for stem in self._stems:
             suffixes, text = self._writer.suffixes, f"{stem}.txt"
             if text in self._digests and _digest_of(self._out / text) != self._digests[text]:

@@ -144,8 +144,7 @@ def test_offsets_are_checked_against_the_quoted_words(read, report):
     (note,) = read({"n.txt": "Has rash left and rite pain", "n.ann": labels})
     assert note.entities == (
         Entity(4, 8, "problem", {"assertion": "absent"}),
-        Entity(9, 13, "problem"),
-        Entity(23, 27, "problem"),
+        Entity.of([(9, 13), (23, 27)], "problem"),
     )
     assert "line 2: the quoted words are not at 0-3" in report.faults[0]
     assert report.notices["Discontinuous spans kept as one span for each piece"] == 1

@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from seqscore.conll import LineSpec, ingest_conll_file
 
 from cner_desktop.formats import WRITABLE, Report, read_documents, write_documents
-from cner_desktop.formats.base import Detail, OneFile
+from cner_desktop.formats.base import OneFile
+from cner_desktop.formats.losses import Detail
 from cner_model import Document, Entity
 from cner_model.text.alignment import aligned
 from tests.strategies import documents

@@ -2,27 +2,23 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
-from cner_desktop.formats.annotations.offsets import Claim, verified
-from cner_desktop.formats.base import (
-    Detail,
-    FilesPerNote,
-    Format,
-    ReadOptions,
-    assertion_among,
-    checked,
-    underscored,
-    without_spaces,
-)
+from cner_desktop.formats.annotations.attributes import attributes_among
+from cner_desktop.formats.annotations.offsets import Statement, verified
+from cner_desktop.formats.annotations.spelling import underscored, without_spaces
+from cner_desktop.formats.base import FilesPerNote, Format, ReadOptions
+from cner_desktop.formats.checking import checked
 from cner_desktop.formats.io.pool import SourcePool
 from cner_desktop.formats.io.report import FormatError, Report
 from cner_desktop.formats.io.sources import Source
+from cner_desktop.formats.losses import Detail
 from cner_model import Document
 from cner_model.annotations.built_in import ASSERTIONS
 from cner_model.annotations.entities import trim
+from cner_model.annotations.schemes import Scheme
 
 _PIECES = r"\d{1,9} +\d{1,9}(?: *; *\d{1,9} +\d{1,9})*"
 _SPAN = re.compile(rf"(T\S*)\s+(\S+) +({_PIECES})(?:\s(.*))?")
@@ -39,12 +35,14 @@ def _read(pool: SourcePool, options: ReadOptions, report: Report) -> Iterator[Do
             source = pool.take_text_of(labels, f"{labels.path.stem}.txt")
             text, has_refused = source.text(), report.watch()
             claims = [] if options.ignore_labels else _claims(labels, report)
-            document = Document(source.note_id, text, verified(text, claims, report))
+            document = Document(
+                source.note_id, text, (*verified(text, dict(enumerate(claims)), report).values(),)
+            )
             yield checked(document, source, options, report, lacks_spans=has_refused())
 
 
-def _claims(source: Source, report: Report) -> list[Claim]:
-    claims: dict[str, Claim] = {}
+def _claims(source: Source, report: Report) -> list[Statement]:
+    claims: dict[str, Statement] = {}
     attributes: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for place, whole_line in source.lines():
         with report.guard(place):
@@ -54,7 +52,7 @@ def _claims(source: Source, report: Report) -> list[Claim]:
                     raise FormatError(f"an earlier span has the id {span[1]}.")
                 numbers = [int(number) for number in re.findall(r"\d+", span[3])]
                 pieces = list(zip(numbers[::2], numbers[1::2], strict=True))
-                claims[span[1]] = Claim(place, pieces, span[4], span[2])
+                claims[span[1]] = Statement.of(place, pieces, span[2], span[4])
             elif attribute := _ATTRIBUTE.fullmatch(line):
                 attributes[attribute[2]].append((attribute[1], attribute[3] or ""))
             elif line[0] in _LEFT_OUT:
@@ -65,7 +63,9 @@ def _claims(source: Source, report: Report) -> list[Claim]:
         for name, _ in attributes[owner]:
             report.notice("Attributes left out", name)
     return [
-        claim._replace(assertion=assertion_among(attributes[id], report))
+        claim._replace(
+            entity=claim.entity._replace(attributes=attributes_among(attributes[id], report))
+        )
         for id, claim in claims.items()
     ]
 
@@ -83,8 +83,8 @@ def _render(document: Document, report: Report) -> dict[str, str]:
     return {".txt": text} | ({} if document.entities is None else {".ann": "".join(lines)})
 
 
-def _configuration(labels: Collection[str]) -> dict[str, str]:
-    entities = "".join(f"{underscored(label)}\n" for label in sorted(labels))
+def _configuration(scheme: Scheme, _folder: Path) -> dict[str, str]:
+    entities = "".join(f"{underscored(label)}\n" for label in sorted(scheme.label_names))
     return {
         "annotation.conf": f"[entities]\n{entities}\n"
         "[relations]\n<OVERLAP>\tArg1:<ENTITY>, Arg2:<ENTITY>, <OVL-TYPE>:<ANY>\n\n[events]\n\n"

@@ -11,20 +11,15 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import parse_qsl, urlencode
 
+from cner_desktop.formats.annotations.spelling import underscored, without_spaces
 from cner_desktop.formats.annotations.tokenising import token_lines
-from cner_desktop.formats.base import (
-    Detail,
-    Format,
-    OneFile,
-    ReadOptions,
-    checked,
-    underscored,
-    without_spaces,
-)
+from cner_desktop.formats.base import Format, OneFile, ReadOptions
+from cner_desktop.formats.checking import checked
 from cner_desktop.formats.io import limits
 from cner_desktop.formats.io.pool import SourcePool
 from cner_desktop.formats.io.report import FormatError, Report
 from cner_desktop.formats.io.sources import Source, bounded_lines
+from cner_desktop.formats.losses import Detail
 from cner_model import Document, Entity
 from cner_model.annotations.entities import keep_longest
 from cner_model.annotations.schemes import Known

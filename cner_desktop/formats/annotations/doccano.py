@@ -8,9 +8,10 @@ from typing import Any
 from msgspec import Struct
 
 from cner_desktop.formats.annotations.jsonl import doubt_offsets, has_text, note_fields, note_in
-from cner_desktop.formats.base import Detail, Format, OneFile, ReadOptions, Record, RecordReader
+from cner_desktop.formats.base import Format, OneFile, ReadOptions, Record, RecordReader
 from cner_desktop.formats.io.report import FormatError, Report
 from cner_desktop.formats.json_files import shaped, write_lines
+from cner_desktop.formats.losses import Detail
 from cner_model import Document, Entity
 
 

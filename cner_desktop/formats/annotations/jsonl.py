@@ -1,13 +1,22 @@
 """Our own format: one note a line, its text untouched. Other JSON formats build on it."""
 
+import hashlib
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from cner_desktop.formats.annotations.offsets import Claim, verified
+from cner_desktop.formats.annotations.json_annotations import (
+    relation_fields,
+    relation_in,
+    span_fields,
+    statement_in,
+)
+from cner_desktop.formats.annotations.offsets import Statement, verified
 from cner_desktop.formats.base import Format, OneFile, ReadOptions, Record, RecordReader
 from cner_desktop.formats.columns import Columns, guessed, meant_by, names_text, settled
 from cner_desktop.formats.io.report import FormatError, Report
@@ -16,14 +25,9 @@ from cner_desktop.formats.other_texts import without_texts
 from cner_model import Document, Entity
 from cner_model.annotations.schemes import Known
 
-
-class _Span(msgspec.Struct):
-    start: int
-    end: int
-    label: str
-    assertion: str | None = None
-    score: float | None = None
-    text: str | None = None
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d.*)?")
+# Beside what is kept of a file: the digest of the text that it belongs to.
+_DIGEST = "text_sha256"
 
 
 class _Standing(msgspec.Struct):
@@ -32,6 +36,8 @@ class _Standing(msgspec.Struct):
     meta: dict[str, Any] | None = None
     tokenised: bool = False
     known_labels: list[str] | None = None
+    known_attributes: list[str] | None = None
+    known_relations: list[str] | None = None
 
 
 def has_text(fields: Mapping[str, Any]) -> bool:
@@ -50,21 +56,40 @@ def note_in(
     if not isinstance(text, str):
         raise FormatError(f'its "{keys.text}" is not a string.')
     others = {key: value for key, value in rest.items() if key not in vars(keys).values()}
+    date = others.pop("date") if "date" in others and _is_iso_date(others["date"]) else None
     declared = as_metadata(standing.meta or {})
     if options.columns.text:
         declared = without_texts(declared, text, report)
-    has_id, known = as_text(note_id).strip(), standing.known_labels
+    has_id = as_text(note_id).strip()
     return Document(
         id=as_text(note_id) if has_id else record.default_id,
         text=text,
         finished=standing.finished,
         annotator=as_text(standing.annotator) or None,
         patient=as_text(patient) or None,
+        date=date,
         meta=without_texts(as_metadata(others), text, report) | declared,
         tokenised=standing.tokenised,
-        known=None if known is None else Known(frozenset(known)),
+        known=_known(standing),
         made_id=None if has_id else record.made_id,
     )
+
+
+def _is_iso_date(value: Any) -> bool:
+    if not (isinstance(value, str) and _ISO_DATE.fullmatch(value)):
+        return False
+    try:
+        datetime.fromisoformat(value)
+    except ValueError:
+        return False
+    return True
+
+
+def _known(standing: _Standing) -> Known | None:
+    if standing.known_labels is None:
+        return None
+    listed = standing.known_labels, standing.known_attributes, standing.known_relations
+    return Known(*(frozenset(names or ()) for names in listed))
 
 
 def _wishes(keys: list[str], named: Columns) -> Columns:
@@ -81,20 +106,64 @@ def _wishes(keys: list[str], named: Columns) -> Columns:
 
 def read_record(record: Record, options: ReadOptions, report: Report) -> Iterator[Document]:
     fields = dict(record.fields)
-    listed = fields.pop("spans", None)
+    spans = fields.pop("spans", None)
+    # In any other shape, these two are a user's own metadata.
+    links = fields.pop("relations") if _holds_relations(fields.get("relations"), spans) else []
+    kept = fields.pop("kept") if _is_kept_file(fields.get("kept")) else {}
     note = note_in(fields, record, options, report)
-    if listed is None or options.ignore_labels:
+    if options.ignore_labels or (spans is None and not links):
         yield note
         return
-    claims = []
-    for number, item in enumerate(shaped(listed, list[Any], "a note with a list of spans"), 1):
+    if spans is None:
+        report.refuse(record.place, 'it has "relations", but no "spans" for them to join.')
+        yield note
+        return
+    entities = _entities(spans, note, record, report)
+    relations = []
+    for number, item in enumerate(links, 1):
+        with report.guard(f"{record.place}, relation {number}"):
+            relations.append(relation_in(item, entities))
+    if kept and kept[_DIGEST] != _digest(note.text):
+        # It quotes its own text, which may be the identified version of this one.
+        report.notice("Kept files left out, as they belong to another text", note.id)
+        kept = {}
+    kept = {name: content for name, content in kept.items() if name != _DIGEST}
+    yield replace(note, entities=tuple(entities.values()), relations=tuple(relations), kept=kept)
+
+
+def _holds_relations(value: Any, spans: Any) -> bool:
+    return isinstance(value, list) and (
+        any(isinstance(each, dict | list) for each in value) if value else spans is not None
+    )
+
+
+def _is_kept_file(value: Any) -> bool:
+    return (
+        isinstance(value, dict)
+        and _DIGEST in value
+        and all(isinstance(each, str) for each in value.values())
+    )
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _entities(
+    spans: Any, note: Document, record: Record, report: Report
+) -> dict[str | int, Entity]:
+    """By id, or for a span with none, by its number."""
+    statements: dict[str | int, Statement] = {}
+    for number, item in enumerate(shaped(spans, list[Any], "a note with a list of spans"), 1):
         with report.guard(place := f"{record.place}, span {number}"):
-            span = shaped(item, _Span, "a span")
-            pieces = [(span.start, span.end)]
-            claims.append(Claim(place, pieces, span.text, span.label, span.assertion, span.score))
-    if any(claim.quote is None for claim in claims):
+            statement = statement_in(item, place)
+            name = statement.entity.id or number
+            if name in statements and "relations" in record.fields:
+                raise FormatError(f"an earlier span has the id {name}.")
+            statements[number if name in statements else name] = statement
+    if any(each.quote is None for each in statements.values()):
         doubt_offsets(record, note, report)
-    yield replace(note, entities=verified(note.text, claims, report))
+    return verified(note.text, statements, report, joins=False)
 
 
 def doubt_offsets(record: Record, note: Document, report: Report) -> None:
@@ -108,32 +177,44 @@ def doubt_offsets(record: Record, note: Document, report: Report) -> None:
         )
 
 
-def span_fields(span: Entity) -> dict[str, Any]:
-    names = ("start", "end", "label", "assertion", "score")
-    return {name: value for name in names if (value := getattr(span, name)) is not None}
-
-
 def note_fields(document: Document, **labels: Any) -> dict[str, Any]:
     """A note's record, with whatever keys a format gives its labels."""
+    known = document.known
     fields = {
         "id": document.id,
         "text": document.text,
         **(labels if document.entities is not None else {}),
         "finished": document.finished,
-        "known_labels": sorted(document.known.labels) if document.known else None,
+        "known_labels": sorted(known.labels) if known else None,
+        "known_attributes": sorted(known.attributes) if known and known.attributes else None,
+        "known_relations": sorted(known.relations) if known and known.relations else None,
         "annotator": document.annotator,
         "patient": document.patient,
+        "date": document.date,
         "meta": dict(document.meta) or None,
         "tokenised": document.tokenised or None,
     }
     return {key: value for key, value in fields.items() if value is not None}
 
 
-def _write(documents: Iterable[Document], path: Path, report: Report) -> None:
-    records = (
-        note_fields(note, spans=[*map(span_fields, note.entities or ())]) for note in documents
+def _record(note: Document) -> dict[str, Any]:
+    if note.relations and any(each.id is None for each in note.entities or ()):
+        # Ids that a kept file has used would be taken for those annotations.
+        taken = [word for kept in note.kept.values() for word in kept.split()]
+        note = note.with_ids(taken)
+    ids = {each.key: each.id for each in note.entities or ()} if note.relations else {}
+    record = note_fields(
+        note,
+        spans=[*map(span_fields, note.entities or ())],
+        relations=[relation_fields(each, ids) for each in note.relations] or None,
     )
-    write_lines(records, path)
+    if note.kept and note.entities is not None:
+        record["kept"] = {_DIGEST: _digest(note.text), **note.kept}
+    return record
+
+
+def _write(documents: Iterable[Document], path: Path, report: Report) -> None:
+    write_lines(map(_record, documents), path)
 
 
 FORMAT = Format(

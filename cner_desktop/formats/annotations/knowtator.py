@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from cner_desktop.formats.annotations.offsets import Claim, Counting, verified
-from cner_desktop.formats.base import Format, ReadOptions, assertion_among, checked
+from cner_desktop.formats.annotations.attributes import attributes_among
+from cner_desktop.formats.annotations.offsets import Counting, Statement, verified
+from cner_desktop.formats.base import Format, ReadOptions
+from cner_desktop.formats.checking import checked
 from cner_desktop.formats.io.pool import SourcePool
 from cner_desktop.formats.io.report import FormatError, Report
 from cner_desktop.formats.io.sources import Source
@@ -27,13 +29,14 @@ def _read(pool: SourcePool, options: ReadOptions, report: Report) -> Iterator[Do
             any_unread = has_refused()
             for annotator, claims in (people or {None: []}).items():
                 has_refused = report.watch()
-                spans = verified(text, claims, report, Counting.UTF16 | Counting.CRLF_AS_ONE)
+                counting = Counting.UTF16 | Counting.CRLF_AS_ONE
+                spans = (*verified(text, dict(enumerate(claims)), report, counting).values(),)
                 document = Document(source.note_id, text, spans, annotator=annotator)
                 lacks_spans = any_unread or has_refused()
                 yield checked(document, source, options, report, lacks_spans=lacks_spans)
 
 
-def _claims_by_annotator(source: Source, report: Report) -> dict[str | None, list[Claim]]:
+def _claims_by_annotator(source: Source, report: Report) -> dict[str | None, list[Statement]]:
     root = parsed(source)
     if root.tag != "annotations":
         raise FormatError("it is not a Knowtator file, whose root is <annotations>.")
@@ -41,7 +44,7 @@ def _claims_by_annotator(source: Source, report: Report) -> dict[str | None, lis
     report.notice(
         "Relations left out", source, count=len(root.findall("complexSlotMention/*[@value]"))
     )
-    claims: dict[str | None, list[Claim]] = defaultdict(list)
+    claims: dict[str | None, list[Statement]] = defaultdict(list)
     for number, annotation in enumerate(root.findall("annotation"), 1):
         with report.guard(place := f"{source}, annotation {number}"):
             mention = by_id.get(_attribute(annotation, "mention", "id"))
@@ -61,7 +64,9 @@ def _claims_by_annotator(source: Source, report: Report) -> dict[str | None, lis
                 _attribute(mention, "mentionClass", "id"),
                 annotation.findtext("spannedText"),
             )
-            claim = Claim(place, pieces, quote or None, label, assertion_among(attributes, report))
+            claim = Statement.of(
+                place, pieces, label, quote or None, attributes=attributes_among(attributes, report)
+            )
             claims[annotation.findtext("annotator", "").strip() or None].append(claim)
     return claims
 

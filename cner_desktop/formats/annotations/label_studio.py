@@ -8,16 +8,10 @@ from typing import Any
 
 from msgspec import Struct
 
+from cner_desktop.formats.annotations.attributes import attributes_among
 from cner_desktop.formats.annotations.jsonl import note_fields, note_in
-from cner_desktop.formats.annotations.offsets import Claim, verified
-from cner_desktop.formats.base import (
-    Format,
-    OneFile,
-    ReadOptions,
-    Record,
-    RecordReader,
-    assertion_among,
-)
+from cner_desktop.formats.annotations.offsets import Statement, verified
+from cner_desktop.formats.base import Format, OneFile, ReadOptions, Record, RecordReader
 from cner_desktop.formats.io.report import FormatError, Report
 from cner_desktop.formats.json_files import as_text, encoded, shaped
 from cner_model import Document, Entity
@@ -79,7 +73,7 @@ def _read(record: Record, options: ReadOptions, report: Report) -> Iterator[Docu
 
 
 def _spans(note: Document, version: _Version, record: Record, report: Report) -> tuple[Entity, ...]:
-    regions: list[tuple[object, Claim]] = []
+    regions: list[tuple[object, Statement]] = []
     choices: dict[object, list[tuple[str, str]]] = defaultdict(list)
     unread: dict[object, tuple[str, str]] = {}
     for number, item in enumerate(version.result, 1):
@@ -93,7 +87,7 @@ def _spans(note: Document, version: _Version, record: Record, report: Report) ->
                 quote = value.text if isinstance(value.text, str) else None
                 for label in value.labels:
                     regions.append(
-                        (result.id, Claim(place, pieces, quote, label, None, result.score))
+                        (result.id, Statement.of(place, pieces, label, quote, score=result.score))
                     )
             elif result.type == "choices" and value.start is not None:
                 choices[result.id] += [(result.from_name, choice) for choice in value.choices]
@@ -108,8 +102,13 @@ def _spans(note: Document, version: _Version, record: Record, report: Report) ->
             report.notice("Results of other kinds left out", kind)
         else:
             report.refuse(place, f'it is a span of the type "{kind}", and only "labels" is read.')
-    claims = [c._replace(assertion=assertion_among(choices[id], report)) for id, c in regions]
-    return verified(note.text, claims, report)
+    statements = {
+        number: each._replace(
+            entity=each.entity._replace(attributes=attributes_among(choices[id], report))
+        )
+        for number, (id, each) in enumerate(regions)
+    }
+    return tuple(verified(note.text, statements, report).values())
 
 
 def _results(note: Document) -> Iterator[dict[str, Any]]:

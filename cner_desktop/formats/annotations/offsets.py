@@ -3,15 +3,16 @@
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from enum import Flag, auto
 from itertools import accumulate, product
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self, TypeVar
 
-from cner_desktop.formats.io.report import Report
+from cner_desktop.formats.io.report import FormatError, Report
 from cner_model import Entity
-from cner_model.annotations.entities import ASSERTION, with_value
+from cner_model.annotations.entities import Range, Relation, trim
 
+_Name = TypeVar("_Name")
 _INVISIBLE = re.compile(r"[\s\ufeff\0]+")
 
 
@@ -68,71 +69,103 @@ def _extra(stretch: str, counting: Counting) -> int:
     return len(stretch.encode()) - 1 if Counting.UTF8 in counting and stretch != "\n" else 1
 
 
-class Claim(NamedTuple):
-    """A span as a file states it."""
+class Statement(NamedTuple):
+    """An entity as a file states it, in its tool's offsets."""
 
     place: str
-    # More than one where it is discontinuous, or was cut at line breaks.
-    pieces: Sequence[tuple[int, int]]
-    quote: str | None
-    label: str
-    assertion: str | None = None
-    score: float | None = None
+    entity: Entity
+    quote: str | None = None
+    # The quote follows the file's order of fragments, which need not be the text's.
+    as_listed: Sequence[Range] = ()
+
+    @classmethod
+    def of(
+        cls, place: str, fragments: Sequence[Range], label: str, quote: str | None, **more: Any
+    ) -> Self:
+        """`more` gives the entity's other fields."""
+        if len(fragments) > 1 and any(start > end for start, end in fragments):
+            raise FormatError("one of its fragments ends before it starts.")
+        return cls(place, Entity.of(fragments, label)._replace(**more), quote, fragments)
 
 
 def verified(
-    text: str, claims: Sequence[Claim], report: Report, usual: Counting = Counting.CODE_POINTS
-) -> tuple[Entity, ...]:
-    """The spans whose words are where they claim, under the counting that fits most of them."""
-    best: list[list[tuple[int, int]] | None] = []
-    for counting in dict.fromkeys([usual, *_ALL]):
+    text: str,
+    statements: Mapping[_Name, Statement],
+    report: Report,
+    usual: Counting = Counting.CODE_POINTS,
+    *,
+    joins: bool = True,
+) -> dict[_Name, Entity]:
+    """The entities whose words are where they say, each under the key that the reader gave it.
+
+    With `joins`, fragments that only white space parts are one: tools cut a span at line breaks.
+    """
+    counting = best_counting(text, statements.values(), usual)
+    if counting != usual:
+        first = next(iter(statements.values()))
+        report.notice("Notes whose offsets were recounted to fit the quoted words", first.place)
+    ruler, entities = Ruler(text, counting), {}
+    for name, statement in statements.items():
+        if (entity := placed(text, statement, ruler)) is None:
+            stated = ", ".join(f"{start}-{end}" for start, end in statement.entity.fragments)
+            report.refuse(statement.place, f"the quoted words are not at {stated} of the text.")
+        else:
+            entities[name] = joined(entity, text) if joins else entity
+    return entities
+
+
+def linked(type: str, source: _Name, target: _Name, entities: Mapping[_Name, Entity]) -> Relation:
+    """A relation between two of the verified entities. Raises `FormatError` if one is missing."""
+    for end in (source, target):
+        if end not in entities:
+            raise FormatError(f"its end, {end}, is not among the note's spans, or was refused.")
+    return Relation(type, entities[source], entities[target])
+
+
+def best_counting(
+    text: str, statements: Collection[Statement], usual: Counting = Counting.CODE_POINTS
+) -> Counting:
+    """The one under which most of the quoted words are found."""
+    quoted = [each for each in statements if each.quote is not None]
+    best, fewest = usual, len(quoted) + 1
+    for counting in dict.fromkeys([usual, *_ALL]) if quoted else ():
         ruler = Ruler(text, counting)
-        placed = [_placed(text, claim, ruler) for claim in claims]
-        if not best or placed.count(None) < best.count(None):
-            best, used = placed, counting
-        if None not in best:
+        missed = sum(not _is_quoted_right(text, each, ruler) for each in quoted)
+        if missed < fewest:
+            best, fewest = counting, missed
+        if not missed:
             break
-    if used != usual:
-        report.notice("Notes whose offsets were recounted to fit the quoted words", claims[0].place)
-    spans: list[Entity] = []
-    for claim, pieces in zip(claims, best, strict=True):
-        if pieces is None:
-            stated = ", ".join(f"{start}-{end}" for start, end in claim.pieces)
-            report.refuse(claim.place, f"the quoted words are not at {stated} of the text.")
-            continue
-        joined = list(_joined(text, pieces))
-        if len(joined) > 1:
-            report.notice("Discontinuous spans kept as one span for each piece", claim.place)
-        spans += (
-            Entity(
-                *piece, claim.label, with_value({}, ASSERTION, claim.assertion), score=claim.score
-            )
-            for piece in joined
-        )
-    return tuple(spans)
+    return best
 
 
-def _placed(text: str, claim: Claim, ruler: Ruler) -> list[tuple[int, int]] | None:
-    pieces = [(ruler.ours(start), ruler.ours(end)) for start, end in claim.pieces]
-    if claim.quote is None:
-        return pieces
-    words = _bare("".join(text[max(start, 0) : end] for start, end in pieces))
-    quote = claim.quote
+def placed(text: str, statement: Statement, ruler: Ruler) -> Entity | None:
+    """In our offsets, or None if the quoted words are not there."""
+    if not _is_quoted_right(text, statement, ruler):
+        return None
+    entity = statement.entity
+    fragments = tuple((ruler.ours(start), ruler.ours(end)) for start, end in entity.fragments)
+    return entity if fragments == entity.fragments else entity.at(fragments)
+
+
+def joined(entity: Entity, text: str) -> Entity:
+    """Less the gaps that hold only white space."""
+    if not entity.gaps:
+        return entity
+    return entity._replace(gaps=tuple(gap for gap in entity.gaps if trim(text, *gap)))
+
+
+def _is_quoted_right(text: str, statement: Statement, ruler: Ruler) -> bool:
+    if (quote := statement.quote) is None:
+        return True
+    fragments = statement.as_listed or statement.entity.fragments
     # eHOST quotes the gaps of a discontinuous span as dots, and Label Studio a line break as \n.
     spellings = (quote, quote.replace(" ... ", " "), quote.replace("\\n", " ").replace("\\r", " "))
-    return pieces if words in map(_bare, spellings) else None
+    return any(
+        _bare("".join(text[max(ruler.ours(start), 0) : ruler.ours(end)] for start, end in order))
+        in map(_bare, spellings)
+        for order in (fragments, statement.entity.fragments)
+    )
 
 
 def _bare(words: str) -> str:
     return unicodedata.normalize("NFC", _INVISIBLE.sub("", words).casefold())
-
-
-def _joined(text: str, pieces: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
-    """Pieces with only white space between them are one span."""
-    (start, end), *others = sorted(pieces)
-    for next_start, next_end in others:
-        if _bare(text[end:next_start]):
-            yield start, end
-            start = next_start
-        end = max(end, next_end)
-    yield start, end

@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from cner_desktop.formats.annotations.jsonl import has_text, note_fields, read_record, span_fields
+from cner_desktop.formats.annotations.json_annotations import span_fields
+from cner_desktop.formats.annotations.jsonl import has_text, note_fields, read_record
 from cner_desktop.formats.annotations.tokenising import token_lines
 from cner_desktop.formats.base import Format, OneFile, ReadOptions, Record, RecordReader
 from cner_desktop.formats.io.report import Report

@@ -1,25 +1,23 @@
 """UIMA CAS XMI, with DKPro's named entities, as INCEpTION has it. Offsets are UTF-16 units."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from itertools import count
+from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from cner_desktop.formats.annotations.offsets import Claim, Counting, Ruler, verified
-from cner_desktop.formats.base import (
-    Detail,
-    FilesPerNote,
-    Format,
-    ReadOptions,
-    assertion_among,
-    checked,
-)
+from cner_desktop.formats.annotations.attributes import attributes_among
+from cner_desktop.formats.annotations.offsets import Counting, Ruler, Statement, verified
+from cner_desktop.formats.base import FilesPerNote, Format, ReadOptions
+from cner_desktop.formats.checking import checked
 from cner_desktop.formats.io.pool import SourcePool
 from cner_desktop.formats.io.report import FormatError, Report
 from cner_desktop.formats.io.sources import Source
 from cner_desktop.formats.io.xml_files import offset, parsed
+from cner_desktop.formats.losses import Detail
 from cner_model import Document
 from cner_model.annotations.entities import trim
+from cner_model.annotations.schemes import Scheme
 
 _XMI, _CAS = "http://www.omg.org/XMI", "http:///uima/cas.ecore"
 _NER_PACKAGE = "de.tudarmstadt.ukp.dkpro.core.api.ner.type"
@@ -57,12 +55,13 @@ def _document(source: Source, report: Report) -> Document:
                 claims += _claimed(element, place, report)
     # With no layer for concepts at all, nobody has looked for any.
     is_labelled = claims or _NER in source.glimpse(20_000)
-    spans = verified(text, claims, report, Counting.UTF16) if is_labelled else None
+    statements = dict(enumerate(claims))
+    spans = (*verified(text, statements, report, Counting.UTF16).values(),) if is_labelled else None
     is_draft = _UNFINISHED in source.glimpse(200)
     return Document(source.note_id, text, spans, finished=False if is_draft else None)
 
 
-def _claimed(element: Element, place: str, report: Report) -> list[Claim]:
+def _claimed(element: Element, place: str, report: Report) -> list[Statement]:
     namespace, _, kind = element.tag.lstrip("{").rpartition("}")
     features = {name: value for name, value in element.items() if name not in _PLACING}
     if "Governor" in features:
@@ -71,7 +70,11 @@ def _claimed(element: Element, place: str, report: Report) -> list[Claim]:
         named = next((name for name in features if name.lower() in ("value", "label")), None)
         label = features.pop(named) if named else kind
         pieces = [(offset(element, "begin", "0"), offset(element, "end"))]
-        return [Claim(place, pieces, None, label, assertion_among(features.items(), report))]
+        return [
+            Statement.of(
+                place, pieces, label, None, attributes=attributes_among(features.items(), report)
+            )
+        ]
     elif kind not in _STRUCTURE:
         report.notice("Annotations of other layers left out", kind)
     return []
@@ -102,7 +105,7 @@ def _stand_in(character: re.Match[str]) -> str:
     return "\ufffd" if trim(character[0], 0, 1) else " "
 
 
-def _type_system(_labels: Collection[str]) -> dict[str, str]:
+def _type_system(_scheme: Scheme, _folder: Path) -> dict[str, str]:
     def add(parent: Element, tag: str, **texts: str) -> Element:
         element = SubElement(parent, tag)
         for name, text in texts.items():

@@ -16,3 +16,7 @@ UNPACKED_BYTES = 8_000_000_000
 UNPACKS_TOO_LARGE = f"it unpacks to more than the limit of {UNPACKED_BYTES // 10**9} GB."
 ARCHIVE_FILES = 500_000
 ARCHIVE_DEPTH = 4
+
+
+# Of a label, an attribute or a relation type, and of an annotation's id.
+NAME_CHARACTERS = 500

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from cner_desktop.formats import ReadOptions, Report
-from cner_desktop.formats.base import underscored
+from cner_desktop.formats.annotations.spelling import underscored
 from cner_desktop.formats.reading import with_labels_mapped
 from cner_desktop.phrasing import plural
 from cner_desktop.project.corpus.imported_work import THERE_ALREADY, WorkImporter

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from cner_desktop.formats.annotations.i2b2.reading import read
 from cner_desktop.formats.annotations.i2b2.writing import render
-from cner_desktop.formats.base import Detail, FilesPerNote, Format
+from cner_desktop.formats.base import FilesPerNote, Format
+from cner_desktop.formats.losses import Detail
 
 _SUFFIXES = (".txt", ".con", ".ast")
 

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from cner_desktop.formats.annotations.attributes import assertion_named
 from cner_desktop.formats.annotations.i2b2.grid import Token, grid
-from cner_desktop.formats.base import ReadOptions, assertion_named, checked
+from cner_desktop.formats.base import ReadOptions
+from cner_desktop.formats.checking import checked
 from cner_desktop.formats.io.pool import SourcePool
 from cner_desktop.formats.io.report import FormatError, Report
 from cner_desktop.formats.io.sources import Source

@@ -7,7 +7,8 @@ from itertools import chain, count
 from pathlib import Path
 
 from cner_desktop.formats.annotations.conll import is_conll
-from cner_desktop.formats.base import Format, ReadOptions, checked
+from cner_desktop.formats.base import Format, ReadOptions
+from cner_desktop.formats.checking import checked
 from cner_desktop.formats.columns import Columns, familiarity, folded, guessed, names_text, settled
 from cner_desktop.formats.io.archives import gunzipped
 from cner_desktop.formats.io.pool import SourcePool

@@ -1,0 +1,60 @@
+"""Other tools' attributes as ours. One that speaks of negation or certainty is the assertion."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from cner_desktop.formats.io.report import FormatError, Report
+from cner_model.annotations.built_in import ASSERTIONS, NEGATED, known_assertion
+from cner_model.annotations.entities import ASSERTION
+from cner_model.annotations.schemes import FLAG
+
+_MAY_ASSERT = re.compile("assert|status|certain|polarity|negat", re.IGNORECASE)
+
+
+def assertion_named(spelling: str | None) -> str | None:
+    """For a field that can hold nothing but a built-in assertion."""
+    name = known_assertion(spelling)
+    if name is None and (spelling or "").strip():
+        raise FormatError(f"{spelling!r} is not an assertion. Use one of: {', '.join(ASSERTIONS)}.")
+    return name
+
+
+def assertion_meant(name: str, value: str) -> str | None:
+    """The assertion that another tool's attribute comes to. A binary one has an empty value."""
+    if name.lower() == ASSERTION:
+        return known_assertion(value) or value or None
+    if not _MAY_ASSERT.search(name):
+        return None
+    if "negat" in name.lower():
+        if value.lower() in ("", FLAG, "yes"):
+            return NEGATED
+        # "Negation: positive" could mean either.
+        if value.lower() in ("positive", "negative"):
+            return None
+    return known_assertion(value)
+
+
+def as_ours(stated: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Each of an entity's names and values. Only one name is taken for the assertion."""
+    meant = [assertion_meant(name, value) for name, value in stated]
+    asserting = [name for (name, _), assertion in zip(stated, meant, strict=True) if assertion]
+    chosen = min(asserting, key=lambda name: name.lower() != ASSERTION, default=None)
+    return [
+        (ASSERTION, assertion) if assertion and name == chosen else (name, value or FLAG)
+        for (name, value), assertion in zip(stated, meant, strict=True)
+    ]
+
+
+def attributes_among(stated: Iterable[tuple[str, str]], report: Report) -> dict[str, str]:
+    """An entity's attributes, from the names and values that another tool's users defined."""
+    return one_value_each(as_ours([(name, value.strip()) for name, value in stated]), report)
+
+
+def one_value_each(stated: Iterable[tuple[str, str]], report: Report) -> dict[str, str]:
+    """Under their own names, as a relation's are. Of several values, the first stands."""
+    attributes: dict[str, str] = {}
+    for name, spelt in stated:
+        value = spelt.strip() or FLAG
+        if attributes.setdefault(name, value) != value:
+            report.notice("Further values of an attribute left out", name)
+    return attributes
