@@ -17,7 +17,6 @@ from cner_desktop.formats import (
     Columns,
     Report,
     writable_format,
-    write_documents,
 )
 from cner_desktop.phrasing import plural
 from cner_desktop.project.preferences import Preferences
@@ -157,13 +156,18 @@ def suggest(
     take_over: options.TakeOver = False,
 ) -> None:
     """Run the project's current model, or another, over the notes that it has not seen."""
-    from cner_desktop.jobs.suggesting import suggest_all
+    from cner_desktop.jobs.suggesting import gap_in, suggest_all
     from cner_desktop.project.corpus.models import current_model
     from cner_desktop.project.review.suggestions import count_imported, give_up_imported
     from cner_model import Tagger
 
     with opened(project, writing=True, take_over=take_over) as target:
         tagger = Tagger.load(model or current_model(target).folder, device=device)
+        if gap := gap_in(target, tagger.folder):
+            advice = gap.message(f"in the window, or with `cner scheme {project} --set`")
+            if gap.is_total:
+                raise CnerError(advice)
+            say(advice)
         if replace:
             give_up_imported(target)
         kept = count_imported(target)
@@ -188,18 +192,17 @@ def export(
     force: options.Force = False,
 ) -> None:
     """Write a project's finished notes."""
-    from cner_desktop.project.corpus.documents import export_documents
+    from cner_desktop.jobs.exporting import Export
 
-    path, report = project_path(project), Report()
-    with opened(path) as source:
-        documents = export_documents(source, report, suggestions=suggestions, annotator=annotator)
-        written = write_documents(
-            counted("Exporting", documents),
-            out,
-            writable_format(format),
-            report,
-            force=force,
-            inputs=[path],
-        )
-    nothing = "There are no finished notes, so nothing was written. --suggestions exports the rest."
-    conclude(report, f"Wrote {plural(written, 'note')} to {out}." if written else nothing)
+    report = Report()
+    wanted = Export(
+        out=out,
+        format=writable_format(format),
+        suggestions=suggestions,
+        annotator=annotator,
+        force=force,
+    )
+    with opened(project) as source, progress("Exporting", unit="notes") as update:
+        written = wanted.run(source, report, progress=lambda done: update(done, None))
+    advice = "" if written or suggestions else " --suggestions exports the rest."
+    conclude(report, wanted.summary(written) + advice)

@@ -1,7 +1,8 @@
 """The options with which a command changes a recipe."""
 
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -42,11 +43,19 @@ def changes_in(config: Path | None, changes: Sequence[str] | None) -> dict[str, 
     return dict(flattened(from_file)) | {name: _value(text) for name, text in typed.items()}
 
 
-def adjusted(recipe: Recipe, changes: dict[str, Any], **sources: Path | str | None) -> Recipe:
-    """`sources` are by embedder. A mistyped setting is a wrong call."""
-    given = {name: str(source) for name, source in sources.items() if source}
+def sources(**by_embedder: Path | str | None) -> dict[str, str]:
+    return {name: str(source) for name, source in by_embedder.items() if source}
+
+
+def adjusted(recipe: Recipe, changes: dict[str, Any], **by_embedder: Path | str | None) -> Recipe:
+    with wrong_setting_is_wrong_call():
+        return overridden(with_sources(recipe, sources(**by_embedder)), changes)
+
+
+@contextmanager
+def wrong_setting_is_wrong_call() -> Iterator[None]:
     try:
-        return overridden(with_sources(recipe, given), changes)
+        yield
     except SettingsError as error:
         raise typer.BadParameter(str(error)) from error
 

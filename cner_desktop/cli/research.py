@@ -52,8 +52,8 @@ def ensemble(
 
 def compare(gold: Path, first: Path, second: Path, as_json: options.AsJson = False) -> None:
     """Test two systems' predictions against each other, by a paired bootstrap over notes."""
-    from cner_desktop.jobs.comparison import ENOUGH_NOTES
     from cner_desktop.jobs.evaluating import paired_spans
+    from cner_desktop.jobs.training.comparison import ENOUGH_NOTES
     from cner_model.annotations.bootstrap import paired_difference
 
     report, results = Report(), {}
@@ -93,7 +93,7 @@ def search(
         preset(preset_name), given, elmo=elmo, words=vectors, transformer=encoder
     )
 
-    from cner_desktop.jobs.training_notes import training_notes
+    from cner_desktop.jobs.training.notes import notes_at
     from cner_model.training import search as searching
     from cner_model.training.corpus import Corpus
 
@@ -103,7 +103,7 @@ def search(
 
     check_output(out, is_folder=True, force=(out / searching.JOURNAL).exists(), inputs=[source])
     report = Report()
-    corpus = Corpus.of(training_notes(source, report)[0].training)
+    corpus = Corpus.of(notes_at(source, report).split.training)
     ranges = searching.open_ranges(preset_name, recipe, fixed=given)
     best = searching.search(corpus, recipe, ranges, out, trials=trials, device=device, report=tell)
     kept = f"{out / searching.BEST_SETTINGS} and {out / searching.BEST_MODEL}"
@@ -132,7 +132,7 @@ def reproduce(
     adjust = partial(recipes.adjusted, changes=recipes.changes_in(config, changes))
     adjust(preset("yang2019"))
 
-    from cner_desktop.jobs import reproduction
+    from cner_desktop.research import reproduction
 
     report = Report()
     sides = ([train], [test]) if train and test else reproduction.parts_of_release(release or [])

@@ -1,6 +1,5 @@
 """train."""
 
-import shutil
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -11,21 +10,15 @@ import typer
 from cner_desktop.cli import options, recipes
 from cner_desktop.cli.console import Update, conclude, progress, say, table
 from cner_desktop.formats import Report
-from cner_desktop.formats.io.outputs import check_output, followed
-from cner_desktop.formats.io.staging import keep_private
-from cner_desktop.jobs.model_replacing import replace_model
+from cner_desktop.formats.io.outputs import followed
 from cner_desktop.phrasing import plural
-from cner_desktop.project.storage.folders import SUFFIX, is_project
-from cner_model import CnerError, Document
-from cner_model.description import read_description
-from cner_model.errors import ModelError
-from cner_model.settings import Recipe
+from cner_model import Document
 from cner_model.training.events import EpochEnd, Progress, TrainingEvent
 from cner_model.training.presets import PRESETS, preset
 from cner_resources import bundled_model
 
 if TYPE_CHECKING:
-    from cner_desktop.jobs.comparison import Comparison
+    from cner_desktop.jobs.training.comparison import Comparison
 
 
 def train(
@@ -65,84 +58,50 @@ def train(
     ] = False,
 ) -> None:
     """Train a model. With neither --from nor --preset, fine-tune the bundled one."""
-    from cner_desktop.jobs.training import TrainingRequest, cautions, fine_tuning_settings
-    from cner_desktop.jobs.training_notes import training_notes
-    from cner_model.training.corpus import Corpus
+    from cner_desktop.jobs.training.notes import notes_at
+    from cner_desktop.jobs.training.plans import Choices, plan_training
+    from cner_desktop.jobs.training.to_folder import check_model_output, train_to_folder
 
     if start_from and preset_name:
         raise typer.BadParameter("Give --from or --preset, not both.")
-    if hold_out and is_project(source):
-        raise typer.BadParameter("A project keeps its own split.", param_hint="--hold-out")
-    out = followed(out)
-    parent = None if preset_name else start_from or bundled_model()
-    _check_out(out, force, [source, *filter(None, [parent])])
-    report = Report()
-    split, renamed = training_notes(source, report, hold_out=hold_out, annotator=annotator)
-    if not split.training:
-        conclude(report)
-    corpus = Corpus.of(split.training)
-    testing = training_notes(test, report)[0].training if test else []
-    if test and not testing:
-        report.refuse(test, "it holds no labelled notes to score on.")
-        conclude(report)
-    if parent is None:
-        base = preset(preset_name or "")
-    else:
-        network = read_description(parent).network
-        base = Recipe(network=network, training=fine_tuning_settings(parent, corpus))
-    given = recipes.changes_in(config, changes)
-    given |= {
-        name: value for name, value in (("seed", seed), ("epochs", epochs)) if value is not None
-    }
-    recipe = recipes.adjusted(base, given, elmo=elmo, words=vectors, transformer=encoder)
-    if parent and recipe.network != base.network:
-        raise typer.BadParameter(
-            "Fine-tuning keeps the network as it is. Use --preset for another."
-        )
-    request = TrainingRequest(
-        split=split,
-        # An old model stays until the new one is whole.
-        out=out.with_name(f".{out.name}.new") if out.exists() else out,
-        start=parent or recipe.network,
-        settings=recipe.training,
-        seeds=[(recipe.training.seed + number) % 2**32 for number in range(seeds)],
-        rival=parent,
-        renamed=renamed,
+    flags = {"seed": seed, "epochs": epochs}
+    choices = Choices(
+        start=preset(preset_name) if preset_name else start_from or bundled_model(),
+        changes=recipes.changes_in(config, changes)
+        | {name: value for name, value in flags.items() if value is not None},
+        sources=recipes.sources(elmo=elmo, words=vectors, transformer=encoder),
+        seeds=seeds,
         device=device,
-        name=out.name,
     )
-    taught = plural(len(split.training), "note")
-    say(f"Learning from {taught}, with {len(split.held_out):,} held out.")
-    for caution in cautions(corpus):
-        say(caution)
-
-    from cner_desktop.jobs.training_work import run_training
-
-    shutil.rmtree(request.out, ignore_errors=True)
+    out, parent, report = followed(out), choices.parent, Report()
+    check_model_output(out, force=force, inputs=[source, *filter(None, [parent, test])])
+    with recipes.wrong_setting_is_wrong_call():
+        notes = notes_at(source, report, hold_out=hold_out, annotator=annotator)
+        if not notes.split.training:
+            conclude(report)
+        plan = plan_training(notes, choices, out, name=out.name, rival=parent)
+    testing = _test_notes(test, report) if test else []
+    for line in (f"{plan.heading}.", *plan.remarks):
+        say(line)
     with progress("Training") as update:
-        result = run_training(request, partial(show_event, update))
-    keep_private(result.folder)
-    if result.folder != out:
-        replace_model(result.folder, out, report)
+        result = train_to_folder(plan, report, partial(show_event, update))
     if result.comparison:
         say(_described(result.comparison))
-    if scored_on := testing or (split.held_out if seeds > 1 or not parent else []):
+    if scored_on := testing or (notes.split.held_out if seeds > 1 or not parent else []):
         print(_scores(out, scored_on, device))
     conclude(report, f"The model is in {out}.")
 
 
-def _check_out(out: Path, force: bool, inputs: list[Path]) -> None:
-    """--force replaces the folder, so it must hold a model and nothing that we need."""
-    check_output(out, is_folder=True, force=force, inputs=inputs)
-    if any(out.resolve() in path.resolve().parents for path in [*inputs, Path("here")]):
-        raise CnerError(f"{out} holds an input or the current folder. Choose another place.")
-    if out.exists() and any(out.iterdir()):
-        try:
-            read_description(out)
-        except ModelError as error:
-            raise CnerError(f"{out} holds no model of ours, so even --force leaves it.") from error
-        if project := next(out.rglob(f"*{SUFFIX}"), None):
-            raise CnerError(f"{out} holds the project {project.name}. Choose another place.")
+def _test_notes(source: Path, report: Report) -> list[Document]:
+    """All that are finished, whichever side of a project's split they are on."""
+    from cner_desktop.jobs.inputs import Wanted, read_inputs
+    from cner_desktop.jobs.training.notes import notes_among
+
+    notes = notes_among(read_inputs([source], report, Wanted.FINISHED), report).split.training
+    if not notes:
+        report.refuse(source, "it holds no labelled notes to score on.")
+        conclude(report)
+    return notes
 
 
 def show_event(update: Update, event: TrainingEvent) -> None:
@@ -156,7 +115,7 @@ def show_event(update: Update, event: TrainingEvent) -> None:
 
 
 def _scores(folder: Path, notes: Sequence[Document], device: str) -> str:
-    from cner_desktop.jobs.experiments import MEASURES, score_model, spread
+    from cner_desktop.research.experiments import MEASURES, score_model, spread
 
     outcome = score_model(folder, notes, device)
     rows = [[f"mean of {plural(len(outcome.seeds), 'seed')}", *map(outcome.single, MEASURES)]]

@@ -1,14 +1,16 @@
-"""Runs a model over a project's notes."""
+"""Runs a model over a project's notes: here for a command, or in a child process for the window."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
+from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from cner_desktop.jobs.child import Link
+from cner_desktop.jobs.scheme_gap import SchemeGap, scheme_gap
 from cner_desktop.project.project import Project
 from cner_desktop.project.review.notes import note_texts
 from cner_desktop.project.review.suggestions import not_run_by, save_suggestions
-from cner_desktop.project.storage.rows import chunks
+from cner_model import Document
 
 if TYPE_CHECKING:
     from cner_model import Tagger
@@ -17,25 +19,82 @@ WORK = f"{__name__}:work"
 _NOTES_A_TRANSACTION = 50
 
 
+class Answer(NamedTuple):
+    model_id: str
+    # By note id.
+    notes: dict[int, Document]
+
+
+class SuggestionQueue:
+    """The notes that wait for a model. Each answer is saved at once, so a stopped run can go on."""
+
+    def __init__(self, project: Project, note_ids: Iterable[int] = ()) -> None:
+        self._project = project
+        self.done = 0
+        self.refill(note_ids)
+
+    def __len__(self) -> int:
+        return len(self._waiting)
+
+    def __contains__(self, note_id: object) -> bool:
+        return note_id in self._waiting
+
+    @property
+    def total(self) -> int:
+        return self.done + len(self)
+
+    def refill(self, note_ids: Iterable[int]) -> None:
+        """These wait now, in place of those that did."""
+        # In order, and quick to look a note up in.
+        self._waiting = dict.fromkeys(note_ids)
+
+    def next_texts(self, most: int, *, urgent: int | None = None) -> dict[int, str]:
+        """By note id, and empty when none is left. A note that is `urgent` goes first, alone."""
+        while self._waiting:
+            ids = [*islice(self._waiting, most)]
+            if urgent is not None and urgent in self._waiting:
+                ids = [urgent]
+            texts = note_texts(self._project, ids)
+            for removed in {*ids} - texts.keys():
+                del self._waiting[removed]
+            if texts:
+                return texts
+        return {}
+
+    def save(self, answer: Answer) -> None:
+        found = {note_id: note.entities or () for note_id, note in answer.notes.items()}
+        save_suggestions(self._project, answer.model_id, found)
+        for note_id in answer.notes:
+            self._waiting.pop(note_id, None)
+        self.done += len(answer.notes)
+
+
+def gap_in(project: Project, model: Path) -> SchemeGap | None:
+    """Raises `ModelError` if the folder is no model. A label's earlier names still find it."""
+    from cner_model.description import read_description
+
+    finds = read_description(model).scheme.relabelled(project.labels().current_names())
+    return scheme_gap(finds, project.scheme())
+
+
 def suggest_all(project: Project, tagger: "Tagger", progress: Callable[[int, int], None]) -> int:
-    """Saves as it goes, so a run that is stopped goes on where it was. Returns the notes done."""
-    model_id = str(tagger.description.id)
-    pending = not_run_by(project, model_id)
-    pages = list(chunks(pending, _NOTES_A_TRANSACTION))
-    found = tagger.find(text for page in pages for text in note_texts(project, page).values())
-    done = 0
-    for page in pages:
-        save_suggestions(project, model_id, {note_id: next(found) for note_id in page})
-        done += len(page)
-        progress(done, len(pending))
-    return done
+    """Over every note that the model has not seen, finished or not. Returns how many they were."""
+    queue = SuggestionQueue(project, not_run_by(project, str(tagger.description.id)))
+    while texts := queue.next_texts(_NOTES_A_TRANSACTION):
+        queue.save(_answer(tagger, texts))
+        progress(queue.done, queue.total)
+    return queue.done
 
 
 def work(link: Link, folder: Path, device: str) -> None:
-    """Answers each {note id: text} with the model's id and {note id: spans}, until sent None."""
+    """Sends an `Answer` for each `next_texts` that it is sent, until it is sent None."""
     from cner_model import Tagger
 
     tagger = Tagger.load(folder, device=device)
     while (texts := link.recv()) is not None:
-        found = dict(zip(texts, tagger.find(texts.values()), strict=True))
-        link.send((str(tagger.description.id), found))
+        link.send(_answer(tagger, texts))
+
+
+def _answer(tagger: "Tagger", texts: Mapping[int, str]) -> Answer:
+    notes = dict(zip(texts, tagger.annotate(texts.values()), strict=True))
+    return Answer(str(tagger.description.id), notes)

@@ -14,6 +14,8 @@ from uuid import UUID, uuid4
 import msgspec
 from msgspec import Meta, Struct, field
 
+from cner_model.annotations.built_in import assertion_on
+from cner_model.annotations.schemes import Label, Scheme
 from cner_model.errors import CnerError, ModelError
 from cner_model.settings import Count, NetworkSettings, PositiveCount
 
@@ -52,6 +54,11 @@ class Description(Struct, frozen=True, kw_only=True):
     calibration: Calibration = field(default_factory=Calibration)
     # A record for people: settings, counts of the data, scores and library versions.
     training: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def scheme(self) -> Scheme:
+        attributes = (assertion_on(self.asserted_labels),) if self.asserted_labels else ()
+        return Scheme(tuple(map(Label, self.labels)), attributes)
 
     def weight_files(self, folder: Path) -> Iterator[Path]:
         return (folder / f"weights-{shard + 1}.safetensors" for shard in range(self.shards))

@@ -1,11 +1,14 @@
 """The library's way in: load a model folder and tag texts."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Self
 
-from cner_model.annotations.entities import Entity, Span
+from cner_model.annotations.documents import Document
+from cner_model.annotations.entities import Span
+from cner_model.annotations.schemes import Scheme
 from cner_model.description import Description, read_description
 from cner_model.runtime.devices import tagging_device
 from cner_model.runtime.engine import Engine
@@ -33,18 +36,45 @@ class Tagger:
         return cls(Path(folder), device=device, threads=threads)
 
     @property
+    def scheme(self) -> Scheme:
+        """What the model was trained to find."""
+        return self.description.scheme
+
+    @property
     def labels(self) -> tuple[str, ...]:
-        return self.description.labels
+        return self.scheme.label_names
+
+    def __call__(self, note: str | Document, *, scheme: Scheme | None = None) -> Document:
+        """One note. For many, `annotate` is faster."""
+        return next(self.annotate([note], scheme=scheme))
+
+    def annotate(
+        self, notes: Iterable[str | Document], *, scheme: Scheme | None = None
+    ) -> Iterator[Document]:
+        """Each note with the model's suggestions in place of any work that it had.
+
+        With a scheme, only what that holds is suggested. A plain text's id is its number, from 1.
+        Notes are read a block at a time, so memory stays level.
+        """
+        if isinstance(notes, str | Document):
+            raise TypeError("This takes several notes. For one, pass [note], or call the tagger.")
+        documents = (_as_document(note, number) for number, note in enumerate(notes, 1))
+        blocks = blocks_of(documents, _CPU_BLOCK if self.device == "cpu" else _GPU_BLOCK)
+        return (note for block in blocks for note in self._annotated(block, scheme))
 
     def tag(self, texts: Iterable[str]) -> Iterator[list[Span]]:
-        """Each text's spans, in order. Texts are read a block at a time, so memory stays level."""
-        if isinstance(texts, str):
-            raise TypeError("tag() takes several texts. For one, call tag([text]).")
-        return ([each.as_span() for each in found] for found in self.find(texts))
+        """As `annotate`, but gives only each text's flat spans."""
+        return ([each.as_span() for each in note.entities or ()] for note in self.annotate(texts))
 
-    def find(self, texts: Iterable[str]) -> Iterator[list[Entity]]:
-        for block in blocks_of(texts, _CPU_BLOCK if self.device == "cpu" else _GPU_BLOCK):
-            yield from self._spot(block)
+    def _annotated(self, block: list[Document], scheme: Scheme | None) -> Iterator[Document]:
+        for note, found in zip(block, self._spot([note.text for note in block]), strict=True):
+            suggested = replace(
+                note.unlabelled(),
+                entities=tuple(found),
+                finished=False,
+                scheme=scheme or self.scheme,
+            )
+            yield suggested if scheme is None else suggested.within(scheme)
 
     def _spotter(self, folder: Path, description: Description, device: str) -> Spotting:
         if description.members:
@@ -67,17 +97,21 @@ class Tagger:
             return EagerEngine(load_network(folder).to(target))
 
 
-def blocks_of(texts: Iterable[str], characters: int = _CPU_BLOCK) -> Iterator[list[str]]:
-    remaining = iter(texts)
-    while block := _take(remaining, characters):
+def blocks_of(notes: Iterable[Document], characters: int = _CPU_BLOCK) -> Iterator[list[Document]]:
+    block, size = [], 0
+    for note in notes:
+        block.append(note)
+        size += len(note.text) + 1
+        if size >= characters:
+            yield block
+            block, size = [], 0
+    if block:
         yield block
 
 
-def _take(texts: Iterator[str], characters: int) -> list[str]:
-    taken = []
-    for text in texts:
-        taken.append(text)
-        characters -= len(text) + 1
-        if characters <= 0:
-            break
-    return taken
+def _as_document(note: object, number: int) -> Document:
+    if isinstance(note, str):
+        return Document(str(number), note)
+    if isinstance(note, Document):
+        return note
+    raise TypeError(f"Note {number} is a {type(note).__name__}, and not a text or a Document.")

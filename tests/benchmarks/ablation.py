@@ -3,7 +3,7 @@
 import torch
 
 from cner_desktop.formats.reports.markdown import markdown_table
-from cner_desktop.jobs.experiments import MEASURES, spread
+from cner_desktop.research.experiments import MEASURES, spread
 from cner_model.annotations.bootstrap import paired_difference
 from cner_model.annotations.scoring import Counts, exact
 from cner_model.runtime.eager import EagerEngine

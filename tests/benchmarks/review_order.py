@@ -10,9 +10,10 @@ from random import Random
 import torch
 from msgspec.structs import replace as changed
 
-from cner_desktop.jobs.experiments import spread
-from cner_desktop.jobs.training import fine_tuning_settings, replay_notes
+from cner_desktop.jobs.training.plans import fine_tuning_settings
+from cner_desktop.jobs.training.running import replay_notes
 from cner_desktop.project.review.review_order import Candidate, by_benefit
+from cner_desktop.research.experiments import spread
 from cner_model import Tagger
 from cner_model.training.corpus import Corpus
 from cner_model.training.loop import Trainer

@@ -110,7 +110,10 @@ def test_a_gpu_agrees_with_the_cpu(bundled, sample_notes):
     gpu = Tagger.load(bundled_model(), device="cuda" if torch.cuda.is_available() else "mps")
     texts = [note.text for note in sample_notes]
     assert (
-        scoring.score_notes(zip(bundled.find(texts), gpu.find(texts), strict=True)).micro.f1 >= 0.98
+        scoring.score_documents(
+            bundled.annotate(texts), (n.entities for n in gpu.annotate(texts))
+        ).micro.f1
+        >= 0.98
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from cner_desktop.formats.io.staging import clear_abandoned, keep_private, scratch_in
+from cner_desktop.formats.io.staging import clear_abandoned, put_in_place, scratch_in
 from cner_desktop.formats.marker import UNFINISHED_FILE
 from cner_model import CnerError
 
@@ -76,7 +76,7 @@ def place_file(staged: Path, out: Path) -> None:
         with staged.open("rb") as source, out.open("ab") as stream:
             shutil.copyfileobj(source, stream)
     else:
-        keep_private(staged).replace(out)
+        put_in_place(staged, out)
 
 
 def _is_stream(path: Path) -> bool:

@@ -3,6 +3,7 @@
 On the same disk, a rename is atomic and patient text goes nowhere else.
 """
 
+import errno
 import os
 import platform
 import re
@@ -22,6 +23,22 @@ _OWNER = re.compile(rf"{_PREFIX}(?P<computer>\d+)-(?P<pid>\d{{1,9}})-(?P<started
 _LEFTOVER = re.compile(r"\.cner-unfinished-.*|\..+\.cner(\.[0-9a-f]{8})?\.part(-journal)?")
 # We cannot ask another computer whether its run goes on.
 _ABANDONED_AFTER_SECONDS = 24 * 60 * 60
+
+
+@contextmanager
+def written_whole(target: Path) -> Iterator[Path]:
+    """A free path for a file or a folder, which becomes `target` once the block has ended well."""
+    with scratch_in(target.parent) as scratch:
+        yield (staged := scratch / target.name)
+        put_in_place(staged, target)
+
+
+def put_in_place(staged: Path, target: Path) -> None:
+    """Makes it private and renames it. After a power cut, `target` is the old or the whole new."""
+    for path in (*(staged.rglob("*") if staged.is_dir() else ()), keep_private(staged)):
+        _sync(path)
+    staged.replace(target)
+    _sync(target.parent)
 
 
 @contextmanager
@@ -50,6 +67,21 @@ def keep_private(path: Path) -> Path:
     with suppress(OSError):
         path.chmod(0o700 if is_folder else 0o600)
     return path
+
+
+def _sync(path: Path) -> None:
+    is_folder = path.is_dir()
+    try:
+        # Windows syncs only a file that is open for writing.
+        descriptor = os.open(path, os.O_RDONLY if is_folder else os.O_RDWR)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        # Windows cannot sync a folder, and some network shares can sync nothing.
+        if not is_folder and error.errno not in (errno.EINVAL, errno.ENOTSUP):
+            raise
 
 
 def _computer() -> int:

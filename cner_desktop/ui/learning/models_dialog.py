@@ -7,7 +7,7 @@ import msgspec
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from cner_desktop.formats.io.file_names import FileNames
-from cner_desktop.jobs.comparison import Comparison
+from cner_desktop.jobs.training.comparison import Comparison
 from cner_desktop.project.corpus import models
 from cner_desktop.project.corpus.models import BUNDLED, EXPORT_WARNING, ProjectModel
 from cner_desktop.ui import dialogs

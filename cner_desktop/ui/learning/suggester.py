@@ -1,6 +1,5 @@
 """Keeps the unfinished notes supplied with the current model's suggestions."""
 
-from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import islice
 
@@ -13,14 +12,13 @@ from cner_desktop.project.corpus.models import current_model
 from cner_desktop.project.errors import ProjectError
 from cner_desktop.project.records.edits import Change
 from cner_desktop.project.review.notes import note_texts
-from cner_desktop.project.review.suggestions import awaiting_suggestions, save_suggestions
+from cner_desktop.project.review.suggestions import awaiting_suggestions
 from cner_desktop.project.storage import tables
 from cner_desktop.ui.background import JobWatcher
 from cner_desktop.ui.failures import show_report
 from cner_desktop.ui.notices import Notices
 from cner_desktop.ui.session import Session
 from cner_desktop.ui.status import Activity
-from cner_model import Entity
 
 _TOPIC = "suggestions"
 # Few enough that a newly opened note waits well under a second for its turn.
@@ -102,9 +100,9 @@ class Suggester(QObject):
         total = self._done + len(self._pending)
         self.activity.report(f"Suggesting: {self._done:,} of {total:,}", self._done / total)
 
-    def _store(self, answer: tuple[str, Mapping[int, Sequence[Entity]]]) -> None:
+    def _store(self, answer: suggesting.Answer) -> None:
         try:
-            save_suggestions(self._project, *answer)
+            suggesting.SuggestionQueue(self._project).save(answer)
         except ProjectError as error:
             self._fail(Failed(str(error)))
             return

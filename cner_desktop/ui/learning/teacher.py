@@ -7,11 +7,11 @@ import msgspec
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
-from cner_desktop.jobs import training
 from cner_desktop.jobs.child import Failed
-from cner_desktop.jobs.comparison import NOTHING_HELD_OUT
-from cner_desktop.jobs.project_training import Plan, is_due, note_attempt, plan_training
-from cner_desktop.jobs.training import TrainingResult
+from cner_desktop.jobs.training import plans
+from cner_desktop.jobs.training.comparison import NOTHING_HELD_OUT
+from cner_desktop.jobs.training.in_project import is_due, note_attempt, plan_for_project
+from cner_desktop.jobs.training.plans import Plan, TrainingResult
 from cner_desktop.project.corpus.models import ProjectModel, adopt_model, use_model
 from cner_desktop.project.records.edits import Change
 from cner_desktop.project.storage import tables
@@ -88,7 +88,7 @@ class Teacher(QObject):
 
     def _planned(self, origin: Path | Recipe | None) -> Plan | Failed:
         try:
-            return plan_training(self._project, origin, device=self._device)
+            return plan_for_project(self._project, origin, device=self._device)
         except CnerError as error:
             return Failed(str(error))
 
@@ -100,7 +100,7 @@ class Teacher(QObject):
             self._fail(plan)
         else:
             self.dialog.show_plan(plan)
-            self.watcher.start(training.WORK, plan.request)
+            self.watcher.start(plans.WORK, plan)
 
     def _cancel(self) -> None:
         self.stop()

@@ -5,8 +5,8 @@ from math import ceil
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QLayout, QProgressBar, QWidget
 
-from cner_desktop.jobs.comparison import NOTHING_HELD_OUT, Comparison
-from cner_desktop.jobs.project_training import Plan
+from cner_desktop.jobs.training.comparison import NOTHING_HELD_OUT, Comparison
+from cner_desktop.jobs.training.plans import Plan
 from cner_desktop.phrasing import plural
 from cner_desktop.project.corpus.models import current_model
 from cner_desktop.ui.learning.chart import LineChart
@@ -91,7 +91,7 @@ class TrainingDialog(Dialog):
         self._show("Training", "Gathering the finished notes…", "Go on reviewing", *shown)
 
     def show_plan(self, plan: Plan) -> None:
-        split = plan.request.split
+        split = plan.notes.split
         learning = plural(len(split.training), "note")
         self.heading.setText(f"Learning from {learning}, with {len(split.held_out):,} held out")
         self.message.setText("Starting…")

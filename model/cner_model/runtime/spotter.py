@@ -79,6 +79,7 @@ class Spotter:
                             stop,
                             label,
                             with_value({}, ASSERTION, assertion),
+                            model=str(self._description.id),
                             score=round(score, 4),
                         )
                     )

@@ -58,6 +58,7 @@ def vote(description: Description, text: str, ballots: Sequence[Sequence[Entity]
                     *edges,
                     chunk.label,
                     {ASSERTION: stated[0][0]} if is_asserted else {},
+                    model=str(description.id),
                     score=score,
                 )
             )

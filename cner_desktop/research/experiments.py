@@ -33,7 +33,10 @@ def spread(fractions: Sequence[float]) -> str:
 def score_model(folder: Path, notes: Sequence[Document], device: str = "auto") -> Outcome:
     description, texts = read_description(folder), [note.text for note in notes]
     members = [*description.member_folders(folder)] or [folder]
-    answers = [list(Tagger.load(each, device=device).find(texts)) for each in members]
+    answers = [
+        [note.entities or () for note in Tagger.load(each, device=device).annotate(texts)]
+        for each in members
+    ]
     seeds = [score_documents(notes, found) for found in answers]
     if not description.members:
         return Outcome(seeds, None)

@@ -9,12 +9,13 @@ from statistics import fmean, pstdev
 import msgspec
 
 from cner_desktop.formats import Report
+from cner_desktop.formats.io.staging import written_whole
 from cner_desktop.formats.reading import distinct
 from cner_desktop.formats.reports.markdown import markdown_table
-from cner_desktop.jobs import published
-from cner_desktop.jobs.experiments import MEASURES, Outcome, score_model
 from cner_desktop.jobs.inputs import Wanted, read_inputs
-from cner_desktop.jobs.published import EXPERIMENTS, Row
+from cner_desktop.research import published
+from cner_desktop.research.experiments import MEASURES, Outcome, score_model
+from cner_desktop.research.published import EXPERIMENTS, Row
 from cner_model import CnerError, Document
 from cner_model.settings import Recipe, overridden
 from cner_model.text.segmentation import sentences, tokenise
@@ -103,11 +104,9 @@ class Reproduction:
         if not folder.exists():
             train_model(run, folder, listen, seeds=seeds)
         if not scores.exists():
-            unfinished = scores.with_suffix(".part")
-            unfinished.write_bytes(
-                msgspec.json.encode(score_model(folder, self.testing, self.device))
-            )
-            unfinished.replace(scores)
+            outcome = score_model(folder, self.testing, self.device)
+            with written_whole(scores) as staged:
+                staged.write_bytes(msgspec.json.encode(outcome))
         return msgspec.json.decode(scores.read_bytes(), type=Outcome)
 
     def _tables(self, outcomes: Mapping[str, Outcome]) -> str:

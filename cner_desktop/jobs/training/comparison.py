@@ -1,7 +1,6 @@
 """An old model against a new one on notes that neither has learnt from, in plain words."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from msgspec import Struct
@@ -91,15 +90,10 @@ def compare(
     notes = fair if len(fair) >= ENOUGH_NOTES else held_out
 
     def scored(folder: Path) -> list[Score]:
-        found = Tagger.load(folder, device="cpu").find(note.text for note in notes)
+        found = Tagger.load(folder, device="cpu").annotate(notes)
         return [
-            exact(
-                note.entities or (),
-                note.judged(
-                    replace(note, entities=tuple(spans)).relabelled(renamed or {}).entities or ()
-                ),
-            )
-            for note, spans in zip(notes, found, strict=True)
+            exact(note.entities or (), note.judged(each.relabelled(renamed or {}).entities or ()))
+            for note, each in zip(notes, found, strict=True)
         ]
 
     def figures(first: list[Counts], second: list[Counts]) -> Figures:

@@ -1,0 +1,32 @@
+"""The labels that a model finds and a scheme lacks, which are therefore never suggested."""
+
+from dataclasses import dataclass
+
+from cner_desktop.formats.columns import listed
+from cner_model import Scheme
+
+
+@dataclass(frozen=True)
+class SchemeGap:
+    missing: tuple[str, ...]
+    # Whether the scheme has none of the model's labels.
+    is_total: bool
+
+    def message(self, where: str) -> str:
+        """`where` says how labels are added, such as "in Edit ▸ Labels"."""
+        names = listed(self.missing)
+        if self.is_total:
+            return (
+                f"The model can suggest nothing, as the scheme has none of its labels ({names}). "
+                f"Add them {where}, or use another model."
+            )
+        return (
+            f"Labels of the model that are not in the scheme are not suggested: {names}. "
+            f"If you want them, add them {where}."
+        )
+
+
+def scheme_gap(model: Scheme, scheme: Scheme) -> SchemeGap | None:
+    held = scheme.known.labels
+    missing = tuple(name for name in model.label_names if name not in held)
+    return SchemeGap(missing, len(missing) == len(model.labels)) if missing else None

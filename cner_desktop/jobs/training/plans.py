@@ -1,0 +1,108 @@
+"""Works out a training run from the notes and the user's choices."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from cner_desktop.jobs.training.comparison import Comparison
+from cner_desktop.jobs.training.notes import TrainingNotes
+from cner_desktop.phrasing import plural
+from cner_model.description import read_description
+from cner_model.errors import SettingsError
+from cner_model.settings import NetworkSettings, Recipe, TrainingSettings, overridden
+from cner_model.training.corpus import Corpus
+from cner_model.training.presets import fine_tuning, with_sources
+from cner_resources import bundled_model
+
+# Takes a `Plan`, sends training events, and ends with a `TrainingResult`.
+WORK = "cner_desktop.jobs.training.running:work"
+_FEW_NOTES = 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choices:
+    # A model folder to fine-tune, or the recipe of a new network.
+    start: Path | Recipe
+    # Settings by dotted name, and embedding files by embedder.
+    changes: Mapping[str, Any] = field(default_factory=dict)
+    sources: Mapping[str, str] = field(default_factory=dict)
+    # With several, a model is trained for each, and they vote.
+    seeds: int = 1
+    device: str = "auto"
+
+    @property
+    def parent(self) -> Path | None:
+        return self.start if isinstance(self.start, Path) else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    notes: TrainingNotes
+    out: Path
+    name: str
+    start: Path | NetworkSettings
+    settings: TrainingSettings
+    seeds: Sequence[int]
+    device: str
+    # The model to beat on the held-out notes.
+    rival: Path | None
+    # What the user should know before the run.
+    remarks: Sequence[str]
+
+    @property
+    def heading(self) -> str:
+        split = self.notes.split
+        learning = plural(len(split.training), "note")
+        return f"Learning from {learning}, with {len(split.held_out):,} held out"
+
+
+@dataclass(frozen=True)
+class TrainingResult:
+    folder: Path
+    comparison: Comparison | None
+
+
+def plan_training(
+    notes: TrainingNotes, choices: Choices, out: Path, *, name: str, rival: Path | None
+) -> Plan:
+    """Raises `SettingsError` for a wrong choice, and `TrainingError` for notes of no use."""
+    corpus, start = Corpus.of(notes.split.training), choices.start
+    if isinstance(start, Path):
+        network = read_description(start).network
+        start = Recipe(network=network, training=fine_tuning_settings(start, corpus))
+    recipe = overridden(with_sources(start, choices.sources), choices.changes)
+    if choices.parent and recipe.network != start.network:
+        raise SettingsError("Fine-tuning keeps the network as it is. Use a preset for another.")
+    return Plan(
+        notes=notes,
+        out=out,
+        name=name,
+        start=choices.parent or recipe.network,
+        settings=recipe.training,
+        seeds=[(recipe.training.seed + number) % 2**32 for number in range(choices.seeds)],
+        device=choices.device,
+        rival=rival,
+        remarks=_cautions(corpus),
+    )
+
+
+def fine_tuning_settings(start: Path, corpus: Corpus) -> TrainingSettings:
+    """Our fictional notes are replayed only to the bundled model and its descendants."""
+    parent = read_description(start)
+    is_general = parent.id == read_description(bundled_model()).id or bool(
+        parent.training.get("settings", {}).get("replay")
+    )
+    return fine_tuning(corpus.words, replay=is_general)
+
+
+def _cautions(corpus: Corpus) -> list[str]:
+    said = []
+    if (notes := len(corpus.documents)) < _FEW_NOTES:
+        said.append(
+            f"There {'is only one note' if notes == 1 else f'are only {notes} notes'} to learn "
+            "from, so expect little. Ten or more finished notes make a difference."
+        )
+    if corpus.overlaps:
+        said.append(f"Spans left out, as a longer one overlaps them: {corpus.overlaps:,}.")
+    return said
