@@ -1,49 +1,57 @@
 """Which of a note's concepts are confirmed, and which of them the user wants written."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field, replace
 
-from cner_model import Document, Entity
+from cner_model import Document
+from cner_model.annotations.entities import Entity, Relation
 
-
-@dataclass(frozen=True, slots=True)
-class Draft(Document):
-    """An unfinished note of a project, which knows which of its spans a person confirmed.
-
-    A score cannot tell: suggestions that came from a file may have none.
-    """
-
-    confirmed: frozenset[tuple[int, int]] = frozenset()
+IsConfirmed = Callable[[Entity | Relation], bool]
 
 
-def is_confirmed(document: Document, span: Entity) -> bool:
-    if isinstance(document, Draft):
-        return (span.start, span.end) in document.confirmed
-    return document.is_finished or (span.score is None and document.annotator is not None)
+def confirmed_in(document: Document) -> IsConfirmed:
+    """Tells a person's work from suggestions, among this note's entities and relations."""
+    if document.is_finished:
+        return lambda each: True
+    if document.annotator is None or any(each.is_confirmed for each in document.entities or ()):
+        return lambda each: each.is_confirmed
+    # A file names its annotator once for the whole note, so only a score marks a suggestion.
+    return lambda each: each.score is None
 
 
 @dataclass(frozen=True)
 class ConceptFilter:
     # None keeps all.
     labels: Collection[str] | None = None
-    # None keeps all. A None among them keeps the spans that have no assertion.
-    assertions: Collection[str | None] | None = None
+    # The values to keep, by attribute. A None among them keeps the entities that lack it.
+    attributes: Mapping[str, Collection[str | None]] = field(default_factory=dict)
     confirmed_only: bool = False
     # Bears on suggestions that have a score.
     least_score: float = 0.0
 
     def applied(self, document: Document) -> Document:
-        kept = tuple(span for span in document.entities or () if self._keeps(document, span))
-        if len(kept) == len(document.entities or ()):
-            return document
-        # Were it left unsaid, model output that lost all its scores would pass for finished.
-        return replace(document, entities=kept, finished=document.is_finished)
+        """A relation goes with either of its ends."""
+        is_confirmed = confirmed_in(document)
 
-    def _keeps(self, document: Document, span: Entity) -> bool:
-        if self.labels is not None and span.label not in self.labels:
-            return False
-        if self.assertions is not None and span.assertion not in self.assertions:
-            return False
-        if is_confirmed(document, span):
-            return True
-        return not self.confirmed_only and (span.score is None or span.score >= self.least_score)
+        def is_sure(each: Entity | Relation) -> bool:
+            is_likely = each.score is None or each.score >= self.least_score
+            return is_confirmed(each) or (is_likely and not self.confirmed_only)
+
+        kept = document.mapped(lambda each: each if self._wants(each) and is_sure(each) else None)
+        entities, relations = kept.entities or (), tuple(filter(is_sure, kept.relations))
+        if (len(entities), len(relations)) == (
+            len(document.entities or ()),
+            len(document.relations),
+        ):
+            return document
+        # What is left must not pass for finished, or for the annotator's, by what has gone.
+        is_theirs = document.is_finished or any(map(is_confirmed, entities))
+        annotator = document.annotator if is_theirs else None
+        return replace(
+            kept, relations=relations, finished=document.is_finished, annotator=annotator
+        )
+
+    def _wants(self, entity: Entity) -> bool:
+        return (self.labels is None or entity.label in self.labels) and all(
+            entity.attributes.get(name) in values for name, values in self.attributes.items()
+        )

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from cner_desktop.formats import Report
 from cner_desktop.formats.other_texts import without_copies
-from cner_desktop.formats.reports.concepts import Draft
 from cner_desktop.project.corpus.versions import NoteVersions, Version, note_versions
 from cner_desktop.project.errors import ProjectError
 from cner_desktop.project.names import GOLD, folded_name, spelt_as_in
@@ -103,13 +102,11 @@ def _with_marks(document: Document, review: Review, marks: list[Entity]) -> Docu
             mark.end,
             review.labels[mark.label].name,
             mark.attributes,
+            person=review.annotator if mark.is_confirmed else None,
             score=None if mark.is_confirmed else mark.score,
         )
         for mark in marks
     )
-    return document.as_a(
-        Draft,
-        entities=tuple({span.key: span for span in spans}.values()),
-        finished=False,
-        confirmed=frozenset((mark.start, mark.end) for mark in marks if mark.is_confirmed),
+    return replace(
+        document, entities=tuple({span.key: span for span in spans}.values()), finished=False
     )

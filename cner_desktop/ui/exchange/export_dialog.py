@@ -22,6 +22,7 @@ from cner_desktop.ui.note.looks import assertion_title
 from cner_desktop.ui.session import Session
 from cner_desktop.ui.widgets import Dialog, choice, column, label, literal, row
 from cner_model.annotations.built_in import ASSERTIONS
+from cner_model.annotations.entities import ASSERTION
 
 _FILTERED = (concept_table.CSV, concept_table.XLSX)
 _TICKS_A_LINE = 3
@@ -83,7 +84,7 @@ class ExportDialog(Dialog):
             return ConceptFilter()
         return ConceptFilter(
             labels=[name for name, box in self.labels.items() if box.isChecked()],
-            assertions=[name for name, box in self.assertions.items() if box.isChecked()],
+            attributes={ASSERTION: [n for n, box in self.assertions.items() if box.isChecked()]},
             confirmed_only=self.confirmed_only.isChecked(),
             least_score=self.least_score.value() / 100,
         )
