@@ -104,6 +104,8 @@ def search(
     check_output(out, is_folder=True, force=(out / searching.JOURNAL).exists(), inputs=[source])
     report = Report()
     corpus = Corpus.of(notes_at(source, report).split.training)
+    for line in corpus.not_learnt:
+        say(line)
     ranges = searching.open_ranges(preset_name, recipe, fixed=given)
     best = searching.search(corpus, recipe, ranges, out, trials=trials, device=device, report=tell)
     kept = f"{out / searching.BEST_SETTINGS} and {out / searching.BEST_MODEL}"

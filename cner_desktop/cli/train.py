@@ -13,7 +13,7 @@ from cner_desktop.formats import Report
 from cner_desktop.formats.io.outputs import followed
 from cner_desktop.phrasing import plural
 from cner_model import Document
-from cner_model.training.events import EpochEnd, Progress, TrainingEvent
+from cner_model.training.events import EpochEnd, StepEnd, TrainingEvent
 from cner_model.training.presets import PRESETS, preset
 from cner_resources import bundled_model
 
@@ -105,7 +105,7 @@ def _test_notes(source: Path, report: Report) -> list[Document]:
 
 
 def show_event(update: Update, event: TrainingEvent) -> None:
-    if isinstance(event, Progress):
+    if isinstance(event, StepEnd):
         update(event.done, 1.0)
     elif not isinstance(event, EpochEnd):
         say(f"{event.message}.")

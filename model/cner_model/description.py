@@ -7,6 +7,7 @@ itself.
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import reduce
 from pathlib import Path
 from typing import Annotated, Any
 from uuid import UUID, uuid4
@@ -14,12 +15,12 @@ from uuid import UUID, uuid4
 import msgspec
 from msgspec import Meta, Struct, field
 
-from cner_model.annotations.built_in import assertion_on
-from cner_model.annotations.schemes import Label, Scheme
+from cner_model.annotations.schemes import Scheme
 from cner_model.errors import CnerError, ModelError
 from cner_model.settings import Count, NetworkSettings, PositiveCount
+from cner_model.upgrading import upgraded_description
 
-FORMAT = 1
+FORMAT = 2
 DESCRIPTION_FILE = "model.json"
 GRAPH_FILE = "network.int8.onnx"
 
@@ -42,9 +43,9 @@ class Description(Struct, frozen=True, kw_only=True):
     name: str
     created: datetime = field(default_factory=lambda: datetime.now(UTC).replace(microsecond=0))
     parent: UUID | None = None
-    labels: tuple[str, ...]
-    # The labels whose spans get an assertion.
-    asserted_labels: tuple[str, ...] = ()
+    # What it has learnt to find. The tags follow the order of its labels. Each attribute has a
+    # head, in order, whose classes are that attribute's values.
+    scheme: Scheme
     network: NetworkSettings
     featurisers: tuple[str, ...] = ()
     shards: PositiveCount = 1
@@ -54,11 +55,6 @@ class Description(Struct, frozen=True, kw_only=True):
     calibration: Calibration = field(default_factory=Calibration)
     # A record for people: settings, counts of the data, scores and library versions.
     training: dict[str, Any] = field(default_factory=dict)
-
-    @property
-    def scheme(self) -> Scheme:
-        attributes = (assertion_on(self.asserted_labels),) if self.asserted_labels else ()
-        return Scheme(tuple(map(Label, self.labels)), attributes)
 
     def weight_files(self, folder: Path) -> Iterator[Path]:
         return (folder / f"weights-{shard + 1}.safetensors" for shard in range(self.shards))
@@ -84,18 +80,13 @@ def describe_ensemble(members: Sequence[Path], name: str) -> Description:
         )
     return Description(
         name=name,
-        labels=tuple(dict.fromkeys(label for each in described for label in each.labels)),
-        asserted_labels=tuple(sorted({label for d in described for label in d.asserted_labels})),
+        scheme=reduce(Scheme.widened, (each.scheme for each in described)),
         network=first.network,
         members=len(members),
         training={
             key: first.training[key] for key in ("data", "settings") if key in first.training
         },
     )
-
-
-class _Versioned(Struct):
-    format: int
 
 
 def read_description(folder: Path) -> Description:
@@ -105,10 +96,13 @@ def read_description(folder: Path) -> Description:
     if link := next((each for each in folder.iterdir() if each.is_symlink()), None):
         raise ModelError(f"{link} is a link, which could lead anywhere. Put the file in its place.")
     with reading_model(folder):
-        encoded = path.read_bytes()
-        if msgspec.json.decode(encoded, type=_Versioned).format > FORMAT:
+        written = msgspec.json.decode(path.read_bytes(), type=dict[str, Any])
+        version = msgspec.convert(written.get("format"), int)
+        if version > FORMAT:
             raise ModelError(f"The model {folder} needs a newer CNER Desktop.")
-        return msgspec.json.decode(encoded, type=Description)
+        return msgspec.convert(
+            upgraded_description(written) if version < 2 else written, Description
+        )
 
 
 @contextmanager

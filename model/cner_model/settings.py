@@ -1,22 +1,27 @@
 """Every choice that shapes a network or a training run."""
 
-import json
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
+import tomlkit
 from msgspec import Meta, Struct, field
 
 from cner_model.errors import SettingsError
 from cner_model.text.segmentation import Tokens, passages, sentences, tokenise
 
-SchemeName = Literal["bieos", "iob"]
 Count = Annotated[int, Meta(ge=0)]
 PositiveCount = Annotated[int, Meta(ge=1)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Amount = Annotated[float, Meta(ge=0)]
 Kind = TypeVar("Kind", bound="Settings")
+# Users' scripts and settings files may have these names.
+_EARLIER_NAMES = {
+    "scheme": "tag_encoding",
+    "restyled_share": "augmented_share",
+    "assertion_weight": "attribute_weight",
+}
 
 
 class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -30,7 +35,7 @@ class NetworkSettings(Settings, frozen=True, kw_only=True):
     tokens: Literal["split", "spaces"] = "split"
     # Sentences are read together up to this many tokens; with 0, each is read alone.
     passage_tokens: Count = 0
-    scheme: SchemeName = "bieos"
+    tag_encoding: Literal["bieos", "iob"] = "bieos"
     input_dropout: Share = 0.0
     lstm_layers: PositiveCount = 2
     lstm_width: PositiveCount = 256
@@ -63,13 +68,14 @@ class TrainingSettings(Settings, frozen=True, kw_only=True):
     # With 0, gradients are not clipped.
     clip: Amount = 5.0
     discovery_weight: Amount = 0.2
-    assertion_weight: Amount = 0.2
+    # Of each attribute's loss. With 0, no attribute is learnt.
+    attribute_weight: Amount = 0.2
     # The share of words hidden, so that the network learns to read their context.
     word_dropout: Share = 0.0
     # With false, the embedders read as they do in tagging, without any dropout of their own.
     embedder_dropout: bool = True
     # The share of notes that each epoch sees in capitals, hard-wrapped and so on.
-    restyled_share: Share = 0.0
+    augmented_share: Share = 0.0
     # General notes replayed each epoch, in words for each word of the corpus.
     replay: Amount = 0.0
     # The share of the passages kept aside to choose the best epoch by. With 0, the last is kept.
@@ -112,9 +118,11 @@ def overridden(recipe: Recipe, changes: Mapping[str, Any]) -> Recipe:
     sections = {name: section for section in values for name in values[section]}
     for dotted, value in changes.items():
         name, *inner = dotted.split(".")
-        section = sections.get(name)
+        section = None
         if name in values and inner:
             section, (name, *inner) = name, inner
+        name = _EARLIER_NAMES.get(name, name)
+        section = section or sections.get(name)
         if section is None or sections.get(name) != section or (inner and name != "embedders"):
             near = "".join(
                 f" Did you mean {each}?" for each in get_close_matches(name, sections, 1)
@@ -133,5 +141,4 @@ def overridden(recipe: Recipe, changes: Mapping[str, Any]) -> Recipe:
 
 
 def as_toml(recipe: Recipe) -> str:
-    pairs = flattened(msgspec.to_builtins(recipe))
-    return "".join(f"{name} = {json.dumps(value, ensure_ascii=False)}\n" for name, value in pairs)
+    return tomlkit.dumps(msgspec.to_builtins(recipe))

@@ -12,8 +12,8 @@ from cner_model.annotations.schemes import Scheme
 from cner_model.description import Description, read_description
 from cner_model.runtime.devices import tagging_device
 from cner_model.runtime.engine import Engine
-from cner_model.runtime.spotter import Spotter
-from cner_model.runtime.voting import Spotting, voting
+from cner_model.runtime.predictor import Predictor
+from cner_model.runtime.voting import Predict, voting
 
 # In characters. The passages of a block's notes are decoded together.
 _CPU_BLOCK = 150_000
@@ -26,7 +26,7 @@ class Tagger:
         self.description: Description = read_description(folder)
         self.device = tagging_device(device)
         self._threads = threads
-        self._spot = self._spotter(folder, self.description, self.device)
+        self._predict = self._predictor(folder, self.description, self.device)
 
     @classmethod
     def load(
@@ -67,7 +67,7 @@ class Tagger:
         return ([each.as_span() for each in note.entities or ()] for note in self.annotate(texts))
 
     def _annotated(self, block: list[Document], scheme: Scheme | None) -> Iterator[Document]:
-        for note, found in zip(block, self._spot([note.text for note in block]), strict=True):
+        for note, found in zip(block, self._predict([note.text for note in block]), strict=True):
             suggested = replace(
                 note.unlabelled(),
                 entities=tuple(found),
@@ -76,13 +76,13 @@ class Tagger:
             )
             yield suggested if scheme is None else suggested.within(scheme)
 
-    def _spotter(self, folder: Path, description: Description, device: str) -> Spotting:
+    def _predictor(self, folder: Path, description: Description, device: str) -> Predict:
         if description.members:
             members = (
                 (each, read_description(each)) for each in description.member_folders(folder)
             )
-            return voting(description, [self._spotter(*member, device) for member in members])
-        return Spotter(description, self._engine(folder, description, device))
+            return voting(description, [self._predictor(*member, device) for member in members])
+        return Predictor(description, self._engine(folder, description, device))
 
     def _engine(self, folder: Path, description: Description, device: str) -> Engine:
         if device == "cpu" and description.has_graph:

@@ -12,7 +12,7 @@ from cner_model import Document
 from cner_model.annotations.scoring import exact, overlap, score_notes
 from cner_model.description import Calibration, read_description
 from cner_model.runtime.graph import GraphEngine
-from cner_model.runtime.spotter import Spotter
+from cner_model.runtime.predictor import Predictor
 
 _TEMPERATURES = (1.0, 1.5, 2.0, 2.5)
 _LEAST_SCORES = (0.0, 0.2, 0.3, 0.4, 0.5)
@@ -23,7 +23,7 @@ def fitted_calibration(folder: Path, notes: Sequence[Document]) -> Calibration:
     engine, fits = GraphEngine(folder, description, threads=None), []
     for temperature in _TEMPERATURES:
         plain = replace(description, calibration=Calibration(temperature=temperature))
-        found = Spotter(plain, engine)([note.text for note in notes])
+        found = Predictor(plain, engine)([note.text for note in notes])
         right = [
             span.key in {gold.key for gold in note.entities or ()}
             for note, spans in zip(notes, found, strict=True)
@@ -38,7 +38,7 @@ def fitted_calibration(folder: Path, notes: Sequence[Document]) -> Calibration:
         fit = Calibration(temperature=temperature, slope=slope, intercept=intercept)
         fits.append((log_loss(right, line.predict_proba(log_odds)), fit))
     best = min(fits, key=lambda each: each[0])[1]
-    found = Spotter(replace(description, calibration=best), engine)([note.text for note in notes])
+    found = Predictor(replace(description, calibration=best), engine)([note.text for note in notes])
 
     def merit(least: float) -> float:
         kept = ([span for span in spans if (span.score or 0) >= least] for spans in found)

@@ -9,7 +9,7 @@ from random import Random
 from cner_model.annotations.documents import Document
 from cner_model.annotations.entities import Entity
 from cner_model.errors import CnerError
-from cner_model.training.restyle import rewrite
+from cner_model.training.augmentation import rewrite
 
 _PLAIN_TERM = re.compile(r"[A-Za-z][a-z'-]{3,}(?: [A-Za-z][a-z'-]+){0,3}")
 _CODING_WORDS = re.compile(

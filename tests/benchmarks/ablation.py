@@ -7,7 +7,7 @@ from cner_desktop.research.experiments import MEASURES, spread
 from cner_model.annotations.bootstrap import paired_difference
 from cner_model.annotations.scoring import Counts, exact
 from cner_model.runtime.eager import EagerEngine
-from cner_model.runtime.spotter import Spotter
+from cner_model.runtime.predictor import Predictor
 from cner_model.runtime.voting import vote
 from cner_model.settings import overridden
 from cner_model.training.corpus import Corpus
@@ -48,7 +48,7 @@ def predictions(changes, corpus, texts, remembered):
     trainer = Trainer(network, recipe.training, corpus.documents)
     while not trainer.is_over:
         list(trainer.epoch())
-    return description, Spotter(description, EagerEngine(network))(texts)
+    return description, Predictor(description, EagerEngine(network))(texts)
 
 
 def main():

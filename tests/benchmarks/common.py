@@ -39,7 +39,8 @@ def validation_notes():
 
 
 def pairs(tagger, notes):
-    return list(zip((n.entities for n in notes), tagger.find(n.text for n in notes), strict=True))
+    tagged = zip(notes, tagger.annotate(notes), strict=True)
+    return [(gold.entities, found.entities) for gold, found in tagged]
 
 
 def f1(scored, measure=scoring.exact):

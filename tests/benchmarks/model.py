@@ -9,7 +9,7 @@ import numpy as np
 from cner_model import Tagger
 from cner_model.annotations import scoring
 from cner_model.annotations.bootstrap import f1_interval
-from cner_model.training.restyle import STYLES, hard_wrapped
+from cner_model.training.augmentation import STYLES, hard_wrapped
 from cner_resources import bundled_model
 from tests.benchmarks.common import ADAPT, SCORE, f1, notes_in, pairs, show, validation_notes
 
@@ -29,8 +29,8 @@ def accuracy(scored):
 def styles(tagger, notes, clean):
     widths = {f"wrapped at {n}": partial(hard_wrapped, width=n) for n in (60, 70, 80, 90, 100)}
     for name, style in (STYLES | widths).items():
-        restyled = [style(note, Random(number)) for number, note in enumerate(notes)]
-        show(f"exact F1 lost, {name}", f"{clean - f1(pairs(tagger, restyled)):.2f}", "≤ 2")
+        augmented = [style(note, Random(number)) for number, note in enumerate(notes)]
+        show(f"exact F1 lost, {name}", f"{clean - f1(pairs(tagger, augmented)):.2f}", "≤ 2")
 
 
 def judged(scored):

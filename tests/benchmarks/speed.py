@@ -12,7 +12,7 @@ from cner_model import Tagger
 from cner_model.description import read_description
 from cner_model.runtime.engine import like_lengths
 from cner_model.runtime.graph import GraphEngine
-from cner_model.runtime.spotter import Spotter
+from cner_model.runtime.predictor import Predictor
 from cner_model.text.segmentation import sentence_ranges
 from cner_resources import bundled_model
 from tests.benchmarks import large_import
@@ -105,12 +105,12 @@ def inside(scratch):
     notes, description = notes_in(SCORE), read_description(bundled_model())
     texts = [note.text for note in (*notes_in(ADAPT), *notes)]
     engine = GraphEngine(bundled_model(), description, threads=None)
-    spot = Spotter(description, engine)
-    once = seconds_for(lambda: spot(texts))
+    predict = Predictor(description, engine)
+    once = seconds_for(lambda: predict(texts))
     whole = cost_of(sys.executable, "-c", TIMED, "tag", ADAPT, SCORE, "--out", scratch / "timed")
     in_graph = float(whole.output.split()[-1]) / engine.threads
     show("time outside the graph, whole process", f"{1 - in_graph / whole.seconds:.0%}", "≤ 20%")
-    repeated = seconds_for(lambda: spot(texts * 2))
+    repeated = seconds_for(lambda: predict(texts * 2))
     show(
         "every note twice, against reading each repeat again", f"{2 * once / repeated:.2f}× as fast"
     )
@@ -121,7 +121,7 @@ def inside(scratch):
     )
     tagger = Tagger.load(bundled_model(), device="cpu")
     together = pairs(tagger, notes)
-    exact = Spotter(description, EagerEngine(load_network(bundled_model())))(
+    exact = Predictor(description, EagerEngine(load_network(bundled_model())))(
         [n.text for n in notes]
     )
     lost = f1(zip((note.entities for note in notes), exact, strict=True)) - f1(together)

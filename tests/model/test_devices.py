@@ -10,7 +10,7 @@ from cner_desktop.jobs.child import Job
 from cner_model.description import read_description
 from cner_model.network.storage import load_network
 from cner_model.runtime.eager import EagerEngine, failures_of
-from cner_model.runtime.spotter import Spotter
+from cner_model.runtime.predictor import Predictor
 from cner_model.settings import TrainingSettings
 from cner_model.training.corpus import Corpus
 from cner_model.training.loop import Trainer
@@ -28,7 +28,7 @@ def with_room_for(passages, folder):
 
 def test_tagging_goes_on_in_smaller_batches(tiny_model, sample_notes):
     roomy, cramped = (
-        Spotter(read_description(tiny_model), EagerEngine(with_room_for(room, tiny_model)))(
+        Predictor(read_description(tiny_model), EagerEngine(with_room_for(room, tiny_model)))(
             [sample_notes[0].text]
         )[0]
         for room in (1000, 2)

@@ -13,10 +13,10 @@ from tokenizers import ByteLevelBPETokenizer
 from cner_model import Tagger
 from cner_model.embedders.elmo import ElmoEmbedder
 from cner_model.embedders.elmo_files import read_elmo
+from cner_model.embedders.features import ElmoCharacters, featurise
 from cner_model.embedders.vector_files import read_vectors
 from cner_model.embedders.words import WordEmbedder
 from cner_model.errors import TrainingError
-from cner_model.features import ElmoCharacters, featurise
 from cner_model.network.storage import load_network
 from cner_model.text.segmentation import tokenise
 from cner_model.training.run import train

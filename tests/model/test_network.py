@@ -6,15 +6,16 @@ import numpy as np
 import pytest
 import torch
 
-from cner_model.decoding import CRF_WEIGHTS, Decoder
+from cner_model.annotations.schemes import Label, Scheme
 from cner_model.description import Calibration
-from cner_model.features import pad
+from cner_model.embedders.features import pad
 from cner_model.network.export import export_graph
 from cner_model.network.layers import constrained_crf
 from cner_model.network.storage import load_network
+from cner_model.runtime.decoding import CRF_WEIGHTS, Decoder
 from cner_model.settings import TrainingSettings
-from cner_model.tags import TagScheme
 from cner_model.text.segmentation import tokenise
+from cner_model.text.tag_encoding import TagEncoding
 from cner_model.training.examples import examples
 from cner_model.training.loss import multitask_loss, sequence_loss
 
@@ -32,34 +33,39 @@ def test_padding_reaches_no_real_token(tiny_model):
 @pytest.mark.parametrize("name", ["bieos", "iob"])
 def test_decoding_agrees_with_pytorch_crf_and_with_counting_every_path(name, device):
     torch.manual_seed(1)
-    scheme = TagScheme(name, ["a", "b"])
-    crf, emissions = constrained_crf(scheme), 2 * torch.randn(1, 4, len(scheme))
+    encoding = TagEncoding(name, ["a", "b"])
+    crf, emissions = constrained_crf(encoding), 2 * torch.randn(1, 4, len(encoding))
     weights = {each: getattr(crf, each).detach().numpy() for each in CRF_WEIGHTS}
     beside_others = [
-        each.numpy() for each in (torch.randn(6, len(scheme)), emissions[0], emissions[0, :1])
+        each.numpy() for each in (torch.randn(6, len(encoding)), emissions[0], emissions[0, :1])
     ]
-    _, decoded, _ = Decoder(scheme, weights, Calibration(), device).decode(beside_others)
-    assert [chunk for chunk, _ in decoded] == scheme.decode(crf.decode(emissions)[0]) != []
-    paths = torch.tensor(list(itertools.product(range(len(scheme)), repeat=4)))
+    _, decoded, _ = Decoder(encoding, weights, Calibration(), device).decode(beside_others)
+    assert (
+        [each._replace(score=None) for each in decoded]
+        == encoding.decode(crf.decode(emissions)[0])
+        != []
+    )
+    paths = torch.tensor(list(itertools.product(range(len(encoding)), repeat=4)))
     chances = crf(emissions.expand(len(paths), -1, -1), paths, reduction="none").exp().tolist()
-    possible = [(scheme.decode(p), c) for p, c in zip(paths.tolist(), chances, strict=True) if c]
-    for chunk, score in decoded:
-        assert score == pytest.approx(sum(c for chunks, c in possible if chunk in chunks), abs=1e-4)
+    possible = [(encoding.decode(p), c) for p, c in zip(paths.tolist(), chances, strict=True) if c]
+    for each in decoded:
+        chance = sum(c for entities, c in possible if each._replace(score=None) in entities)
+        assert each.score == pytest.approx(chance, abs=1e-4)
 
 
 def test_no_scores_however_strong_give_an_illegal_sequence():
-    scheme = TagScheme("bieos", ["a"])
-    weights = {n: getattr(constrained_crf(scheme), n).detach().numpy() for n in CRF_WEIGHTS}
+    encoding = TagEncoding("bieos", ["a"])
+    weights = {n: getattr(constrained_crf(encoding), n).detach().numpy() for n in CRF_WEIGHTS}
     only_inside = np.tile([0.0, 0, 50, 0, 0], (4, 1))
-    (decoded,) = Decoder(scheme, weights, Calibration()).decode([only_inside])
-    assert [chunk for chunk, _ in decoded] == [(0, 4, "a")]
+    (decoded,) = Decoder(encoding, weights, Calibration()).decode([only_inside])
+    assert [each[:3] for each in decoded] == [(0, 4, "a")]
 
 
 @pytest.mark.parametrize("name", ["bieos", "iob"])
 @pytest.mark.parametrize("lengths", [[1], [3, 40, 1, 7]])
 def test_the_sequence_loss_and_its_gradients_are_those_of_pytorch_crf(name, lengths):
     torch.manual_seed(1)
-    crf = constrained_crf(TagScheme(name, ["a", "b"]))
+    crf = constrained_crf(TagEncoding(name, ["a", "b"]))
     mask = torch.arange(max(lengths)) < torch.tensor(lengths)[:, None]
     emissions, others = 3 * torch.randn(2, *mask.shape, crf.num_tags)
     tags = torch.from_numpy(pad(crf.decode(others, mask)))
@@ -77,8 +83,8 @@ def test_the_sequence_loss_and_its_gradients_are_those_of_pytorch_crf(name, leng
 def test_the_loss_is_the_crfs_plus_a_fifth_of_discovery(tiny_model, sample_notes):
     network = load_network(tiny_model).eval()
     batch = list(examples(sample_notes[0], network.settings, network.scheme))[:4]
-    both = multitask_loss(network, batch, TrainingSettings(assertion_weight=0))
-    crf = multitask_loss(network, batch, TrainingSettings(assertion_weight=0, discovery_weight=0))
+    both = multitask_loss(network, batch, TrainingSettings(attribute_weight=0))
+    crf = multitask_loss(network, batch, TrainingSettings(attribute_weight=0, discovery_weight=0))
     discovery = multitask_loss(network, batch, TrainingSettings(), discovery_only=True)
     assert both.item() == pytest.approx((crf + 0.2 * discovery).item())
     assert discovery > 0
@@ -88,7 +94,7 @@ def test_a_new_label_keeps_what_was_learnt(tiny_model):
     network = load_network(tiny_model).eval()
     batch = network.batch([tokenise("No chest pain.")])
     before = network(batch).emissions
-    network.add_labels(["allergen"])
+    network.extend(Scheme((Label("allergen"),)))
     after = network(batch).emissions
     assert after.shape[2] == before.shape[2] + 4
     assert torch.allclose(after[:, :, :-4], before, atol=1e-5)

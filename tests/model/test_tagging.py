@@ -16,9 +16,9 @@ from cner_model.description import read_description
 from cner_model.errors import ModelError
 from cner_model.network.storage import load_network
 from cner_model.runtime.eager import EagerEngine
-from cner_model.runtime.spotter import Spotter
+from cner_model.runtime.predictor import Predictor
 from cner_model.text.segmentation import sentence_ranges, tokenise
-from cner_model.training.restyle import STYLES
+from cner_model.training.augmentation import STYLES
 from cner_resources import bundled_model
 from tests.strategies import documents, texts
 
@@ -54,7 +54,7 @@ def test_hard_wrapped_lines_are_rejoined_and_lists_are_not():
 
 @pytest.mark.parametrize("style", STYLES)
 @given(note=documents(overlaps=False))
-def test_restyling_keeps_each_spans_words(style, note):
+def test_augmenting_keeps_each_spans_words(style, note):
     def words(document):
         return [
             "".join(document.text[s.start : s.end].split()).upper().lower()
@@ -96,11 +96,11 @@ def test_torch_reads_a_note_alike_in_any_company(device, tiny_model, sample_note
         pytest.skip("needs CUDA")
     network, batches = load_network(tiny_model).to(device), []
     network.register_forward_pre_hook(lambda _, given: batches.append(given[0]["pieces"].tolist()))
-    spot = Spotter(read_description(tiny_model), EagerEngine(network))
+    predict = Predictor(read_description(tiny_model), EagerEngine(network))
     texts = [note.text for note in sample_notes[:4]]
-    alone = [spot([text])[0] for text in texts]
+    alone = [predict([text])[0] for text in texts]
     batches_alone, batches[:] = batches[:], []
-    assert (spot(texts), batches) == (alone, batches_alone)
+    assert (predict(texts), batches) == (alone, batches_alone)
 
 
 @pytest.mark.gpu

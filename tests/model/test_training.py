@@ -2,20 +2,28 @@ import shutil
 import tomllib
 from dataclasses import replace
 
+import msgspec
 import pytest
 from msgspec.structs import replace as changed
 
 from cner_model import Document, Entity, Tagger
+from cner_model.annotations.schemes import Label, Scheme
 from cner_model.description import Calibration, Description, read_description
 from cner_model.errors import SettingsError, TrainingError
 from cner_model.network.storage import load_network
 from cner_model.runtime.eager import EagerEngine
-from cner_model.runtime.spotter import Spotter
+from cner_model.runtime.predictor import Predictor
 from cner_model.runtime.voting import vote
-from cner_model.settings import NetworkSettings, TrainingSettings, as_toml, flattened, overridden
-from cner_model.tags import IMPOSSIBLE
+from cner_model.settings import (
+    NetworkSettings,
+    Recipe,
+    TrainingSettings,
+    as_toml,
+    flattened,
+    overridden,
+)
+from cner_model.text.tag_encoding import IMPOSSIBLE
 from cner_model.training import run as running
-from cner_model.training.corpus import Corpus
 from cner_model.training.ensembles import train_model
 from cner_model.training.events import EpochEnd, Stage
 from cner_model.training.loop import Trainer
@@ -56,8 +64,8 @@ def test_each_preset_trains_saves_loads_and_tags(name, small_run, toy_elmo, tiny
         name, {embedder: str(sources[embedder])}, notes, epochs=6, batch_size=2, learning_rate=rate
     )
     train(run, tmp_path / "model")
-    (spans,) = Tagger.load(tmp_path / "model").tag(["Has a rash today."])
-    assert [span.key for span in spans] == [(4, 10, "x")]
+    note = Tagger.load(tmp_path / "model")("Has a rash today.")
+    assert [span[:3] for span in note.entities] == [(4, 10, "x")]
 
 
 def test_the_same_seed_gives_the_same_weights_even_after_a_stop(small_run, tmp_path, monkeypatch):
@@ -129,8 +137,8 @@ def test_fine_tuning_starts_from_the_probabilities_that_the_parent_shows(
     run = replace(small_run(), start=parent)
     network, description = running.starting_point(run, "x")
     text = run.corpus.documents[0].text
-    (before,) = Spotter(read_description(parent), EagerEngine(load_network(parent)))([text])
-    (after,) = Spotter(changed(description, calibration=Calibration()), EagerEngine(network))(
+    (before,) = Predictor(read_description(parent), EagerEngine(load_network(parent)))([text])
+    (after,) = Predictor(changed(description, calibration=Calibration()), EagerEngine(network))(
         [text]
     )
     assert [span.key for span in after] == [span.key for span in before] != []
@@ -155,23 +163,12 @@ def test_a_fine_tuned_model_has_its_own_calibration(
     assert running.starting_point(run, "x")[1].calibration == expected
 
 
-def test_a_corpus_with_one_assertion_does_not_train_that_head():
-    spans = (
-        Entity(0, 4, "problem", {"assertion": "absent"}),
-        Entity(5, 9, "problem"),
-        Entity(5, 7, "test"),
-    )
-    corpus = Corpus.of([Document("n", "rash gout", spans)])
-    assert ([s.assertion for s in corpus.documents[0].entities], corpus.overlaps) == (
-        [None, None],
-        1,
-    )
-
-
 def voted(*ballots):
-    description = Description(name="", labels=("a", "b"), network=NetworkSettings())
+    description = Description(
+        name="", scheme=Scheme((Label("a"), Label("b"))), network=NetworkSettings()
+    )
     spans = [[Entity(*key, score=0.9) for key in ballot] for ballot in ballots]
-    return [(*span.key, span.score) for span in vote(description, "w x y z", spans)]
+    return [(*span[:3], span.score) for span in vote(description, "w x y z", spans)]
 
 
 def test_the_vote():
@@ -191,7 +188,7 @@ def test_an_ensemble_resumes_tags_and_is_fine_tuned_like_any_model(small_run, tm
     parent = train_model(run, tmp_path / "e", heard.append, seeds=[1, 2])
     assert heard[0].message.startswith("Member 2")
     text = run.corpus.documents[0].text
-    both, first = (next(Tagger.load(tmp_path / each).tag([text])) for each in ("e", "e/member-1"))
+    both, first = (Tagger.load(tmp_path / each)(text).entities for each in ("e", "e/member-1"))
     assert [span.key for span in both] == [span.key for span in first] != []
     child = train_model(replace(run, start=tmp_path / "e"), tmp_path / "tuned")
     assert (child.members, child.parent) == (2, parent.id)
@@ -222,8 +219,18 @@ def test_a_search_resumes_and_keeps_the_best(small_run, tmp_path):
 
 @pytest.mark.parametrize("name", PRESETS)
 def test_a_presets_toml_is_that_preset(name):
-    written = dict(flattened(tomllib.loads(as_toml(preset(name)))))
-    assert overridden(preset(name), written) == preset(name)
+    written = tomllib.loads(as_toml(preset(name)))
+    assert msgspec.convert(written, Recipe) == preset(name)
+    # As --config takes it, it turns a recipe that has only the defaults into the preset.
+    plain = Recipe(network=NetworkSettings(), training=TrainingSettings())
+    assert overridden(plain, dict(flattened(written))) == preset(name)
+
+
+def test_a_settings_earlier_name_still_works():
+    earlier = {"scheme": "iob", "training.restyled_share": 0.9, "assertion_weight": 0.7}
+    recipe = overridden(preset("bundled"), earlier)
+    assert recipe.network.tag_encoding == "iob"
+    assert (recipe.training.augmented_share, recipe.training.attribute_weight) == (0.9, 0.7)
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """The notes that a project, or some files, offer to learn from."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from cner_desktop.formats import Report, read_documents
@@ -10,15 +10,13 @@ from cner_desktop.project.names import folded_name
 from cner_desktop.project.preferences import Preferences
 from cner_desktop.project.project import Project
 from cner_desktop.project.storage.folders import is_project
-from cner_model import Document, Scheme
+from cner_model import Document
 from cner_model.errors import SettingsError
 
 
 @dataclass(frozen=True)
 class TrainingNotes:
     split: Split
-    # A project's scheme. Files bring their own.
-    scheme: Scheme | None = None
     # Today's names for labels that older models know by others.
     renamed: Mapping[str, str] = field(default_factory=dict)
 
@@ -41,7 +39,9 @@ def notes_at(
 def notes_in(project: Project, report: Report, *, annotator: str | None = None) -> TrainingNotes:
     """Split as the project has split them before, which this extends to newly finished notes."""
     split = split_project(project, report, annotator=annotator)
-    return TrainingNotes(split, project.scheme(), project.labels().current_names())
+    scheme = project.scheme()
+    training = [replace(note, scheme=scheme) for note in split.training]
+    return TrainingNotes(replace(split, training=training), project.labels().current_names())
 
 
 def notes_among(

@@ -83,7 +83,7 @@ def plan_training(
         seeds=[(recipe.training.seed + number) % 2**32 for number in range(choices.seeds)],
         device=choices.device,
         rival=rival,
-        remarks=_cautions(corpus),
+        remarks=_cautions(corpus, recipe.training),
     )
 
 
@@ -96,13 +96,13 @@ def fine_tuning_settings(start: Path, corpus: Corpus) -> TrainingSettings:
     return fine_tuning(corpus.words, replay=is_general)
 
 
-def _cautions(corpus: Corpus) -> list[str]:
+def _cautions(corpus: Corpus, settings: TrainingSettings) -> list[str]:
     said = []
     if (notes := len(corpus.documents)) < _FEW_NOTES:
         said.append(
             f"There {'is only one note' if notes == 1 else f'are only {notes} notes'} to learn "
             "from, so expect little. Ten or more finished notes make a difference."
         )
-    if corpus.overlaps:
-        said.append(f"Spans left out, as a longer one overlaps them: {corpus.overlaps:,}.")
-    return said
+    if not settings.attribute_weight and (names := corpus.scheme.known.attributes):
+        said.append(f"Attributes not learnt, as attribute_weight is 0: {', '.join(sorted(names))}.")
+    return [*said, *corpus.not_learnt]

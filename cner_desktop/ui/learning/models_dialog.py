@@ -126,7 +126,7 @@ def _record(description: Description, name: str) -> dict[str, object]:
 def _details(model: ProjectModel) -> list[str]:
     if (description := model.describe()) is None:
         return [f"Its folder, {model.folder}, is missing or damaged."]
-    parts = [f"Labels: {', '.join(description.labels)}"]
+    parts = [f"Labels: {', '.join(description.scheme.label_names)}"]
     if comparison := comparison_of(model):
         scores = (f"{name}: {old} → {new}" for name, _, old, new, _ in comparison.rows())
         parts.append(f"{comparison.verdict()}\nF1, old → new. {'; '.join(scores)}")

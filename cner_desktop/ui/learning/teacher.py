@@ -23,7 +23,7 @@ from cner_desktop.ui.session import Session
 from cner_desktop.ui.status import Activity
 from cner_model import CnerError
 from cner_model.settings import Recipe
-from cner_model.training.events import Progress, TrainingEvent
+from cner_model.training.events import StepEnd, TrainingEvent
 
 _TOPIC = "training"
 # Saving and comparing report nothing, and take long for a large project on a slow computer.
@@ -108,7 +108,7 @@ class Teacher(QObject):
 
     def _show_event(self, event: TrainingEvent) -> None:
         self.dialog.show_event(event)
-        if isinstance(event, Progress):
+        if isinstance(event, StepEnd):
             self.activity.report("Training", event.done)
 
     def _take(self, result: TrainingResult) -> None:

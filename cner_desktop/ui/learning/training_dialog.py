@@ -23,7 +23,7 @@ from cner_desktop.ui.widgets import (
     set_rows,
     table,
 )
-from cner_model.training.events import EpochEnd, Progress, TrainingEvent
+from cner_model.training.events import EpochEnd, StepEnd, TrainingEvent
 
 _EXPLANATION = (
     "The model learns from the notes that are finished. A fifth of them are kept aside, to test "
@@ -99,7 +99,7 @@ class TrainingDialog(Dialog):
         self._remark("\n".join(plan.remarks))
 
     def show_event(self, event: TrainingEvent) -> None:
-        if isinstance(event, Progress):
+        if isinstance(event, StepEnd):
             self._show_progress(event)
         elif not isinstance(event, EpochEnd):
             self.message.setText(f"{event.message}…")
@@ -120,7 +120,7 @@ class TrainingDialog(Dialog):
         self._show(heading, verdict, "Close" if in_use else "Keep the old one", *shown)
         self._remark(comparison.caveat() if comparison else "")
 
-    def _show_progress(self, event: Progress) -> None:
+    def _show_progress(self, event: StepEnd) -> None:
         set_progress(self._bar, event.done)
         minutes = plural(ceil(event.seconds_left / 60), "minute")
         left = "Less than a minute" if event.seconds_left < 60 else f"About {minutes}"

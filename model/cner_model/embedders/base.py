@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 
 from torch import Tensor, nn
 
-from cner_model.features import Featuriser
+from cner_model.embedders.features import Featuriser
 
 
 class Embedder(nn.Module, ABC):

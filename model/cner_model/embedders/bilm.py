@@ -8,8 +8,8 @@ from collections.abc import Mapping
 import torch
 from torch import Tensor, nn
 
-from cner_model.decoding import Floats
 from cner_model.embedders.elmo_files import Shape
+from cner_model.embedders.features import Floats
 
 _CHARACTER_VALUES = 261
 _WORDS_AT_ONCE = 1024

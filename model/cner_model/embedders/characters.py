@@ -8,7 +8,7 @@ from typing import Any, Self
 from torch import Tensor, nn
 
 from cner_model.embedders.base import Embedder
-from cner_model.features import Spellings
+from cner_model.embedders.features import Spellings
 from cner_model.settings import PositiveCount, Settings, checked
 
 

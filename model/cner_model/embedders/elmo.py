@@ -12,8 +12,8 @@ from torch import Tensor, nn
 from cner_model.embedders.base import Embedder
 from cner_model.embedders.bilm import LanguageModel
 from cner_model.embedders.elmo_files import Shape, read_elmo
+from cner_model.embedders.features import ElmoCharacters
 from cner_model.errors import TrainingError
-from cner_model.features import ElmoCharacters
 from cner_model.settings import Settings, checked
 
 _SHAPE_FILE = "elmo.json"

@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
-from cner_model.decoding import Floats
+from cner_model.embedders.features import Floats
 from cner_model.errors import TrainingError
 from cner_model.settings import Count, PositiveCount
 

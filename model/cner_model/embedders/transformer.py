@@ -11,8 +11,8 @@ import transformers
 from torch import Tensor, nn
 
 from cner_model.embedders.base import Embedder
+from cner_model.embedders.features import SHAPE_COUNT, WordPieces
 from cner_model.errors import TrainingError
-from cner_model.features import SHAPE_COUNT, WordPieces
 from cner_model.settings import Settings, checked
 
 _CONFIG_FILE = "encoder.json"

@@ -10,8 +10,8 @@ import torch
 from torch import Tensor, nn
 
 from cner_model.embedders.base import Embedder
+from cner_model.embedders.features import WordIds
 from cner_model.embedders.vector_files import read_vectors
-from cner_model.features import WordIds
 from cner_model.settings import Count, PositiveCount, Settings, checked
 
 

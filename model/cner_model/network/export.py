@@ -25,9 +25,9 @@ class _Positional(nn.Module):
         self.network = network
         self.names = names
 
-    def forward(self, *inputs: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
         outputs = self.network(dict(zip(self.names, inputs, strict=True)))
-        return outputs.emissions, outputs.assertions
+        return outputs.emissions, *outputs.attributes
 
 
 def export_graph(network: Network, path: Path) -> bool:
@@ -56,7 +56,7 @@ def _export(network: Network, path: Path) -> None:
             tuple(batch.values()),
             full,
             input_names=list(batch),
-            output_names=["tags", "assertions"],
+            output_names=["tags", *(f"attribute_{n}" for n in range(len(network.attribute_heads)))],
             dynamic_axes=axes,
             opset_version=20,
             dynamo=False,

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torchcrf import CRF
 
-from cner_model.tags import IMPOSSIBLE, TagScheme
+from cner_model.text.tag_encoding import IMPOSSIBLE, TagEncoding
 
 
 class BiLSTM(nn.Module):
@@ -60,11 +60,11 @@ class SelfAttention(nn.Module):
         return states + output if self.residual else output
 
 
-def constrained_crf(scheme: TagScheme) -> CRF:
+def constrained_crf(encoding: TagEncoding) -> CRF:
     """A CRF whose illegal moves have no probability, and so get no gradient to revive them."""
-    crf = CRF(len(scheme), batch_first=True)
+    crf = CRF(len(encoding), batch_first=True)
     with torch.no_grad():
-        crf.transitions[torch.from_numpy(~scheme.legal_transitions())] = IMPOSSIBLE
-        crf.start_transitions[torch.from_numpy(scheme.continues)] = IMPOSSIBLE
-        crf.end_transitions[torch.from_numpy(scheme.unclosed)] = IMPOSSIBLE
+        crf.transitions[torch.from_numpy(~encoding.legal_transitions())] = IMPOSSIBLE
+        crf.start_transitions[torch.from_numpy(encoding.continues)] = IMPOSSIBLE
+        crf.end_transitions[torch.from_numpy(encoding.unclosed)] = IMPOSSIBLE
     return crf

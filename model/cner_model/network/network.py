@@ -1,30 +1,31 @@
-"""Embedders, biLSTM and attention, shared by three heads: tags, discovery and assertions."""
+"""Embedders, biLSTM and attention, shared by the heads: tags, discovery, and each attribute."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import torch
+from msgspec.structs import replace
 from torch import Tensor, nn
 
-from cner_model.annotations.built_in import ASSERTIONS
+from cner_model.annotations.schemes import Attribute, Scheme
 from cner_model.embedders.base import Embedder
+from cner_model.embedders.features import featurise
 from cner_model.errors import ModelError
-from cner_model.features import featurise
 from cner_model.network.layers import BiLSTM, SelfAttention, constrained_crf
 from cner_model.settings import NetworkSettings
-from cner_model.tags import IMPOSSIBLE, TagScheme
 from cner_model.text.segmentation import Identity, Tokens
+from cner_model.text.tag_encoding import IMPOSSIBLE, TagEncoding
 
 
 class Outputs(NamedTuple):
     emissions: Tensor  # (passages, tokens, tags)
     discovery: Tensor  # (passages, tokens, 2): outside or inside a concept
-    assertions: Tensor  # (passages, tokens, assertions)
+    attributes: list[Tensor]  # for each of the scheme's: (passages, tokens, values)
 
 
 class Network(nn.Module):
     def __init__(
-        self, settings: NetworkSettings, embedders: Sequence[Embedder], labels: Sequence[str]
+        self, settings: NetworkSettings, embedders: Sequence[Embedder], scheme: Scheme
     ) -> None:
         super().__init__()
         width = 2 * settings.lstm_width
@@ -33,7 +34,7 @@ class Network(nn.Module):
         if settings.attention_heads and width % settings.attention_heads:
             raise ModelError(f"attention_heads must divide twice lstm_width, which is {width}.")
         self.settings = settings
-        self.scheme = TagScheme(settings.scheme, labels)
+        self._set_scheme(scheme)
         self.embedders = list(embedders)
         self.embedding = nn.ModuleDict(dict(zip(settings.embedders, embedders, strict=True)))
         self.dropout = nn.Dropout(settings.input_dropout)
@@ -48,10 +49,12 @@ class Network(nn.Module):
             if settings.attention_heads
             else None
         )
-        self.tag_head = nn.Linear(width, len(self.scheme))
+        self.tag_head = nn.Linear(width, len(self.encoding))
         self.discovery_head = nn.Linear(width, 2)
-        self.assertion_head = nn.Linear(width, len(ASSERTIONS))
-        self.crf = constrained_crf(self.scheme)
+        self.attribute_heads = nn.ModuleList(
+            nn.Linear(width, len(each.values)) for each in scheme.attributes
+        )
+        self.crf = constrained_crf(self.encoding)
         # Frozen embedders' vectors for each passage, for a caller that will read them again.
         self.remembered: dict[tuple[str, Identity], Tensor] | None = None
 
@@ -95,7 +98,9 @@ class Network(nn.Module):
         if self.attention is not None:
             states = self.attention(states, batch["mask"])
         return Outputs(
-            self.tag_head(states), self.discovery_head(states), self.assertion_head(states)
+            self.tag_head(states),
+            self.discovery_head(states),
+            [head(states) for head in self.attribute_heads],
         )
 
     def soften(self, temperature: float) -> None:
@@ -106,23 +111,50 @@ class Network(nn.Module):
 
     def rename_labels(self, names: Mapping[str, str]) -> None:
         """Where two would come to share a name, the later keeps its own."""
-        labels = list(self.scheme.labels)
-        for index, label in enumerate(labels):
-            if names.get(label, label) not in labels:
-                labels[index] = names[label]
-        self.scheme = TagScheme(self.scheme.name, labels)
+        now = {label: label for label in self.scheme.label_names}
+        for label in now:
+            if names.get(label, label) not in now.values():
+                now[label] = names[label]
+        self._set_scheme(self.scheme.relabelled(now))
 
-    def add_labels(self, labels: Sequence[str]) -> None:
-        """Widens the tag head and the CRF, and keeps all that the old tags have learnt."""
-        added = [label for label in labels if label not in self.scheme.labels]
-        old = len(self.scheme)
-        self.scheme = TagScheme(self.scheme.name, [*self.scheme.labels, *added])
-        head = nn.Linear(self.tag_head.in_features, len(self.scheme)).to(self.device)
-        crf = constrained_crf(self.scheme).to(self.device)
+    def extend(self, taught: Scheme) -> None:
+        """Adds its labels and attributes, and keeps all that the old ones have learnt.
+
+        An attribute that both have takes the values of `taught`, and the labels of both.
+        """
+        old_tags = len(self.encoding)
+        attributes = {each.name: each for each in self.scheme.attributes}
+        heads = dict(zip(attributes, self.attribute_heads, strict=True))
+        for new in taught.attributes:
+            old = attributes.get(new.name, Attribute(new.name))
+            heads[new.name] = self._head_for(new.values, old.values, heads.get(new.name))
+            attributes[new.name] = replace(new, labels=old.widened(new).labels)
+        labels = self.scheme.widened(taught).labels
+        self._set_scheme(Scheme(labels, tuple(attributes.values())))
+        self.attribute_heads = nn.ModuleList(heads.values())
+        head = nn.Linear(self.tag_head.in_features, len(self.encoding)).to(self.device)
+        crf = constrained_crf(self.encoding).to(self.device)
         with torch.no_grad():
-            head.weight[:old] = self.tag_head.weight
-            head.bias[:old] = self.tag_head.bias
-            crf.transitions[:old, :old] = self.crf.transitions
-            crf.start_transitions[:old] = self.crf.start_transitions
-            crf.end_transitions[:old] = self.crf.end_transitions
+            head.weight[:old_tags] = self.tag_head.weight
+            head.bias[:old_tags] = self.tag_head.bias
+            crf.transitions[:old_tags, :old_tags] = self.crf.transitions
+            crf.start_transitions[:old_tags] = self.crf.start_transitions
+            crf.end_transitions[:old_tags] = self.crf.end_transitions
         self.tag_head, self.crf = head, crf
+
+    def _set_scheme(self, scheme: Scheme) -> None:
+        self.scheme = scheme
+        self.encoding = TagEncoding(self.settings.tag_encoding, scheme.label_names)
+
+    def _head_for(
+        self, values: Sequence[str], old_values: Sequence[str], old: nn.Module | None
+    ) -> nn.Linear:
+        """A new value starts at zero: random weights would outweigh a short fine-tuning."""
+        head = nn.Linear(self.tag_head.in_features, len(values), device=self.device)
+        with torch.no_grad():
+            for name, weights in head.named_parameters():  # (values, width) and (values,)
+                weights.zero_()
+                for row, value in enumerate(values):
+                    if old is not None and value in old_values:
+                        weights[row] = old.get_parameter(name)[old_values.index(value)]
+        return head

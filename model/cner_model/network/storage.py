@@ -7,8 +7,9 @@ from msgspec.structs import replace
 from safetensors.torch import load_file, save
 
 from cner_model.description import GRAPH_FILE, Description, read_description, reading_model
-from cner_model.embedders import embedder_class
+from cner_model.embedders.registry import embedder_class
 from cner_model.network.network import Network
+from cner_model.upgrading import upgraded_weights
 
 # Git hosts warn about files past 50 MB.
 _SHARD_BYTES = 45_000_000
@@ -50,9 +51,9 @@ def load_network(folder: Path) -> Network:
             embedder_class(name).restore(options, folder)
             for name, options in description.network.embedders.items()
         ]
-        network = Network(description.network, embedders, description.labels)
+        network = Network(description.network, embedders, description.scheme)
         weights: dict[str, torch.Tensor] = {}
         for path in description.weight_files(folder):
             weights |= load_file(path)
-        network.load_state_dict(weights)
+        network.load_state_dict(upgraded_weights(weights, description.scheme))
     return network

@@ -6,9 +6,10 @@ from contextlib import contextmanager
 import numpy as np
 import torch
 
-from cner_model.decoding import CRF_WEIGHTS, Floats
+from cner_model.embedders.features import Floats
 from cner_model.errors import DeviceError, ModelError
 from cner_model.network.network import Network
+from cner_model.runtime.decoding import CRF_WEIGHTS
 from cner_model.text.segmentation import Tokens
 
 _BATCH_TOKENS = {"cpu": 1024, "mps": 8192}
@@ -64,15 +65,15 @@ class EagerEngine:
         else:
             self.batch_tokens = _BATCH_TOKENS[network.device.type]
 
-    def __call__(self, passages: Sequence[Tokens]) -> tuple[Floats, Floats]:
+    def __call__(self, passages: Sequence[Tokens]) -> list[Floats]:
         with failures_of(self._network.device):
             return self._scores(passages)
 
-    def _scores(self, passages: Sequence[Tokens]) -> tuple[Floats, Floats]:
+    def _scores(self, passages: Sequence[Tokens]) -> list[Floats]:
         try:
             with torch.inference_mode(), self._network.mixed_precision():
                 outputs = self._network(self._network.batch(passages))
-            return outputs.emissions.float().cpu().numpy(), outputs.assertions.float().cpu().numpy()
+            return [each.float().cpu().numpy() for each in (outputs.emissions, *outputs.attributes)]
         except torch.OutOfMemoryError:
             if len(passages) == 1:
                 raise
@@ -80,7 +81,7 @@ class EagerEngine:
         self.batch_tokens = max(1, self.batch_tokens // 2)
         half = len(passages) // 2
         first, second = self._scores(passages[:half]), self._scores(passages[half:])
-        return _joined(first[0], second[0]), _joined(first[1], second[1])
+        return list(map(_joined, first, second))
 
 
 def _joined(*batches: Floats) -> Floats:

@@ -6,8 +6,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from cner_model.decoding import Floats
-from cner_model.features import Featuriser, padded_length
+from cner_model.embedders.features import Featuriser, Floats, padded_length
 from cner_model.text.segmentation import Tokens
 
 # A longer sentence is read in overlapping windows, as attention's cost grows with the square of
@@ -26,8 +25,8 @@ class Engine(Protocol):
     crf_weights: dict[str, Floats]
     featurisers: list[Featuriser]
 
-    def __call__(self, passages: Sequence[Tokens]) -> tuple[Floats, Floats]:
-        """Tag and assertion scores, each (passages, tokens, classes)."""
+    def __call__(self, passages: Sequence[Tokens]) -> list[Floats]:
+        """The scores of the tags and then of each attribute, all (passages, tokens, classes)."""
 
 
 def like_lengths(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
@@ -40,8 +39,8 @@ def like_lengths(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
         position += size
 
 
-def read(engine: Engine, passages: Sequence[Tokens]) -> list[tuple[Floats, Floats]]:
-    """Each passage's tag and assertion scores, both (tokens, classes), however long it is."""
+def read(engine: Engine, passages: Sequence[Tokens]) -> list[list[Floats]]:
+    """Each passage's scores, for each head (tokens, classes), however long the passage is."""
     windows: list[Tokens] = []
     # For each passage: its windows, and the part of each that counts.
     plans: list[list[tuple[int, slice]]] = []
@@ -54,24 +53,17 @@ def read(engine: Engine, passages: Sequence[Tokens]) -> list[tuple[Floats, Float
                 (len(windows), slice(lead, min(lead + step, lead + len(passage) - start)))
             )
             windows.append(passage[start - lead : start + step + _OVERLAP])
-    tags: dict[int, Floats] = {}
-    assertions: dict[int, Floats] = {}
+    scores: dict[int, tuple[Floats, ...]] = {}
     lengths = [padded_length(engine.featurisers, window) for window in windows]
     groups = list(like_lengths(lengths, engine.batch_tokens))
     batches = ([windows[index] for index in group] for group in groups)
-    for group, (group_tags, group_assertions) in zip(groups, _run(engine, batches), strict=True):
-        tags.update(zip(group, group_tags, strict=True))
-        assertions.update(zip(group, group_assertions, strict=True))
-    return [
-        (
-            np.concatenate([tags[index][part] for index, part in plan]),
-            np.concatenate([assertions[index][part] for index, part in plan]),
-        )
-        for plan in plans
-    ]
+    for group, heads in zip(groups, _run(engine, batches), strict=True):
+        scores.update(zip(group, zip(*heads, strict=True), strict=True))
+    kept = ([[head[part] for head in scores[index]] for index, part in plan] for plan in plans)
+    return [[np.concatenate(parts) for parts in zip(*each, strict=True)] for each in kept]
 
 
-def _run(engine: Engine, batches: Iterable[Sequence[Tokens]]) -> Iterator[tuple[Floats, Floats]]:
+def _run(engine: Engine, batches: Iterable[Sequence[Tokens]]) -> Iterator[list[Floats]]:
     if engine.threads == 1:
         yield from map(engine, batches)
     else:

@@ -8,10 +8,11 @@ from typing import Any
 import onnxruntime
 from safetensors import safe_open
 
-from cner_model.decoding import CRF_WEIGHTS, Floats
 from cner_model.description import DESCRIPTION_FILE, GRAPH_FILE, Description, reading_model
-from cner_model.features import FEATURISERS, featurise
-from cner_model.text.segmentation import Tokens
+from cner_model.embedders.features import FEATURISERS, Floats, featurise
+from cner_model.runtime.decoding import CRF_WEIGHTS
+from cner_model.text.segmentation import Tokens, tokenise
+from cner_model.text.tag_encoding import TagEncoding
 
 _FATAL_ONLY = 4
 # Past this, the threads wait on Python, and processes do better.
@@ -51,9 +52,20 @@ class GraphEngine:
                     names = [name for name in shard.keys() if name.startswith("crf.")]  # noqa: SIM118
                     stored |= {name: shard.get_tensor(name) for name in names}
             self.crf_weights = {name: stored[f"crf.{name}"] for name in CRF_WEIGHTS}
-        self._inputs = [node.name for node in self._session.get_inputs()]
+            self._inputs = [node.name for node in self._session.get_inputs()]
+            heads = 1 + len(description.scheme.attributes)
+            self._outputs = [node.name for node in self._session.get_outputs()[:heads]]
+            self._check_fits(description)
 
-    def __call__(self, passages: Sequence[Tokens]) -> tuple[Floats, Floats]:
+    def __call__(self, passages: Sequence[Tokens]) -> list[Floats]:
         arrays = featurise(self.featurisers, passages)
-        tags, assertions = self._session.run(None, {name: arrays[name] for name in self._inputs})
-        return tags, assertions
+        inputs = {name: arrays[name] for name in self._inputs}
+        scores: list[Floats] = self._session.run(self._outputs, inputs)
+        return scores
+
+    def _check_fits(self, description: Description) -> None:
+        scheme = description.scheme
+        tags = TagEncoding(description.network.tag_encoding, scheme.label_names)
+        classes = [len(tags), *(len(each.values) for each in scheme.attributes)]
+        if [scores.shape[-1] for scores in self([tokenise("word")])] != classes:
+            raise ValueError(f"its network does not fit the scheme in {DESCRIPTION_FILE}.")

@@ -4,62 +4,82 @@ A tie goes to the earliest member. Where those tags would not make a legal seque
 one with the most votes in all is taken.
 """
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from statistics import fmean
 
 import numpy as np
 
-from cner_model.annotations.entities import ASSERTION, Entity, Key, on_tokens
-from cner_model.decoding import CRF_WEIGHTS, Decoder
+from cner_model.annotations.entities import Entity, Key, in_order, on_tokens
+from cner_model.annotations.schemes import Attribute
 from cner_model.description import Calibration, Description
-from cner_model.tags import Chunk, TagScheme
+from cner_model.embedders.features import Floats
+from cner_model.runtime.decoding import CRF_WEIGHTS, Decoder
+from cner_model.text.tag_encoding import TagEncoding
 
-Spotting = Callable[[Sequence[str]], list[list[Entity]]]
+# Gives the entities of each text.
+Predict = Callable[[Sequence[str]], list[list[Entity]]]
 
 
-def voting(description: Description, members: Sequence[Spotting]) -> Spotting:
-    def spot(texts: Sequence[str]) -> list[list[Entity]]:
+def voting(description: Description, members: Sequence[Predict]) -> Predict:
+    def predict(texts: Sequence[str]) -> list[list[Entity]]:
         answers = zip(texts, *(member(texts) for member in members), strict=True)
         return [vote(description, text, ballots) for text, *ballots in answers]
 
-    return spot
+    return predict
 
 
 def vote(description: Description, text: str, ballots: Sequence[Sequence[Entity]]) -> list[Entity]:
-    """A span's score is the mean of the members' scores for it, with 0 from any that lack it."""
-    scheme = TagScheme(description.network.scheme, description.labels)
+    """An entity's score is the mean of the members' scores for it, with 0 from any that lack it."""
+    encoding = TagEncoding(description.network.tag_encoding, description.scheme.label_names)
     tokens, passages = description.network.segment(text)
-    votes = np.zeros((len(tokens), len(scheme)))
-    scores: dict[Key, float] = {}
-    assertions: list[Counter[str]] = [Counter() for _ in range(len(tokens))]
+    votes = np.zeros((len(tokens), len(encoding)))
+    scores: dict[Key, float] = defaultdict(float)
+    # For each token, the members' entities that hold it.
+    holders: list[list[Entity]] = [[] for _ in range(len(tokens))]
     for rank, ballot in enumerate(ballots, 1):
-        spans = on_tokens(ballot, tokens.starts, tokens.ends)
-        tags = scheme.encode((Chunk(*span[:3]) for span in spans), len(tokens))
+        entities = on_tokens(ballot, tokens.starts, tokens.ends)
+        tags = encoding.encode(entities, len(tokens))
         # All the bonuses together are worth less than a vote, and each more than all after it.
         votes[np.arange(len(tokens)), tags] += 1 + 0.5**rank / len(ballots)
-        for span in spans:
-            scores[span.key] = scores.get(span.key, 0) + (span.score or 0) / len(ballots)
-            for token in range(span.start, span.end) if span.assertion else ():
-                assertions[token][span.assertion or ""] += 1
-    indifferent = np.zeros((len(scheme),) * 2), np.zeros(len(scheme)), np.zeros(len(scheme))
-    decoder = Decoder(scheme, dict(zip(CRF_WEIGHTS, indifferent, strict=True)), Calibration())
-    passages.sort(key=lambda part: part.start - part.stop)
-    decoded = decoder.decode([votes[part] for part in passages]) if passages else []
+        for entity in entities:
+            scores[entity.key] += (entity.score or 0) / len(ballots)
+            for held in holders[entity.start : entity.end]:
+                held.append(entity)
     found = []
-    for part, chunks in zip(passages, decoded, strict=True):
-        for chunk, _ in chunks:
-            start, stop = part.start + chunk.start, part.start + chunk.stop
-            stated = sum(assertions[start:stop], Counter[str]()).most_common(1)
-            is_asserted = stated and chunk.label in description.asserted_labels
-            score = round(scores.get((start, stop, chunk.label, ()), 0), 4)
-            edges = tokens.starts[start], tokens.ends[stop - 1]
-            found.append(
-                Entity(
-                    *edges,
-                    chunk.label,
-                    {ASSERTION: stated[0][0]} if is_asserted else {},
-                    model=str(description.id),
-                    score=score,
-                )
+    for entity in _most_voted(encoding, votes, passages):
+        voters = [each for held in holders[entity.start : entity.end] for each in held]
+        voted = _with_voted_values(entity, description.scheme.attributes_of(entity.label), voters)
+        found.append(
+            voted._replace(
+                start=tokens.starts[entity.start],
+                end=tokens.ends[entity.end - 1],
+                model=str(description.id),
+                score=round(scores[entity.key], 4),
             )
-    return sorted(found, key=lambda span: span.key)
+        )
+    return list(in_order(found))
+
+
+def _most_voted(encoding: TagEncoding, votes: Floats, passages: list[slice]) -> Iterator[Entity]:
+    """Counted in the note's tokens. `votes` is (tokens, tags)."""
+    tags = len(encoding)
+    indifferent = np.zeros((tags, tags)), np.zeros(tags), np.zeros(tags)
+    decoder = Decoder(encoding, dict(zip(CRF_WEIGHTS, indifferent, strict=True)), Calibration())
+    longest_first = sorted(passages, key=lambda part: part.start - part.stop)
+    decoded = decoder.decode([votes[part] for part in longest_first]) if passages else []
+    for part, entities in zip(longest_first, decoded, strict=True):
+        yield from (each.moved(part.start + each.start, part.start + each.end) for each in entities)
+
+
+def _with_voted_values(
+    entity: Entity, attributes: Sequence[Attribute], voters: Sequence[Entity]
+) -> Entity:
+    """A value's score is the mean over the votes cast, with 0 from those for another value."""
+    values, chances = {}, {}
+    for name in (attribute.name for attribute in attributes):
+        cast = [(v.attributes[name], v.scores.get(name, 1)) for v in voters if name in v.attributes]
+        for winner, _ in Counter(value for value, _ in cast).most_common(1):
+            values[name] = winner
+            chances[name] = round(fmean(score * (value == winner) for value, score in cast), 4)
+    return entity._replace(attributes=values, scores=chances)

@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace as changed
 
 from cner_model.description import Description, describe_ensemble, member_folder, read_description
-from cner_model.training.events import Listener, Progress, Stage, TrainingEvent
+from cner_model.training.events import Listener, Stage, StepEnd, TrainingEvent
 from cner_model.training.run import Run, fingerprint, train
 from cner_model.training.workspace import workspace
 
@@ -45,10 +45,10 @@ def train_model(
 
 
 def _relay(listen: Listener, number: int, total: int, event: TrainingEvent) -> None:
-    if isinstance(event, Progress):
+    if isinstance(event, StepEnd):
         one_run = event.seconds_left / max(1 - event.done, 0.01)
         left = event.seconds_left + one_run * (total - number - 1)
-        event = Progress((number + event.done) / total, event.loss, left)
+        event = StepEnd((number + event.done) / total, event.loss, left)
     elif isinstance(event, Stage):
         event = Stage(f"Member {number + 1} of {total}: {event.message}")
     listen(event)

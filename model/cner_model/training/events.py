@@ -11,7 +11,7 @@ class Stage(Struct, frozen=True, tag=True):
     message: str
 
 
-class Progress(Struct, frozen=True, tag=True):
+class StepEnd(Struct, frozen=True, tag=True):
     # The share of the run that is done.
     done: float
     loss: float
@@ -27,5 +27,5 @@ class EpochEnd(Struct, frozen=True, tag=True):
     f1: float | None
 
 
-TrainingEvent = Stage | Progress | EpochEnd
+TrainingEvent = Stage | StepEnd | EpochEnd
 Listener = Callable[[TrainingEvent], None]

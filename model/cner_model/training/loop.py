@@ -11,9 +11,9 @@ from safetensors.torch import load_file, save_file
 from cner_model.annotations.documents import Document
 from cner_model.network.network import Network
 from cner_model.settings import TrainingSettings
+from cner_model.training.augmentation import STYLES, Augmentation
 from cner_model.training.examples import Example, batches, examples, hide_words
 from cner_model.training.loss import multitask_loss
-from cner_model.training.restyle import STYLES, Style
 from cner_model.training.stopping import Best
 
 _OPTIMISERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
@@ -41,7 +41,7 @@ class Trainer:
         corpus: Sequence[Document],
         *,
         replayed: Sequence[Document] = (),
-        augment: Style | None = None,
+        augment: Augmentation | None = None,
     ) -> None:
         self.network = network
         self.settings = settings
@@ -52,7 +52,7 @@ class Trainer:
         self._optimiser = self._make_optimiser()
         self.best = Best()
         self._passages_at_once = settings.batch_size
-        is_varied = augment or settings.word_dropout or settings.restyled_share or settings.replay
+        is_varied = augment or settings.word_dropout or settings.augmented_share or settings.replay
         is_frozen = any(embedder.frozen for embedder in network.embedders)
         if is_frozen and not is_varied and network.remembered is None:
             network.remembered = {}
@@ -131,7 +131,7 @@ class Trainer:
         made: list[Example] = []
         for original in [*self._corpus, *self._replay_sample(random)]:
             document = self._augment(original, random) if self._augment else original
-            if random.random() < self.settings.restyled_share:
+            if random.random() < self.settings.augmented_share:
                 document = random.choice(list(STYLES.values()))(document, random)
             # A varied limit moves the passages' edges, so a sentence meets other neighbours.
             stretch = random.uniform(0.6, 1.2) if self.network.remembered is None else 1

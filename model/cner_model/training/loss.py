@@ -6,10 +6,10 @@ import torch
 from torch import Tensor, nn
 from torchcrf import CRF
 
-from cner_model.features import pad
+from cner_model.embedders.features import pad
 from cner_model.network.network import Network
 from cner_model.settings import TrainingSettings
-from cner_model.tags import IMPOSSIBLE, OUTSIDE
+from cner_model.text.tag_encoding import IMPOSSIBLE, OUTSIDE
 from cner_model.training.examples import NO_TARGET, Example
 
 
@@ -20,12 +20,11 @@ def multitask_loss(
     *,
     discovery_only: bool = False,
 ) -> Tensor:
-    """The CRF's loss a token, plus the weighted discovery and assertion losses."""
+    """The CRF's loss a token, plus the weighted losses of discovery and of each attribute."""
     device = network.device
     batch = network.batch([example.tokens for example in examples])
     mask = batch["mask"]  # (passages, tokens)
     tags = torch.from_numpy(pad([example.tags for example in examples])).to(device)
-    assertions = torch.from_numpy(pad([example.assertions for example in examples], NO_TARGET))
     untaught = torch.tensor([example.untaught for example in examples], device=device)
     with network.mixed_precision():
         outputs = network(batch)
@@ -37,11 +36,14 @@ def multitask_loss(
     if discovery_only:
         return discovery_loss
     emissions = outputs.emissions.float().masked_fill(unknown, IMPOSSIBLE)
-    return (
-        sequence_loss(network.crf, emissions, tags, mask)
-        + settings.discovery_weight * discovery_loss
-        + settings.assertion_weight * _token_loss(outputs.assertions, assertions.to(device))
-    )
+    loss = sequence_loss(network.crf, emissions, tags, mask)
+    loss = loss + settings.discovery_weight * discovery_loss
+    for head, scores in enumerate(outputs.attributes):
+        values = pad([each.attributes[head] for each in examples], NO_TARGET)  # (passages, tokens)
+        loss = loss + settings.attribute_weight * _token_loss(
+            scores, torch.from_numpy(values).to(device)
+        )
+    return loss
 
 
 def sequence_loss(crf: CRF, emissions: Tensor, tags: Tensor, mask: Tensor) -> Tensor:

@@ -12,7 +12,7 @@ _ADAM = TrainingSettings(
     schedule="constant",
     weight_decay=0.0,
     clip=0.0,
-    assertion_weight=0.0,
+    attribute_weight=0.0,
     validation_share=0.1,
     patience=15,
 )
@@ -21,7 +21,7 @@ PRESETS = {
         network=NetworkSettings(
             embedders={"transformer": {}}, passage_tokens=80, input_dropout=0.3
         ),
-        training=TrainingSettings(epochs=4, word_dropout=0.03, restyled_share=0.3),
+        training=TrainingSettings(epochs=4, word_dropout=0.03, augmented_share=0.3),
     ),
     "yang2019": Recipe(
         network=NetworkSettings(embedders={"elmo": {"mix": "plain"}}, residual=False),
@@ -29,14 +29,14 @@ PRESETS = {
     ),
     "zhu2018": Recipe(
         network=NetworkSettings(
-            embedders={"elmo": {"mix": "learned"}}, scheme="iob", attention_heads=0
+            embedders={"elmo": {"mix": "learned"}}, tag_encoding="iob", attention_heads=0
         ),
         training=replace(_ADAM, epochs=200, batch_size=32, discovery_weight=0.0),
     ),
     "chalapathy2016": Recipe(
         network=NetworkSettings(
             embedders={"words": {"width": 100, "window": 3}},
-            scheme="iob",
+            tag_encoding="iob",
             input_dropout=0.1,
             lstm_layers=1,
             lstm_width=100,

@@ -16,19 +16,20 @@ import torch
 from msgspec.structs import replace
 
 from cner_model.annotations.documents import Document
+from cner_model.annotations.schemes import Scheme
 from cner_model.annotations.scoring import score_documents
 from cner_model.description import Calibration, Description, read_description
-from cner_model.embedders import embedder_class
+from cner_model.embedders.registry import embedder_class
 from cner_model.errors import SettingsError, TrainingError
 from cner_model.network.network import Network
 from cner_model.network.storage import load_network, save_network
 from cner_model.runtime.eager import EagerEngine, failures_of, torch_device
-from cner_model.runtime.spotter import Spotter
+from cner_model.runtime.predictor import Predictor
 from cner_model.settings import NetworkSettings, TrainingSettings
+from cner_model.training.augmentation import Augmentation
 from cner_model.training.corpus import Corpus
-from cner_model.training.events import EpochEnd, Listener, Progress, Stage
+from cner_model.training.events import EpochEnd, Listener, Stage, StepEnd
 from cner_model.training.loop import Trainer
-from cner_model.training.restyle import Style
 from cner_model.training.stopping import split_sentences
 from cner_model.training.workspace import workspace
 
@@ -49,7 +50,7 @@ class Run:
     replayed: Sequence[Document] = ()
     # The corpus's names for labels that the starting model knows by others.
     renamed: Mapping[str, str] = field(default_factory=dict)
-    augment: Style | None = None
+    augment: Augmentation | None = None
     device: str = "auto"
     name: str | None = None
 
@@ -120,7 +121,7 @@ def _run_epochs(
             if not math.isfinite(step.loss):
                 raise TrainingError("The loss is no longer a number. Lower the learning rate.")
             pace = (time.monotonic() - began) / (step.done - done_before)
-            listen(Progress(step.done, step.loss, pace * (1 - step.done)))
+            listen(StepEnd(step.done, step.loss, pace * (1 - step.done)))
         if (f1 := f1_on(aside)) is not None:
             trainer.best.consider(trainer.network, trainer.epochs_done, f1)
         if time.monotonic() - saved >= _WORTH_SAVING_SECONDS:
@@ -135,7 +136,7 @@ def validate(network: Network, description: Description, notes: Sequence[Documen
     """Exact F1, if there are any notes."""
     if not notes:
         return None
-    found = Spotter(description, EagerEngine(network))([note.text for note in notes])
+    found = Predictor(description, EagerEngine(network))([note.text for note in notes])
     return score_documents(notes, found).micro.f1
 
 
@@ -146,13 +147,14 @@ def starting_point(run: Run, name: str) -> tuple[Network, Description]:
         "data": corpus.counts(),
         "libraries": {each: metadata.version(each) for each in ("torch", "transformers")},
     }
+    taught = corpus.scheme if run.settings.attribute_weight else Scheme(corpus.scheme.labels)
     if isinstance(run.start, Path):
         parent = read_description(run.start)
         network = load_network(run.start)
         # Training starts from honest probabilities, not from the parent's overconfidence.
         network.soften(parent.calibration.temperature)
         network.rename_labels(run.renamed)
-        network.add_labels(corpus.labels)
+        network.extend(taught)
     else:
         parent = None
         vocabulary = Counter(
@@ -162,35 +164,23 @@ def starting_point(run: Run, name: str) -> tuple[Network, Description]:
             embedder_class(kind).create(options, vocabulary)
             for kind, options in run.start.embedders.items()
         ]
-        network = Network(run.start, embedders, corpus.labels)
-    description = Description(
+        network = Network(run.start, embedders, taught)
+    return network, Description(
         name=name,
-        labels=network.scheme.labels,
-        asserted_labels=corpus.asserted_labels if run.settings.assertion_weight else (),
+        parent=parent.id if parent else None,
+        scheme=network.scheme,
         network=network.settings,
+        calibration=_calibration_after(parent, network.scheme) if parent else Calibration(),
         training=record,
     )
-    if parent is None:
-        return network, description
-    inherited = dict(zip(parent.labels, network.scheme.labels, strict=False))
-    asserted = {
-        *(inherited[label] for label in parent.asserted_labels),
-        *description.asserted_labels,
-    }
-    return network, replace(
-        description,
-        parent=parent.id,
-        asserted_labels=tuple(sorted(asserted)),
-        calibration=_calibration_after(parent, description.labels),
-    )
 
 
-def _calibration_after(parent: Description, labels: Sequence[str]) -> Calibration:
+def _calibration_after(parent: Description, scheme: Scheme) -> Calibration:
     """Fine-tuning moves the scores, so the parent's own numbers no longer fit them."""
     if parent.calibration == Calibration():
         return parent.calibration
     # A new label starts unsure of itself, and its first suggestions should be seen.
-    if len(labels) > len(parent.labels) or not parent.calibration.least_score:
+    if len(scheme.labels) > len(parent.scheme.labels) or not parent.calibration.least_score:
         return replace(_FINE_TUNED, least_score=0.0)
     return _FINE_TUNED
 
@@ -200,7 +190,9 @@ def fingerprint(*runs: Run) -> str:
     digest = hashlib.sha256()
     for run in runs:
         start = read_description(run.start).id if isinstance(run.start, Path) else run.start
-        digest.update(msgspec.json.encode([start, run.settings, dict(run.renamed)]))
+        digest.update(
+            msgspec.json.encode([start, run.settings, run.corpus.scheme, dict(run.renamed)])
+        )
         for note in run.corpus.documents:
             digest.update(
                 ascii(

@@ -6,17 +6,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from cner_model.annotations.entities import Entity
 from cner_model.description import Calibration
-from cner_model.tags import IMPOSSIBLE, Chunk, TagScheme
+from cner_model.embedders.features import Floats
+from cner_model.text.tag_encoding import IMPOSSIBLE, TagEncoding
 
 if TYPE_CHECKING:
     import torch
 
 # NumPy's or torch's.
 Array = Any
-Floats = NDArray[np.floating[Any]]
 CRF_WEIGHTS = ("transitions", "start_transitions", "end_transitions")
 _TINY = 1e-12
 
@@ -26,25 +26,27 @@ class Decoder:
 
     def __init__(
         self,
-        scheme: TagScheme,
+        encoding: TagEncoding,
         weights: Mapping[str, Floats],
         calibration: Calibration,
         device: "torch.device | None" = None,
     ) -> None:
-        self._scheme = scheme
+        self._encoding = encoding
         self._calibration = calibration
         self._xp: Any = np if device is None else import_module("torch")
         self._placed = partial(self._xp.asarray, device=device)
         moves, starts, ends = (weights[name].astype(np.float64) for name in CRF_WEIGHTS)
         # (from, to)
-        self._moves = self._placed(np.where(scheme.legal_transitions(), moves, IMPOSSIBLE))
-        self._starts = np.where(scheme.continues, IMPOSSIBLE, starts)
-        self._ends = np.where(scheme.unclosed, IMPOSSIBLE, ends)
+        self._moves = self._placed(np.where(encoding.legal_transitions(), moves, IMPOSSIBLE))
+        self._starts = np.where(encoding.continues, IMPOSSIBLE, starts)
+        self._ends = np.where(encoding.unclosed, IMPOSSIBLE, ends)
 
-    def decode(self, emissions: Sequence[Floats]) -> list[list[tuple[Chunk, float]]]:
-        """Scored chunks for each (tokens, tags) array. They must come longest first."""
+    def decode(self, emissions: Sequence[Floats]) -> list[list[Entity]]:
+        """Scored entities, counted in tokens, for each (tokens, tags) array, longest first."""
         lengths = np.array([len(passage) for passage in emissions])
-        scores = np.zeros((lengths[0], len(lengths), len(self._scheme)))  # (tokens, passages, tags)
+        scores = np.zeros(
+            (lengths[0], len(lengths), len(self._encoding))
+        )  # (tokens, passages, tags)
         for row, passage in enumerate(emissions):
             scores[: len(passage), row] = passage
         scores[0] += self._starts
@@ -59,12 +61,13 @@ class Decoder:
         )
         decoded = []
         for row, length in enumerate(lengths):
-            chunks = self._scheme.decode(tags[:length, row].tolist())
-            first = [chunk.start for chunk in chunks]
-            last = [chunk.stop - 1 for chunk in chunks]
+            entities = self._encoding.decode(tags[:length, row].tolist())
+            first = [each.start for each in entities]
+            last = [each.end - 1 for each in entities]
             inner = carried[last, row] - carried[first, row]
-            chances = np.exp(opening[first, row] + inner + closing[last, row])
-            decoded.append(list(zip(chunks, self._calibrated(chances).tolist(), strict=True)))
+            chances = self._calibrated(np.exp(opening[first, row] + inner + closing[last, row]))
+            scored = zip(entities, chances.tolist(), strict=True)
+            decoded.append([each._replace(score=chance) for each, chance in scored])
         return decoded
 
     def _best_tags(self, scores: Array, running: list[int]) -> Array:
@@ -87,7 +90,7 @@ class Decoder:
         """Forward-backward, as three (tokens, passages) arrays of log probabilities.
 
         They are: of the token's best tag; of each step along the best path, summed from the
-        start; and of the chunk ending there. Given the text the tags are a Markov chain, so a
+        start; and of the entity ending there. Given the text the tags are a Markov chain, so a
         span's probability is the product of these.
         """
         xp, temperature = self._xp, self._calibration.temperature
@@ -104,12 +107,12 @@ class Decoder:
         def log_share(weights: Array, chosen: Array) -> Array:
             return xp.log(((weights * chosen).sum(2) / weights.sum(2)).clip(_TINY))
 
-        is_best = tags[:, :, None] == self._placed(np.arange(len(self._scheme)))
+        is_best = tags[:, :, None] == self._placed(np.arange(len(self._encoding)))
         following = moves[tags[:-1]] * local[1:] * backward[1:]  # (tokens - 1, passages, tags)
         carried, closing = xp.zeros_like(local[:, :, 0]), xp.zeros_like(local[:, :, 0])
         carried[1:] = log_share(following, is_best[1:]).cumsum(0)
         has_next = self._placed(np.arange(tags.shape[1]) < np.array(running[1:])[:, None])
-        closing[:-1] = log_share(following, self._placed(~self._scheme.continues)) * has_next
+        closing[:-1] = log_share(following, self._placed(~self._encoding.continues)) * has_next
         return log_share(forward * backward, is_best), carried, closing
 
     def _calibrated(self, chances: Floats) -> Floats:

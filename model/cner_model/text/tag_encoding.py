@@ -1,61 +1,53 @@
-"""Tag schemes: how labelled runs of tokens become one tag a token, and back."""
+"""BIEOS and IOB: how entities, counted in tokens, become one tag a token, and back."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cner_model.settings import SchemeName
+from cner_model.annotations.entities import Entity
 
 OUTSIDE = 0
 # The score of what cannot happen. Finite, so that sums stay numbers, and within half precision.
 IMPOSSIBLE = -10_000.0
+_PREFIXES = {"bieos": "BIES", "iob": "BI"}
 
 
-class Chunk(NamedTuple):
-    """A labelled run of tokens, `stop` excluded."""
-
-    start: int
-    stop: int
-    label: str
-
-
-class TagScheme:
+class TagEncoding:
     """Tag 0 is O, then come each label's tags in turn, so a new label only adds tags."""
 
-    def __init__(self, name: SchemeName, labels: Sequence[str]) -> None:
+    def __init__(self, name: str, labels: Sequence[str]) -> None:
         self.name = name
         self.labels = tuple(labels)
-        prefixes = "BIES" if name == "bieos" else "BI"
-        self.tags = [("O", "")] + [(prefix, label) for label in labels for prefix in prefixes]
+        self.tags = [("O", "")] + [(each, label) for label in labels for each in _PREFIXES[name]]
         self._index = {tag: index for index, tag in enumerate(self.tags)}
-        # Shape (tags,): whether the tag carries on a chunk, and whether it needs carrying on.
+        # Shape (tags,): whether the tag carries on an entity, and whether it needs carrying on.
         self.continues = np.array([prefix in "IE" for prefix, _ in self.tags])
         self.unclosed = np.array([name == "bieos" and prefix in "BI" for prefix, _ in self.tags])
 
     def __len__(self) -> int:
         return len(self.tags)
 
-    def encode(self, chunks: Iterable[Chunk], length: int) -> list[int]:
+    def encode(self, entities: Iterable[Entity], length: int) -> list[int]:
+        """They must be unbroken and not overlap, as `on_tokens` leaves them."""
         tags = [OUTSIDE] * length
-        for start, stop, label in chunks:
-            prefixes = ["B"] + ["I"] * (stop - start - 1)
+        for start, end, label, *_ in entities:
+            prefixes = ["B"] + ["I"] * (end - start - 1)
             if self.name == "bieos":
-                prefixes[-1] = "E" if stop - start > 1 else "S"
-            tags[start:stop] = [self._index[prefix, label] for prefix in prefixes]
+                prefixes[-1] = "E" if end - start > 1 else "S"
+            tags[start:end] = [self._index[prefix, label] for prefix in prefixes]
         return tags
 
-    def decode(self, tags: Iterable[int]) -> list[Chunk]:
-        """The chunks of a legal sequence."""
-        chunks: list[Chunk] = []
+    def decode(self, tags: Iterable[int]) -> list[Entity]:
+        """The entities of a legal sequence."""
+        entities: list[Entity] = []
         for position, tag in enumerate(tags):
             prefix, label = self.tags[tag]
             if prefix in "BS":
-                chunks.append(Chunk(position, position + 1, label))
+                entities.append(Entity(position, position + 1, label))
             elif prefix in "IE":
-                chunks[-1] = Chunk(chunks[-1].start, position + 1, label)
-        return chunks
+                entities[-1] = Entity(entities[-1].start, position + 1, label)
+        return entities
 
     def legal_transitions(self) -> NDArray[np.bool_]:
         """Shape (from tag, to tag)."""

@@ -14,6 +14,7 @@ from tokenizers import Tokenizer
 
 from cner_model.text.segmentation import Gap, Tokens
 
+Floats = NDArray[np.floating[Any]]
 Arrays = dict[str, NDArray[Any]]
 # Stands for a word that training has hidden. No real token is empty.
 HIDDEN_WORD = ""

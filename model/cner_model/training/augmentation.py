@@ -1,4 +1,4 @@
-"""Rewrites a labelled note in the styles that hospitals' systems produce, with its spans kept."""
+"""Augments a labelled note: rewrites it in the styles that hospitals' systems produce."""
 
 import re
 from bisect import bisect_right
@@ -12,7 +12,7 @@ from cner_model.text.segmentation import i2b2_cuts, sentence_ranges
 
 # Start, end, and the text that replaces that range.
 Rewrite = tuple[int, int, str]
-Style = Callable[[Document, Random], Document]
+Augmentation = Callable[[Document, Random], Document]
 
 _IDENTIFIER = re.compile(
     r"\b\d{1,2}/\d{1,2}(?:/\d{2,4})\b|\b(?:19|20)\d\d\b|\b\d+(?=[- ]year)"
@@ -96,7 +96,7 @@ def _covered(document: Document) -> set[int]:
     return {offset for span in document.entities or () for offset in range(span.start, span.end)}
 
 
-STYLES: dict[str, Style] = {
+STYLES: dict[str, Augmentation] = {
     "capitals": capitals,
     "lower case": lower_case,
     "hard-wrapped": hard_wrapped,
