@@ -81,5 +81,5 @@ class Format:
     writer: OneFile | FilesPerNote | None = None
     # What its files have no place for. Writing counts it.
     loses: tuple[Detail, ...] = ()
-    # Counts by kind what a note has only in the text that this format's reader kept.
-    only_kept: Callable[[str], Mapping[str, int]] = lambda kept: {"Lines": len(kept.splitlines())}
+    # Counts by kind what only the file that its reader kept holds, given that and the note's text.
+    only_kept: Callable[[str, str], Mapping[str, int]] | None = None

@@ -70,17 +70,18 @@ def write_documents(
 
 def _count_losses(document: Document, format: Format, report: Report) -> None:
     for detail in format.loses:
-        if not (count := detail.count_in(document)):
-            continue
-        if detail is not Detail.KEPT:
+        if detail is Detail.KEPT:
+            for kind, count in _kept_by_others(document, format):
+                report.notice(left_out(kind, format.name), document.id, count=count)
+        elif count := detail.count_in(document):
             report.notice(detail.notice(format.name), document.id, count=count)
-            continue
-        for name, kept in document.kept.items():
-            kinds = WRITABLE.get(name, format).only_kept(kept) if name != format.name else {}
-            for kind, count in kinds.items():
-                report.notice(
-                    left_out(f"{kind} from {name}", format.name), document.id, count=count
-                )
+
+
+def _kept_by_others(document: Document, format: Format) -> Iterator[tuple[str, int]]:
+    for name in document.kept.keys() - {format.name}:
+        kept, count = document.kept[name], WRITABLE[name].only_kept if name in WRITABLE else None
+        kinds = count(kept, document.text) if count else {"Lines": len(kept.splitlines())}
+        yield from ((f"{kind} from {name}", number) for kind, number in kinds.items())
 
 
 class _Folder:

@@ -1,7 +1,7 @@
 """Other tools' attributes as ours. One that speaks of negation or certainty is the assertion."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from cner_desktop.formats.io.report import FormatError, Report
 from cner_model.annotations.built_in import ASSERTIONS, NEGATED, known_assertion
@@ -34,9 +34,12 @@ def assertion_meant(name: str, value: str) -> str | None:
     return known_assertion(value)
 
 
-def as_ours(stated: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
-    """Each of an entity's names and values. Only one name is taken for the assertion."""
-    meant = [assertion_meant(name, value) for name, value in stated]
+def as_ours(stated: Sequence[tuple[str, str]], own: Collection[str] = ()) -> list[tuple[str, str]]:
+    """Each of an entity's names and values. One name, not among `own`, may be the assertion."""
+    meant = [
+        None if name in own and name != ASSERTION else assertion_meant(name, value)
+        for name, value in stated
+    ]
     asserting = [name for (name, _), assertion in zip(stated, meant, strict=True) if assertion]
     chosen = min(asserting, key=lambda name: name.lower() != ASSERTION, default=None)
     return [

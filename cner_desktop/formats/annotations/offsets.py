@@ -85,7 +85,9 @@ class Statement(NamedTuple):
         """`more` gives the entity's other fields."""
         if len(fragments) > 1 and any(start > end for start, end in fragments):
             raise FormatError("one of its fragments ends before it starts.")
-        return cls(place, Entity.of(fragments, label)._replace(**more), quote, fragments)
+        # brat gives a blank line within a span an empty fragment.
+        filled = [(start, end) for start, end in fragments if start < end] or fragments[:1]
+        return cls(place, Entity.of(filled, label)._replace(**more), quote, fragments)
 
 
 def verified(

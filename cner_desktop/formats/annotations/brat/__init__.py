@@ -1,0 +1,38 @@
+"""brat standoff: NAME.txt, untouched, with its annotations in NAME.ann.
+
+The reader keeps the .ann whole. The writer compares it with the note, and changes only the lines
+that no longer hold.
+"""
+
+from pathlib import Path
+
+from cner_desktop.formats.annotations.brat import conf_reading, conf_writing, reading, writing
+from cner_desktop.formats.annotations.brat.standoff import KEPT_AS, only_kept
+from cner_desktop.formats.annotations.spelling import underscored
+from cner_desktop.formats.base import FilesPerNote, Format
+from cner_desktop.formats.losses import Detail, all_but
+
+
+def _partners(path: Path) -> list[Path]:
+    if path.suffix.lower() != ".ann":
+        return []
+    return [path.with_suffix(".txt"), path.with_name(conf_reading.FILE_NAME)]
+
+
+FORMAT = Format(
+    name=KEPT_AS,
+    title="brat standoff",
+    patterns=("*.ann",),
+    read=reading.read,
+    partners=_partners,
+    writer=FilesPerNote((".txt", ".ann"), writing.render, conf_writing.render, underscored),
+    loses=all_but(
+        Detail.ASSERTION,
+        Detail.ATTRIBUTE,
+        Detail.CODE,
+        Detail.FRAGMENTS,
+        Detail.RELATION,
+        Detail.RELATION_ATTRIBUTE,
+    ),
+    only_kept=only_kept,
+)

@@ -1,0 +1,153 @@
+"""annotation.conf for an export: its scheme, and whatever else its files' lines use."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from cner_desktop.formats.annotations.attributes import assertion_meant
+from cner_desktop.formats.annotations.brat.conf_reading import (
+    ASSERTION_NAME,
+    FILE_NAME,
+    FREE_TEXT,
+    NOT_ASSERTIONS,
+    SECTIONS,
+)
+from cner_desktop.formats.annotations.brat.lines import USUAL_ROLES, Kind, Line, parsed
+from cner_desktop.formats.annotations.spelling import underscored
+from cner_model.annotations.entities import ASSERTION
+from cner_model.annotations.schemes import FLAG, Attribute, Scheme
+
+_ANY_OVERLAP = "<OVERLAP>\tArg1:<ANY>, Arg2:<ANY>, <OVL-TYPE>:<ANY>"
+_EQUIVALENCE = "<REL-TYPE>:symmetric-transitive"
+# What would part a name, or make a comment, a macro, a section or a rule of its line.
+_SYNTAX = re.compile(r"[\s,|]|^[#!<\[]|^-(?=-*$)")
+# Dictionaries serve as ordered sets.
+_Names = dict[str, None]
+
+
+def render(scheme: Scheme, folder: Path) -> dict[str, str]:
+    uses = _Uses()
+    for path in sorted(folder.glob("*.ann")):
+        uses.add(list(parsed(path.read_bytes().decode())))
+    uses.add_scheme(scheme)
+    sections = (
+        map(_name, uses.entities),
+        [_ANY_OVERLAP, *_relations(uses)],
+        _events(uses),
+        _attributes(uses, scheme),
+    )
+    blocks = ([f"[{name}]", *lines, ""] for name, lines in zip(SECTIONS, sections, strict=True))
+    return {FILE_NAME: "\n".join("\n".join(block) for block in blocks)}
+
+
+class _Uses:
+    """The types that an export's lines have, with the types that each refers to."""
+
+    def __init__(self) -> None:
+        self.entities: _Names = {}
+        # By type, and then by role.
+        self.events: dict[str, dict[str, _Names]] = {}
+        # By type and the names of its two roles.
+        self.relations: dict[tuple[str, ...], tuple[_Names, _Names]] = defaultdict(lambda: ({}, {}))
+        self.equivalences: dict[str, _Names] = defaultdict(dict)
+        self.takers: dict[str, _Names] = defaultdict(dict)
+        self.values: dict[str, _Names] = defaultdict(dict)
+
+    def add(self, lines: list[Line]) -> None:
+        types = {line.id: line.type for line in reversed(lines) if line.type}
+        triggers = {line.target for line in lines if line.kind is Kind.EVENT}
+        for line in lines:
+            referred = [(each.role, types[each.id]) for each in line.ends if each.id in types]
+            if line.kind is Kind.SPAN and line.id not in triggers:
+                self.entities[underscored(line.type)] = None
+            elif line.kind is Kind.EVENT:
+                roles = self.events.setdefault(line.type, defaultdict(dict))
+                for each in line.arguments[1:]:
+                    # Theme2 is a second Theme.
+                    filling = roles[each.role.rstrip("0123456789") or each.role]
+                    filling |= dict.fromkeys([types[each.id]] if each.id in types else [])
+            elif line.kind is Kind.RELATION and len(referred) == len(line.arguments) == 2:
+                (first, source), (second, target) = referred
+                sources, targets = self.relations[line.type, first, second]
+                sources[source] = targets[target] = None
+            elif line.kind is Kind.EQUIVALENCE:
+                self.equivalences[line.type] |= dict.fromkeys(type for _, type in referred)
+            elif line.kind is Kind.ATTRIBUTE:
+                self.takers[line.type] |= dict.fromkeys(type for _, type in referred)
+                self.values[line.type] |= dict.fromkeys([line.value] if line.value else [])
+
+    def add_scheme(self, scheme: Scheme) -> None:
+        labels = (name for name in _spelt(scheme.label_names) if name not in self.events)
+        self.entities = dict.fromkeys(labels) | self.entities
+        for kind in scheme.relations:
+            name = underscored(kind.name)
+            keys = [key for key in self.relations if key[0] == name]
+            if name in self.equivalences and not keys:
+                self.equivalences[name] |= _spelt(kind.sources + kind.targets)
+                continue
+            for key in keys or [(name, *USUAL_ROLES)]:
+                sources, targets = self.relations[key]
+                self.relations[key] = _spelt(kind.sources) | sources, _spelt(kind.targets) | targets
+        for each in scheme.attributes:
+            name = _attribute_name(each)
+            self.takers[name] = _spelt(each.labels + each.relations) | self.takers[name]
+            if each.values != (FLAG,):
+                self.values[name] = _spelt(each.values) | self.values[name]
+
+
+def _relations(uses: _Uses) -> Iterator[str]:
+    for (type, *roles), ends in uses.relations.items():
+        yield _entry(
+            type, [f"{_name(r)}:{_any_of(end)}" for r, end in zip(roles, ends, strict=True)]
+        )
+    for type, members in uses.equivalences.items():
+        yield _entry(type, [*(f"{role}:{_any_of(members)}" for role in USUAL_ROLES), _EQUIVALENCE])
+
+
+def _events(uses: _Uses) -> Iterator[str]:
+    """Each role may be filled any number of times, as a correction may have emptied it."""
+    for type, roles in uses.events.items():
+        yield _entry(type, [f"{_name(role)}*:{_any_of(types)}" for role, types in roles.items()])
+
+
+def _attributes(uses: _Uses, scheme: Scheme) -> Iterator[str]:
+    declared = {_attribute_name(each): each for each in scheme.attributes}
+    free = [name for name, each in declared.items() if each.free_text]
+    own = [
+        name
+        for name, each in declared.items()
+        if each.name != ASSERTION
+        and each.labels
+        and any(assertion_meant(name, value) for value in each.values)
+    ]
+    for comment, names in ((FREE_TEXT, free), (NOT_ASSERTIONS, own)):
+        if names:
+            yield " ".join([comment, *names])
+    for name, takers in uses.takers.items():
+        arguments = [f"Arg:{_any_of(takers)}"]
+        if values := uses.values[name]:
+            arguments.append(f"Value:{_any_of(values)}")
+        if name in declared and (default := declared[name].default) and values:
+            arguments.append(f"<DEFAULT>:{_name(default)}")
+        yield _entry(name, arguments)
+
+
+def _attribute_name(attribute: Attribute) -> str:
+    return ASSERTION_NAME if attribute.name == ASSERTION else underscored(attribute.name)
+
+
+def _entry(type: str, arguments: list[str]) -> str:
+    return f"{_name(type)}\t{', '.join(arguments)}".rstrip()
+
+
+def _any_of(names: Iterable[str]) -> str:
+    return "|".join(dict.fromkeys(map(_name, names))) or "<NONE>"
+
+
+def _spelt(names: Iterable[str]) -> _Names:
+    return dict.fromkeys(map(underscored, names))
+
+
+def _name(name: str) -> str:
+    return _SYNTAX.sub("_", name)

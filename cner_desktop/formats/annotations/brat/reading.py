@@ -1,0 +1,76 @@
+"""Reads .ann files as entities and relations, and keeps each file for the writer."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+
+from cner_desktop.formats.annotations.attributes import as_ours
+from cner_desktop.formats.annotations.brat.conf_reading import FILE_NAME, Conf, read_conf
+from cner_desktop.formats.annotations.brat.standoff import KEPT_AS, Standoff
+from cner_desktop.formats.base import ReadOptions
+from cner_desktop.formats.checking import checked
+from cner_desktop.formats.io.pool import SourcePool
+from cner_desktop.formats.io.report import Report
+from cner_desktop.formats.io.sources import Source
+from cner_model import Document, Entity
+from cner_model.annotations.entities import Relation
+from cner_model.annotations.schemes import FLAG
+
+_SETTINGS = (FILE_NAME, "visual.conf", "tools.conf", "kb_shortcuts.conf")
+
+
+def read(pool: SourcePool, options: ReadOptions, report: Report) -> Iterator[Document]:
+    settings = pool.take(lambda source: source.suffix == ".conf" and source.path.name in _SETTINGS)
+    confs = {}
+    for source in settings:
+        if source.path.name == FILE_NAME and not options.ignore_labels:
+            confs[source.path.parent] = Conf()
+            with report.guard(source):
+                confs[source.path.parent] = read_conf(source, report)
+    for labels in pool.take(lambda source: source.suffix == ".ann"):
+        with report.guard(labels):
+            source = pool.take_text_of(labels, f"{labels.path.stem}.txt")
+            note, has_refused = Document(source.note_id, source.text()), report.watch()
+            if not options.ignore_labels:
+                nearest = (confs[folder] for folder in labels.path.parents if folder in confs)
+                note = _labelled(note, labels, next(nearest, Conf()), report)
+            yield checked(note, source, options, report, lacks_spans=has_refused())
+
+
+def _labelled(note: Document, source: Source, conf: Conf, report: Report) -> Document:
+    content = source.text()
+    standoff = Standoff(content, note.text, source, report)
+    for kind, count in standoff.only_kept().items():
+        report.notice(f"{kind} kept only to be written back as brat", source, count=count)
+    return replace(
+        note,
+        entities=tuple(_entities(standoff, conf.not_assertions)),
+        relations=tuple(_relations(standoff)),
+        kept={KEPT_AS: content} if content else {},
+        scheme=conf.scheme,
+    )
+
+
+def _entities(standoff: Standoff, not_assertions: Collection[str]) -> Iterator[Entity]:
+    for group in standoff.spans.values():
+        stated = [(line.type, line.value) for line in group.attributes]
+        attributes = _first_values(as_ours(stated, not_assertions))
+        codes = tuple(line.code for line in group.codes)
+        for line in group.lines:
+            yield standoff.stated[line.id]._replace(attributes=attributes, codes=codes)
+
+
+def _relations(standoff: Standoff) -> Iterator[Relation]:
+    for group in standoff.relations.values():
+        source, target = (standoff.stated[end.lines[0].id] for end in (group.source, group.target))
+        attributes = _first_values((line.type, line.value or FLAG) for line in group.attributes)
+        for line in group.lines:
+            id = line.id if standoff.by_id[line.id] is line else None
+            yield Relation(line.type, source, target, attributes, id)
+
+
+def _first_values(stated: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """An attribute's further values stay in the kept file."""
+    attributes: dict[str, str] = {}
+    for name, value in stated:
+        attributes.setdefault(name, value)
+    return attributes

@@ -1,0 +1,194 @@
+"""Writes a note as brat, by revising the .ann that it came from. Most notes start from none."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import zip_longest
+
+from cner_desktop.formats.annotations.attributes import as_ours
+from cner_desktop.formats.annotations.brat.conf_reading import ASSERTION_NAME
+from cner_desktop.formats.annotations.brat.lines import USUAL_ROLES, Argument, Kind, Line
+from cner_desktop.formats.annotations.brat.matching import matched_relations, matched_spans
+from cner_desktop.formats.annotations.brat.revision import Revision
+from cner_desktop.formats.annotations.brat.standoff import (
+    KEPT_AS,
+    RelationGroup,
+    SpanGroup,
+    Standoff,
+)
+from cner_desktop.formats.annotations.offsets import Counting, Ruler, joined
+from cner_desktop.formats.annotations.spelling import underscored, without_spaces
+from cner_desktop.formats.io.report import Report
+from cner_model import Document, Entity
+from cner_model.annotations.entities import ASSERTION, Code, Key, Relation, trim
+from cner_model.annotations.schemes import FLAG
+
+# Any of these ends a line for one reader or another, and a tab ends a field.
+_ONE_LINE = re.compile(r"[^\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]+")
+
+
+def render(note: Document, report: Report) -> dict[str, str]:
+    if note.entities is None:
+        return {".txt": note.text}
+    writer = _Writer(note, report)
+    # brat counts a byte-order mark, so offsets that do are right only with one.
+    mark = "\ufeff" * (Counting.WITH_MARK in writer.standoff.counting)
+    return {".txt": mark + note.text, ".ann": writer.written()}
+
+
+class _Writer:
+    def __init__(self, note: Document, report: Report) -> None:
+        self._note, self._report = note, report
+        content = note.kept.get(KEPT_AS, "")
+        self.standoff = Standoff(content, note.text, note.id, Report())
+        # New lines count as the kept ones do, or no one counting would fit the file.
+        self._ruler = Ruler(note.text, self.standoff.counting)
+        annotations: list[Entity | Relation] = [*(note.entities or ()), *note.relations]
+        self._revision = Revision(content, self.standoff, (each.id or "" for each in annotations))
+        self._spans: dict[Key, SpanGroup] = {}
+        # The id by which a new line refers to each entity.
+        self._names: dict[Key, str] = {}
+        self._roles = {
+            type: tuple(end.role for end in group.lines[0].ends)
+            for (_, _, type), group in self.standoff.relations.items()
+        }
+        # Those for which "true" is one value among others, and so must be written out.
+        self._valued = {
+            name for each in annotations for name, value in each.attributes.items() if value != FLAG
+        }
+        for each in note.scheme.attributes if note.scheme else ():
+            if each.free_text or each.values != (FLAG,):
+                self._valued.add(each.name)
+
+    def written(self) -> str:
+        note, standoff, revision = self._note, self.standoff, self._revision
+        spans = matched_spans(note, standoff)
+        for entity in note.entities or ():
+            self._write_entity(entity, spans.get(entity))
+        relations = matched_relations(note, standoff, self._spans)
+        for relation in note.relations:
+            self._write_relation(relation, relations.get(relation))
+        staying = {*spans.values(), *relations.values()}
+        for group in (*standoff.spans.values(), *standoff.relations.values()):
+            if group not in staying:
+                revision.remove(group.lines)
+        content = revision.written()
+        for what, count in revision.notices.items():
+            self._report.notice(what, note.id, count=count)
+        return content
+
+    def _write_entity(self, entity: Entity, group: SpanGroup | None) -> None:
+        if group is None:
+            line = self._placed(Line(Kind.SPAN, type=self._label(entity)), entity)
+            name, group = self._revision.add(line, "T", entity.id), SpanGroup(entity=entity)
+        else:
+            self._revise_span(entity, group)
+            self._spans[entity.key] = group
+            # brat lets only an event refer to a trigger.
+            events = (each for each in group.events if self.standoff.by_id[each.id] is each)
+            name = next(events, group.lines[0]).id
+        self._names[entity.key] = name
+        stated = [(line.type, line.value) for line in group.attributes]
+        wanted = {underscored(key): value for key, value in entity.attributes.items()}
+        own = {key for key, value in stated if _is_same(wanted.get(key, ""), value or FLAG)}
+        self._write_attributes(entity.attributes, name, group.attributes, as_ours(stated, own))
+        self._write_codes(entity.codes, name, group.codes)
+
+    def _revise_span(self, entity: Entity, group: SpanGroup) -> None:
+        is_moved = joined(entity, self._note.text).fragments != group.entity.fragments
+        is_relabelled = not _is_same(entity.label, group.entity.label)
+        for line in (*group.lines, *group.events):
+            if is_relabelled:
+                line = line._replace(type=self._label(entity))
+            if is_moved and line.kind is Kind.SPAN:
+                line = self._placed(line, entity)
+            self._revision.change(line)
+
+    def _placed(self, line: Line, entity: Entity) -> Line:
+        text, theirs = self._note.text, self._ruler.theirs
+        stretches = (
+            each for edges in entity.fragments for each in _ONE_LINE.finditer(text, *edges)
+        )
+        pieces = [edges for each in stretches if (edges := trim(text, *each.span()))]
+        return line._replace(
+            value=";".join(f"{theirs(start)} {theirs(end)}" for start, end in pieces),
+            tail="\t" + " ".join(text[start:end] for start, end in pieces),
+        )
+
+    def _write_relation(self, relation: Relation, group: RelationGroup | None) -> None:
+        keys = relation.source.key, relation.target.key
+        if group is None:
+            type = self._spelt(relation.type)
+            roles = self._roles.get(type, USUAL_ROLES)
+            ends = tuple(map(Argument, (self._names[key] for key in keys), roles))
+            name = self._revision.add(Line(Kind.RELATION, "", type, ends), "R", relation.id)
+            self._write_attributes(relation.attributes, name, [], [])
+            return
+        for line in group.lines:
+            if not _is_same(line.type, relation.type):
+                line = line._replace(type=self._spelt(relation.type))
+            ends = tuple(
+                end if self._spans.get(key) is was else end._replace(id=self._names[key])
+                for end, key, was in zip(line.ends, keys, (group.source, group.target), strict=True)
+            )
+            self._revision.change(line if ends == line.ends else line._replace(arguments=ends))
+        meant = [(line.type, line.value or FLAG) for line in group.attributes]
+        self._write_attributes(relation.attributes, group.lines[0].id, group.attributes, meant)
+
+    def _write_attributes(
+        self,
+        attributes: Mapping[str, str],
+        owner: str,
+        lines: Sequence[Line],
+        meant: Sequence[tuple[str, str]],
+    ) -> None:
+        """`meant` is the name and value that each of the kept `lines` was read as."""
+        kept: dict[str, list[tuple[Line, str]]] = defaultdict(list)
+        for line, (name, value) in zip(lines, meant, strict=True):
+            kept[name].append((line, value))
+        for name, value in attributes.items():
+            said = kept.pop(underscored(name), [])
+            if said and _is_same(said[0][1], value):
+                continue
+            type = ASSERTION_NAME if name == ASSERTION else self._spelt(name)
+            is_binary = value == FLAG and name not in self._valued
+            spelt = "" if is_binary else self._spelt(value)
+            if not said:
+                self._revision.add(Line(Kind.ATTRIBUTE, "", type, (Argument(owner),), spelt), "A")
+            for line, was in said:
+                # Further values stay, but a second assertion would contradict the new one.
+                if was == said[0][1] or name == ASSERTION:
+                    is_named_so = line.type.lower() == type.lower()
+                    self._revision.change(
+                        line._replace(type=line.type if is_named_so else type, value=spelt)
+                    )
+        self._revision.remove(line for said in kept.values() for line, _ in said)
+
+    def _write_codes(self, codes: Sequence[Code], owner: str, lines: Sequence[Line]) -> None:
+        wanted = dict.fromkeys(map(_as_written, codes))
+        kept = {_as_written(line.code) for line in lines}
+        stale = [line for line in lines if _as_written(line.code) not in wanted]
+        for line, new in zip_longest(stale, [each for each in wanted if each not in kept]):
+            if new is None:
+                self._revision.remove([line])
+            elif line is None:
+                self._revision.add(Line(Kind.CODE, "", "Reference", (Argument(owner),), *new), "N")
+            else:
+                self._revision.change(line._replace(value=new[0], tail=new[1]))
+
+    def _label(self, entity: Entity) -> str:
+        return without_spaces(entity.label, self._report)
+
+    def _spelt(self, name: str) -> str:
+        spelt = underscored(name)
+        self._report.notice("Names and values with _ for their spaces", spelt, count=spelt != name)
+        return spelt
+
+
+def _is_same(first: str, second: str) -> bool:
+    return underscored(first) == underscored(second)
+
+
+def _as_written(code: Code) -> tuple[str, str]:
+    """A normalisation's value and tail."""
+    return underscored(f"{code.system}:{code.code}"), "\t" + " ".join(code.name.split())
