@@ -7,6 +7,7 @@ from pathlib import PurePath
 
 import msgspec
 
+from cner_desktop.formats.annotations.spelling import respelt, underscored
 from cner_desktop.formats.io.report import FormatError
 from cner_model import Document
 from cner_model.annotations.schemes import Known
@@ -37,6 +38,8 @@ class Marker(msgspec.Struct, dict=True):
     name_sets: list[list[str]] = msgspec.field(default_factory=list, name="label_sets")
     # The SHA-256 of each file as we wrote it, by which it is told from a user's.
     files: dict[str, str] = {}
+    # The names and values that the files could not spell, by how they spell them.
+    spellings: dict[str, str] = {}
 
     @classmethod
     def decode(cls, data: bytes) -> "Marker":
@@ -47,6 +50,8 @@ class Marker(msgspec.Struct, dict=True):
         sets = {None, *range(len(marker.name_sets))}
         if not all(sets.issuperset(entry.sets) for entry in marker.notes.values()):
             raise FormatError("the export marker is damaged: it lacks a set of labels.")
+        if any(underscored(name) != spelt for spelt, name in marker.spellings.items()):
+            raise FormatError("the export marker is damaged: it respells a name as another.")
         return marker
 
     def encode(self) -> bytes:
@@ -69,6 +74,10 @@ class Marker(msgspec.Struct, dict=True):
         return not all(entry.finished for entry in self.notes.values())
 
     def applied(self, file: PurePath, document: Document) -> Document:
+        document = self._with_standing(file, document)
+        return respelt(document, self.spellings) if self.spellings else document
+
+    def _with_standing(self, file: PurePath, document: Document) -> Document:
         """Among model output, a file that is not listed may be more of it, renamed or copied in."""
         if file.name in self.files and document.made_id:
             document = replace(document, made_id=replace(document.made_id, is_export=True))

@@ -3,11 +3,13 @@
 import hashlib
 import os
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 
+from cner_desktop.formats.annotations.spelling import names_in
 from cner_desktop.formats.base import FilesPerNote, Format
 from cner_desktop.formats.io.file_names import FileNames
 from cner_desktop.formats.io.kept_files import move_aside
@@ -98,6 +100,7 @@ class _Folder:
     def write(self, documents: Iterable[Document]) -> None:
         self._staged.mkdir()
         names, declared, used = FileNames(), dict[Scheme, None](), Scheme()
+        meanings: dict[str, set[str]] = defaultdict(set)
         for document in documents:
             self._stems.append(stem := names.stem_for(document.id))
             if document.scheme:
@@ -107,6 +110,11 @@ class _Folder:
             for suffix, content in self._writer.render(document, self._report).items():
                 self._save(f"{stem}{suffix}", content)
             self._mark(stem, document)
+            spelling = self._writer.spelling
+            for name in set(names_in(document)):
+                if "_" in (spelt := spelling(name)):
+                    meanings[spelt].add(name)
+        self._record_spellings(meanings)
         scheme = reduce(Scheme.widened, [*declared, used])
         for name, content in self._writer.shared(scheme, self._staged).items():
             self._shared.append(name)
@@ -158,6 +166,14 @@ class _Folder:
         self._marker.notes.pop(stem, None)
         if entry != Entry():
             self._marker.notes[stem] = entry
+
+    def _record_spellings(self, meanings: Mapping[str, set[str]]) -> None:
+        for spelt, names in sorted(meanings.items()):
+            self._marker.spellings.pop(spelt, None)
+            if len(names) > 1:
+                self._report.notice("Names that are now spelt like another", spelt)
+            elif spelt not in names:
+                (self._marker.spellings[spelt],) = names
 
     def _in_the_way(self) -> list[Path]:
         """With a note's files that this export lacks: an old .ast would not fit the new .con."""

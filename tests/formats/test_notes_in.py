@@ -143,11 +143,10 @@ def test_offsets_are_checked_against_the_quoted_words(read, report):
     labels += "\nA1\tNegated T1"
     (note,) = read({"n.txt": "Has rash left and rite pain", "n.ann": labels})
     assert note.entities == (
-        Entity(4, 8, "problem", {"assertion": "absent"}),
-        Entity.of([(9, 13), (23, 27)], "problem"),
+        Entity(4, 8, "problem", {"assertion": "absent"}, id="T1"),
+        Entity(9, 27, "problem", gaps=((13, 23),), id="T3"),
     )
     assert "line 2: the quoted words are not at 0-3" in report.faults[0]
-    assert report.notices["Discontinuous spans kept as one span for each piece"] == 1
 
 
 def test_offsets_that_quote_nothing_and_cut_a_word_are_pointed_out(read, report):
@@ -161,7 +160,7 @@ def test_a_stray_nul_is_kept_and_refuses_nothing(read):
 
 def test_a_text_saved_again_with_other_line_ends_keeps_its_spans(read):
     (note,) = read({"n.txt": "One\r\nHas rash", "n.ann": "T1\tproblem 8 12\trash\r\n"})
-    assert note.entities == (Entity(9, 13, "problem"),)
+    assert note.entities == (Entity(9, 13, "problem", id="T1"),)
 
 
 def test_other_tools_answers_and_annotators(read):

@@ -22,7 +22,8 @@ def test_brat(sample, report, shared):
     ]
     quoted = [(line[2], line[1].split()[0]) for line in lines if line[0].startswith("T")]
     assert (len(notes), sorted(found), report.faults) == (5, sorted(quoted), [])
-    assert report.notices["Events left out"] == sum(line[0][0] == "E" for line in lines)
+    events = sum(line[0][0] == "E" for line in lines)
+    assert report.notices["Events kept only to be written back as brat"] == events
 
 
 def test_brat_pieces_with_only_a_space_between_are_one_span(sample):

@@ -52,7 +52,8 @@ def test_spans_go_out_and_come_back(name, tmp_path_factory):
             assert (aligned(back, note.text).entities or ()) == expected
         else:
             text = note.text.translate(NOT_IN_XML) if name == "xmi" else note.text
-            assert (back.text, back.entities) == (text, expected)
+            found = tuple(each._replace(id=None) for each in back.entities)
+            assert (back.text, found) == (text, expected)
 
     check()
 

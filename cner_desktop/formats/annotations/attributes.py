@@ -19,11 +19,14 @@ def assertion_named(spelling: str | None) -> str | None:
     return name
 
 
-def assertion_meant(name: str, value: str) -> str | None:
-    """The assertion that another tool's attribute comes to. A binary one has an empty value."""
+def assertion_meant(name: str, value: str, own: Collection[str] = ()) -> str | None:
+    """The assertion that another tool's attribute comes to. A binary one has an empty value.
+
+    Those named in `own` are a scheme's own, and mean just what they say.
+    """
     if name.lower() == ASSERTION:
-        return known_assertion(value) or value or None
-    if not _MAY_ASSERT.search(name):
+        return (value if name in own else known_assertion(value) or value) or None
+    if name in own or not _MAY_ASSERT.search(name):
         return None
     if "negat" in name.lower():
         if value.lower() in ("", FLAG, "yes"):
@@ -35,11 +38,8 @@ def assertion_meant(name: str, value: str) -> str | None:
 
 
 def as_ours(stated: Sequence[tuple[str, str]], own: Collection[str] = ()) -> list[tuple[str, str]]:
-    """Each of an entity's names and values. One name, not among `own`, may be the assertion."""
-    meant = [
-        None if name in own and name != ASSERTION else assertion_meant(name, value)
-        for name, value in stated
-    ]
+    """Each of an entity's names and values. Only one name is taken for the assertion."""
+    meant = [assertion_meant(name, value, own) for name, value in stated]
     asserting = [name for (name, _), assertion in zip(stated, meant, strict=True) if assertion]
     chosen = min(asserting, key=lambda name: name.lower() != ASSERTION, default=None)
     return [

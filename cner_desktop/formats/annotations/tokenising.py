@@ -2,11 +2,12 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import pairwise
 
 from cner_model import Document
-from cner_model.annotations.entities import VISIBLE
+from cner_model.annotations.entities import VISIBLE, Range
 from cner_model.text.alignment import aligned
 from cner_model.text.segmentation import i2b2_cuts, sentence_ranges
 
@@ -16,27 +17,29 @@ _LINE = re.compile(f"{VISIBLE}.*")
 _MUST_PART = re.compile(r"(?<=\|)(?=\|)|(?<=-)(?=DOCSTART-)")
 
 
-def token_lines(document: Document) -> list[list[tuple[int, int]]]:
-    """Each sentence's tokens, as offsets. Every span lies on whole tokens of one sentence."""
-    text, spans = document.text, document.entities or ()
+def token_lines(document: Document, unbroken: Iterable[Range] = ()) -> list[list[Range]]:
+    """Each sentence's tokens, as offsets.
+
+    Every fragment lies on whole tokens of one sentence, and no sentence starts within `unbroken`.
+    """
+    text = document.text
+    fragments = [each for entity in document.entities or () for each in entity.fragments]
     if document.tokenised:
         line_starts = [line.start() for line in _LINE.finditer(text)]
     else:
         line_starts = [start for start, _ in sentence_ranges(text)]
     inside_spans = {
         start
-        for span in spans
-        for start in line_starts[
-            bisect_right(line_starts, span.start) : bisect_left(line_starts, span.end)
-        ]
+        for first, last in (*fragments, *unbroken)
+        for start in line_starts[bisect_right(line_starts, first) : bisect_left(line_starts, last)]
     }
     breaks = set(line_starts) - inside_spans
     cuts = sorted(
         (set() if document.tokenised else i2b2_cuts(text))
-        | {edge for span in spans for edge in (span.start, span.end)}
+        | {edge for fragment in fragments for edge in fragment}
         | {found.start() for found in _MUST_PART.finditer(text)}
     )
-    lines: list[list[tuple[int, int]]] = []
+    lines: list[list[Range]] = []
     for word in _WORD.finditer(text):
         if not lines or word.start() in breaks:
             lines.append([])
@@ -45,10 +48,10 @@ def token_lines(document: Document) -> list[list[tuple[int, int]]]:
     return lines
 
 
-def tokenised(document: Document) -> Document:
+def tokenised(document: Document, unbroken: Iterable[Range] = ()) -> Document:
     """A sentence a line, with a space between tokens."""
     text = "".join(
         " ".join(document.text[start:end] for start, end in line) + "\n"
-        for line in token_lines(document)
+        for line in token_lines(document, unbroken)
     )
     return replace(aligned(document, text), tokenised=True)

@@ -27,7 +27,7 @@ SECTIONS = ("entities", "relations", "events", "attributes")
 ASSERTION_NAME = "Assertion"
 # Our comments, each before a list of attributes, which say what brat's syntax cannot.
 FREE_TEXT = "# Free text:"
-NOT_ASSERTIONS = "# Not assertions:"
+AS_SPELT = "# Read as spelt:"
 
 _SECTION = re.compile(r"\[(.*)\]")
 _MACRO = re.compile(r"(<[^<>\s]+>)\s*=(.*)")
@@ -35,12 +35,13 @@ _MACRO_USE = re.compile(r"<[^<>\s]+>")
 # Macros that use each other can double a line with each one.
 _LONGEST_LINE = 200_000
 _LONGEST_FILE = 5_000_000
+_MOST_LINES = 20_000
 
 
 class Conf(NamedTuple):
     scheme: Scheme | None = None
     # Attributes to take as they are, though they look like another tool's assertion.
-    not_assertions: frozenset[str] = frozenset()
+    as_spelt: frozenset[str] = frozenset()
 
 
 class _Entry(NamedTuple):
@@ -62,7 +63,7 @@ def read_conf(source: Source, report: Report) -> Conf:
         return Conf()
     relations = Scheme().widened(Scheme(relations=tuple(_relations(sections["relations"], kinds))))
     types = [each.name for each in relations.relations]
-    free, own = (_listed(lines, comment) for comment in (FREE_TEXT, NOT_ASSERTIONS))
+    free, own = (_listed(lines, comment) for comment in (FREE_TEXT, AS_SPELT))
     attributes = tuple(
         each
         for entry in sections["attributes"]
@@ -87,7 +88,7 @@ def _sections(lines: Iterable[str], source: Source, report: Report) -> dict[str,
         room -= (
             length := len(line) + sum(len(macros.get(m, "")) for m in _MACRO_USE.findall(line))
         )
-        if length > _LONGEST_LINE or room < 0:
+        if length > _LONGEST_LINE or room < 0 or number > _MOST_LINES:
             raise FormatError(f"at line {number}, it grows too large to be a scheme.")
         if heading := _SECTION.fullmatch(bare):
             section = heading[1].strip().lower()
@@ -166,8 +167,8 @@ def _attribute(
 
 def _as_ours(attribute: Attribute, own: frozenset[str]) -> Iterator[Attribute]:
     """The values that are read as an assertion go to that attribute, and the rest stay."""
-    meant = {value: assertion_meant(attribute.name, value) for value in attribute.values}
-    if attribute.name in own or not (attribute.labels and any(meant.values())):
+    meant = {value: assertion_meant(attribute.name, value, own) for value in attribute.values}
+    if not (attribute.labels and any(meant.values())):
         yield attribute
         return
     asserted = Attribute(ASSERTION, tuple(filter(None, meant.values())))

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from cner_desktop.formats.annotations.attributes import assertion_meant
 from cner_desktop.formats.annotations.brat.conf_reading import (
+    AS_SPELT,
     ASSERTION_NAME,
     FILE_NAME,
     FREE_TEXT,
-    NOT_ASSERTIONS,
     SECTIONS,
 )
 from cner_desktop.formats.annotations.brat.lines import USUAL_ROLES, Kind, Line, parsed
@@ -117,11 +117,13 @@ def _attributes(uses: _Uses, scheme: Scheme) -> Iterator[str]:
     own = [
         name
         for name, each in declared.items()
-        if each.name != ASSERTION
-        and each.labels
-        and any(assertion_meant(name, value) for value in each.values)
+        if each.labels
+        and any(
+            assertion_meant(name, value) != assertion_meant(name, value, [name])
+            for value in (uses.values[name] if each.free_text else _spelt(each.values))
+        )
     ]
-    for comment, names in ((FREE_TEXT, free), (NOT_ASSERTIONS, own)):
+    for comment, names in ((FREE_TEXT, free), (AS_SPELT, own)):
         if names:
             yield " ".join([comment, *names])
     for name, takers in uses.takers.items():

@@ -43,17 +43,17 @@ def _labelled(note: Document, source: Source, conf: Conf, report: Report) -> Doc
         report.notice(f"{kind} kept only to be written back as brat", source, count=count)
     return replace(
         note,
-        entities=tuple(_entities(standoff, conf.not_assertions)),
+        entities=tuple(_entities(standoff, conf.as_spelt)),
         relations=tuple(_relations(standoff)),
         kept={KEPT_AS: content} if content else {},
         scheme=conf.scheme,
     )
 
 
-def _entities(standoff: Standoff, not_assertions: Collection[str]) -> Iterator[Entity]:
+def _entities(standoff: Standoff, as_spelt: Collection[str]) -> Iterator[Entity]:
     for group in standoff.spans.values():
         stated = [(line.type, line.value) for line in group.attributes]
-        attributes = _first_values(as_ours(stated, not_assertions))
+        attributes = _first_values(as_ours(stated, as_spelt))
         codes = tuple(line.code for line in group.codes)
         for line in group.lines:
             yield standoff.stated[line.id]._replace(attributes=attributes, codes=codes)

@@ -90,7 +90,12 @@ class _Writer:
         self._names[entity.key] = name
         stated = [(line.type, line.value) for line in group.attributes]
         wanted = {underscored(key): value for key, value in entity.attributes.items()}
-        own = {key for key, value in stated if _is_same(wanted.get(key, ""), value or FLAG)}
+        # Whatever the entity has just as a line spells it was not read as another tool's assertion.
+        own = {
+            key
+            for key, value in stated
+            if _is_same(wanted.get(ASSERTION if key == ASSERTION_NAME else key, ""), value or FLAG)
+        }
         self._write_attributes(entity.attributes, name, group.attributes, as_ours(stated, own))
         self._write_codes(entity.codes, name, group.codes)
 

@@ -1,4 +1,4 @@
-"""i2b2/VA 2010: a tokenised .txt, with concepts in a .con and assertions in an .ast.
+"""i2b2/VA 2010: a tokenised .txt, with concepts in .con, assertions in .ast and relations in .rel.
 
 A position is LINE:TOKEN. Lines count from 1, tokens from 0, and the end token is included.
 """
@@ -6,27 +6,35 @@ A position is LINE:TOKEN. Lines count from 1, tokens from 0, and the end token i
 from pathlib import Path
 
 from cner_desktop.formats.annotations.i2b2.reading import read
+from cner_desktop.formats.annotations.i2b2.relations import KEPT_AS
 from cner_desktop.formats.annotations.i2b2.writing import render
 from cner_desktop.formats.base import FilesPerNote, Format
-from cner_desktop.formats.losses import Detail
+from cner_desktop.formats.losses import Detail, all_but
 
-_SUFFIXES = (".txt", ".con", ".ast")
+_SUFFIXES = (".txt", ".con", ".ast", ".rel")
 
 
 def _partners(path: Path) -> list[Path]:
     if path.suffix.lower() not in _SUFFIXES[1:]:
         return []
     beside = [path.with_suffix(suffix) for suffix in _SUFFIXES]
-    in_release = path.absolute().parent.parent / "txt" / beside[0].name
-    return beside if beside[0].exists() else [*beside, in_release]
+    if beside[0].exists():
+        return beside
+    release = path.absolute().parent.parent
+    # A .rel gives no types, so it cannot be read without its concepts.
+    folders = ("concept", "concepts") if path.suffix.lower() == ".rel" else ()
+    concepts = (release / folder / beside[1].name for folder in folders)
+    return [*beside, release / "txt" / beside[0].name, *concepts]
 
 
 FORMAT = Format(
-    name="i2b2",
+    name=KEPT_AS,
     title="i2b2 concept files",
-    patterns=("*.con", "*.ast", "*.txt"),
+    patterns=("*.con", "*.ast", "*.rel", "*.txt"),
     read=read,
     partners=_partners,
     writer=FilesPerNote(_SUFFIXES, render),
-    loses=(Detail.SCORE, Detail.ANNOTATOR, Detail.PATIENT, Detail.METADATA),
+    loses=all_but(Detail.ASSERTION, Detail.RELATION),
+    # Only the order in which lines gave their ends is kept, and that means nothing.
+    only_kept=lambda kept, text: {},
 )

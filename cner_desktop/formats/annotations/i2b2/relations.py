@@ -1,0 +1,30 @@
+"""What a .rel line means. It gives two places, in either order, and not their concepts' types."""
+
+from collections.abc import Sequence
+from itertools import product
+
+from cner_model import Entity
+from cner_model.annotations.built_in import I2B2
+from cner_model.annotations.entities import Relation
+
+# The key of `Document.kept` that lists the relations whose lines gave their target first.
+KEPT_AS = "i2b2"
+
+
+def readings(type: str, firsts: Sequence[Entity], seconds: Sequence[Entity]) -> list[Relation]:
+    """What a line means, given the concepts at each of its places. Several, if that is unclear.
+
+    One of the eight runs from its treatment or test, or else from the earlier problem.
+    """
+    ours = [[each for each in end if each.label in I2B2.label_names] for end in (firsts, seconds)]
+    either_way = (Relation(type, *ends) for ends in (*product(*ours), *product(*ours[::-1])))
+    fitting: dict[frozenset[Entity], Relation] = {}
+    for each in sorted(filter(I2B2.permits, either_way), key=lambda each: each.key):
+        fitting.setdefault(frozenset((each.source, each.target)), each)
+    as_stated = (Relation(type, *ends) for ends in product(firsts[:2], seconds[:2]))
+    return list(fitting.values() or as_stated)
+
+
+def kept_line(relation: Relation) -> str:
+    source, target = relation.source, relation.target
+    return f"{source.start}-{source.end} {target.start}-{target.end} {relation.type}"
