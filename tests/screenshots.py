@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from PySide6.QtWidgets import QApplication
 
 from cner_desktop.project.project import Project
-from cner_desktop.ui.application import start
+from cner_desktop.ui.shell.launch import start
 from cner_resources import fictional_notes, is_validation_note
 from tests.benchmarks.common import ROOT, notes_in
 from tests.project.helpers import add

@@ -45,7 +45,7 @@ def _launch(project: Path | None, *, demo: bool) -> None:
     if advice := missing_qt_libraries():
         raise CnerError(advice)
     try:
-        from cner_desktop.ui.application import run_window
+        from cner_desktop.ui.shell.launch import run_window
     except ImportError as error:
         raise CnerError(f"Qt cannot start: {error}. `cner doctor` names the fix.") from error
     sys.exit(run_window(project, demo=demo))

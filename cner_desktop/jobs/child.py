@@ -48,7 +48,7 @@ class Failed:
 
 
 class Job:
-    """None of its methods waits for the child. The last message is a `Done` or a `Failed`."""
+    """It waits for the child only if asked to. The last message is a `Done` or a `Failed`."""
 
     def __init__(self, work: str, *arguments: Any) -> None:
         """`work` is "module:function", so that the caller need not import what it needs."""
@@ -71,11 +71,11 @@ class Job:
     def send(self, message: Any) -> None:
         self._outgoing.put(message)
 
-    def messages(self) -> Iterator[Any]:
-        """Those that have arrived."""
+    def messages(self, *, wait_seconds: float = 0) -> Iterator[Any]:
+        """Those that have arrived, or that do within so long of the last."""
         with suppress(Empty):
             while not self._stopped.is_set():
-                yield self._incoming.get_nowait()
+                yield self._incoming.get(timeout=wait_seconds)
 
     def stop(self) -> None:
         self._stopped.set()

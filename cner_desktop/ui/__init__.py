@@ -1,1 +1,1 @@
-"""The window. Only this package imports Qt."""
+"""The window, which draws `cner_desktop.app` and sends it commands. The only Qt."""

@@ -27,29 +27,33 @@ def in_the_window(path):
 
     from cner_desktop.project.preferences import Preferences
     from cner_desktop.project.review.search import search
-    from cner_desktop.ui import opening
-    from cner_desktop.ui.window import MainWindow
+    from cner_desktop.ui.shell.window import MainWindow
+    from tests.ui.driver import named, pick
 
     application = QApplication.instance() or QApplication([])
     window = MainWindow(Preferences(name="ana"))
     window.show()
+    app = window.application
 
     def time(name, work, target="≤ 200 ms"):
         spent = seconds_for(lambda: (work(), application.processEvents()))
         show(f"100,000 notes: {name}", f"{1000 * spent:.0f} ms", target)
 
-    time("open", lambda: opening.open_project(window, path), "≤ 1 s")
-    notes, panel = window.workspace.notes, window.workspace.search
-    time("filter by status", lambda: notes.shown.setCurrentText("Unfinished"))
-    time("filter by metadata", lambda: (notes.words.setText("ward: ward 7"), notes.reload()))
-    time("clear the filter", lambda: (notes.words.clear(), notes.reload()))
-    time("next note", window.menus["next-note"].trigger)
-    window.session.set_blind(True)
-    time("finish and go on", window.menus["finish"].trigger)
+    def filter_by(words):
+        app.workspace.notes.filter_by_words(words)
+        app.workspace.notes.reload()
+
+    time("open", lambda: app.open_project(path), "≤ 1 s")
+    time("filter by status", lambda: pick(window, "Status", "Unfinished"))
+    time("filter by metadata", lambda: filter_by("ward: ward 7"))
+    time("clear the filter", lambda: filter_by(""))
+    time("next note", window.commands["next-note"].trigger)
+    app.session.set_blind(True)
+    time("finish and go on", window.commands["finish"].trigger)
+    hits = named(window, "Places found")
     for typed in ("pain", "Visit 99999", "zebra"):
         time(
-            f"search for {typed!r}",
-            lambda t=typed: panel.hits.show_hits(search(window.session.project, t)),
+            f"search for {typed!r}", lambda t=typed: hits.show_hits(search(app.session.project, t))
         )
     time("close, with a backup", window.close, "")
 

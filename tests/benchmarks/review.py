@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication
 
 from cner_desktop.project.preferences import Preferences
 from cner_desktop.project.project import Project
-from cner_desktop.ui.application import start
+from cner_desktop.ui.shell.launch import start
 from tests.benchmarks.common import CNER, SCORE, cost_of, notes_in, seconds_for, show
 from tests.benchmarks.reviewers import by_keyboard, by_mouse
 from tests.project.helpers import add

@@ -4,8 +4,8 @@ A key with its modifiers, a click, a drag or a turn of the wheel is one action. 
 bring every line of the note into view, and finish it with the dialog's one key.
 """
 
-from PySide6.QtCore import QEvent, QPoint, QPointF, QSignalBlocker, Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence, QWheelEvent
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
 from cner_model.annotations.entities import keep_longest
@@ -14,21 +14,21 @@ from tests.ui.driver import MIDDLE, PLAIN, SHIFT
 
 class Reviewer:
     def __init__(self, user, note):
-        assert user.session.note.name == note.id
+        assert user.note.name == note.id
         self.user, self.view, self.actions = user, user.view, 0
-        labels = user.session.labels
+        labels = user.project.labels()
         self.keys = {label.id: label.key for label in labels}
-        self.gold = {(s.start, s.end, labels.named(s.label).id): s for s in note.entities}
+        self.gold = {(s.start, s.end, labels.named(s.label).id, ()): s for s in note.entities}
         assert len(keep_longest(note.entities)) == len(note.entities)
 
     def press(self, *keys):
         self.user.press(*keys)
         self.actions += len(keys)
-        assert self.actions < 100 * (len(self.gold) + 10), f"Stuck in {self.user.session.note.name}"
+        assert self.actions < 100 * (len(self.gold) + 10), f"Stuck in {self.user.note.name}"
 
     def next_fault(self):
         """The first gold span that is missing or span that is wrong, as a key and a mark."""
-        marks = self.view.index.marks
+        marks = self.user.marks
         keys = {mark.key for mark in marks}
         missing = min(self.gold.keys() - keys, default=None)
         wrong = next((m for m in marks if m.key not in self.gold or self.misasserts(m)), None)
@@ -46,7 +46,7 @@ class Reviewer:
         self.press("P" if mark.assertion == "absent" else "N")
 
     def finish(self):
-        if self.user.session.open_suggestions:
+        if self.user.spans(confirmed=False):
             self.user.will_answer("Accept all")
             self.actions += 1
         self.press("Ctrl+Return")
@@ -76,20 +76,20 @@ class MouseReviewer(Reviewer):
         self.actions += 1
 
     def mend(self, key, mark):
-        user, view = self.user, self.view
+        user = self.user
         self.bring(*(key or mark)[:2])
         if key is None:
             if mark.key not in self.gold:
                 return self.act(user.click, mark[:2], MIDDLE)
-            while view.selected != mark:
+            while user.selected_mark != mark:
                 self.act(user.click, mark[:2])
             return self.mend_assertion(mark)
-        start, end, label = key
-        held = PLAIN if view.words.snapped(start, end) == (start, end) else SHIFT
+        start, end, label, _ = key
+        held = PLAIN if user.words.snapped(start, end) == (start, end) else SHIFT
         if mark and mark.label == label and (mark.start == start or mark.end == end):
             side = "right" if mark.start == start else "left"
             self.act(user.drag, user.point(*mark[:2], side), user.point(start, end, side), held)
-            if view.selected and view.selected.key == key:
+            if user.selected_mark and user.selected_mark.key == key:
                 return None
             # Two edges met there, and the drag took the other.
             self.press("Ctrl+Z")
@@ -101,12 +101,16 @@ class MouseReviewer(Reviewer):
 
     def select(self, start, end, held):
         """From inside the words, clear of any edge that a drag would take hold of."""
-        user, view = self.user, self.view
+        user = self.user
         first, last = user.point(start, end, "left"), user.point(start, end, "right")
         inward = QPoint(6 if held == PLAIN and end - start > 1 else 0, 0)
         self.act(user.drag, first + inward, last, held)
-        if view.selected_text != (start, end):
-            if view.selected and view.selected.is_confirmed and view.selected.key not in self.gold:
+        if user.selected_words != (start, end):
+            if (
+                user.selected_mark
+                and user.selected_mark.is_confirmed
+                and user.selected_mark.key not in self.gold
+            ):
                 self.press("Ctrl+Z")
             KeyboardReviewer.select(self, start, end)
 
@@ -123,62 +127,65 @@ class KeyboardReviewer(Reviewer):
     def reach(self, start):
         """By the fewest presses, found by trying the keys and putting the selection back."""
         view, user = self.view, self.user
-        scrolled, origin = view.verticalScrollBar().value(), (view.selected, view.selected_text)
+        scrolled, origin = (
+            view.verticalScrollBar().value(),
+            (user.selected_mark, user.selected_words),
+        )
 
         def put(state):
             view.verticalScrollBar().setValue(scrolled)
-            view.select(state[0], scroll=False) if state[0] else view.select_text(state[1])
+            user.select(*state)
 
         def distance():
-            here = view.selection[0] if view.selection else -1
-            return len(view.words.within(*sorted((max(here, 0), start)))) + (here < 0)
+            here = user.selection[0] if user.selection else -1
+            return len(user.words.within(*sorted((max(here, 0), start)))) + (here < 0)
 
-        while distance() and not (view.selection and view.selection[0] == start):
+        while distance() and not (user.selection and user.selection[0] == start):
             tried = {}
             for key in ("Right", "Left", "Tab", "Down", "Up", "Ctrl+Down", "End", "Home", "D"):
-                # Straight to the widget and unheard by the panels, as a trial needs no repaint.
-                with QSignalBlocker(view):
-                    if key in ("Tab", "D"):
-                        user.choose("next-span" if key == "Tab" else "next-doubtful")
-                    else:
-                        chord = QKeySequence(key)[0]
-                        held = chord.key(), chord.keyboardModifiers()
-                        view.keyPressEvent(QKeyEvent(QEvent.Type.KeyPress, *held))
-                    tried[key] = distance()
-                    put(origin)
+                # Past the event loop, as a trial needs no repaint.
+                if key in ("Tab", "D"):
+                    user.choose("next-span" if key == "Tab" else "next-doubtful")
+                else:
+                    view.keyPressEvent(QKeyEvent(QEvent.Type.KeyPress, *user.chord(key)))
+                tried[key] = distance()
+                put(origin)
             self.press(min(tried, key=tried.get))
-            if distance() == 1 and view.selection[0] < start < view.selection[1]:
+            if distance() == 1 and user.selection[0] < start < user.selection[1]:
                 break
-            scrolled, origin = view.verticalScrollBar().value(), (view.selected, view.selected_text)
+            scrolled, origin = (
+                view.verticalScrollBar().value(),
+                (user.selected_mark, user.selected_words),
+            )
 
     def select(self, start, end):
-        view = self.view
-        word = view.words.after(start)
+        user = self.user
+        word = user.words.after(start)
         KeyboardReviewer.reach(self, word[0])
-        if view.selected_text != word:
+        if user.selected_words != word:
             self.press("Left", "Right")
-            while view.selected_text != word:
-                self.press("Left" if view.selection[0] > word[0] else "Right")
+            while user.selected_words != word:
+                self.press("Left" if user.selection[0] > word[0] else "Right")
         if word[0] < start or end < word[1]:
             self.press(*["Ctrl+Right"] * (start - word[0] + 1))
-        while view.selection[1] < end:
-            fits = view.words.after(view.selection[1])[1] <= end
+        while user.selection[1] < end:
+            fits = user.words.after(user.selection[1])[1] <= end
             self.press("Shift+Right" if fits else "Ctrl+Shift+Right")
 
     def pick(self, mark):
         self.reach(mark.start)
-        if self.view.selected is None and self.user.workspace.reviewer.target == mark:
+        if self.user.selected_mark is None and self.user.target == mark:
             return
-        while self.view.selected != mark:
-            self.press("Tab" if self.view.selection[0] <= mark.start else "Shift+Tab")
+        while self.user.selected_mark != mark:
+            self.press("Tab" if self.user.selection[0] <= mark.start else "Shift+Tab")
 
     def mend(self, key, mark):
         self.bring(*(key or mark)[:2])
-        words = self.view.words
+        words = self.user.words
         if key is None:
             self.pick(mark)
             return self.mend_assertion(mark) if mark.key in self.gold else self.press("X")
-        start, end, label = key
+        start, end, label, _ = key
         if mark is None or any(words.snapped(*each[:2]) != each[:2] for each in (key, mark)):
             self.select(start, end)
             return self.press(self.keys[label])
@@ -195,10 +202,10 @@ class KeyboardReviewer(Reviewer):
 def reviewed(reviewer):
     for _ in range(10 * len(reviewer.gold) + 100):
         if (fault := reviewer.next_fault()) == (None, None):
-            reviewer.bring(*reviewer.view.words.before(len(reviewer.view.text)))
+            reviewer.bring(*reviewer.user.words.before(len(reviewer.user.text)))
             return reviewer.finish()
         reviewer.mend(*fault)
-    raise AssertionError(f"Stuck at {fault} of {reviewer.user.session.note.name}")
+    raise AssertionError(f"Stuck at {fault} of {reviewer.user.note.name}")
 
 
 def by_mouse(user, note):

@@ -18,7 +18,7 @@ LOOP = """
 import socket, subprocess, sys, time
 from pathlib import Path
 from PySide6.QtWidgets import QApplication
-from cner_desktop.ui.application import start
+from cner_desktop.ui.shell.launch import start
 
 def tries():
     names, values = (line.split() for line in Path("/proc/net/snmp").read_text().splitlines()[:2])
@@ -28,11 +28,11 @@ for command in sys.argv[1:]:
     subprocess.run([sys.executable, "-m", "cner_desktop", *command.split()])
 application = QApplication([])
 window = start(application, Path("own/p.cner"))
-window.take_files([Path("own/late.txt")])
-while window.session.note.name != "late" or not window.session.index.marks:
+window.application.take_files([Path("own/late.txt")])
+while window.application.session.note.name != "late" or not window.application.session.index.marks:
     application.processEvents()
     time.sleep(0.01)
-    window.menus["next-note"].trigger()
+    window.commands["next-note"].trigger()
 window.close()
 before = tries()
 socket.socket().connect_ex(("192.0.2.1", 9))

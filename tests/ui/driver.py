@@ -27,10 +27,9 @@ from PySide6.QtWidgets import (
 )
 
 from cner_desktop.project.preferences import Preferences
-from cner_desktop.ui import opening
-from cner_desktop.ui.background import _Busy
-from cner_desktop.ui.window import MainWindow
-from cner_model import Document, Span
+from cner_desktop.ui.shell.scheduler import BusyDialog
+from cner_desktop.ui.shell.window import MainWindow
+from cner_model import Document, Entity
 
 LEFT, MIDDLE, RIGHT = (
     Qt.MouseButton.LeftButton,
@@ -46,8 +45,8 @@ def note(id, marked, *, score=0.9):
     for plain, words, label in re.findall(r"([^\[]*)(?:\[([^|]+)\|(\w+)\])?", marked):
         text += plain + words
         if words:
-            assertion = "present" if label == "problem" else None
-            spans.append(Span(len(text) - len(words), len(text), label, assertion, score))
+            held = {"assertion": "present"} if label == "problem" else {}
+            spans.append(Entity(len(text) - len(words), len(text), label, held, score=score))
     return Document(id, text, tuple(spans), finished=score is None)
 
 
@@ -106,6 +105,7 @@ def select_row(owner, name, row):
 class Driver:
     def __init__(self, window=None):
         self.window = window = window or MainWindow(Preferences(name="ana"))
+        self._app = window.application
         # What each dialog that was answered said.
         self.heard = []
         self._answers = deque()
@@ -122,7 +122,7 @@ class Driver:
 
     def leave(self):
         self._watch.stop()
-        self.window.close_project()
+        self._app.close_project()
         self.window.close()
         self.window.deleteLater()
         QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
@@ -133,27 +133,31 @@ class Driver:
 
     @property
     def preferences(self):
-        return self.window.preferences
+        return self._app.preferences
 
     @property
     def project(self):
-        return self.window.session.project
+        return self._app.session.project
 
     @property
     def note(self):
-        return self.window.session.review if self.window.has_project else None
+        return self._app.session.review if self._app.has_project else None
+
+    @property
+    def actions(self):
+        return list(self.window.commands.records.values())
 
     @property
     def is_blind(self):
-        return self.window.menus["blind"].isChecked()
+        return self.window.commands["blind"].isChecked()
 
     @property
     def is_adjudicating(self):
-        return self.window.session.is_adjudicating
+        return self._app.session.is_adjudicating
 
     @property
     def view(self):
-        return self.window.workspace.editor.view
+        return self._app.workspace.selection.viewport
 
     @property
     def text(self):
@@ -161,20 +165,29 @@ class Driver:
 
     @property
     def words(self):
-        return self.view.words
+        return self._app.workspace.selection.words
 
     @property
     def marks(self):
-        return self.view.index.marks
+        return self._app.session.index.marks
 
     @property
     def selection(self):
         """The edges of the selected span or words."""
-        return self.view.selection
+        return self._app.workspace.selection.edges
 
     @property
     def selected_mark(self):
-        return self.view.selected
+        return self._app.workspace.selection.entity
+
+    @property
+    def selected_words(self):
+        return self._app.workspace.selection.text
+
+    @property
+    def target(self):
+        """The span that a key would act on."""
+        return self._app.workspace.reviewer.target
 
     @property
     def selected(self):
@@ -200,17 +213,17 @@ class Driver:
 
     @property
     def label_bar(self):
-        return self.window.workspace.editor.labels
+        return named(self.window, "Label bar")
 
     @property
     def label_picker(self):
-        return self.window.workspace.editor.picker
+        return named(self.window, "Label picker")
 
     def sees(self, words):
         return words in words_in(self.window)
 
     def span(self, mark):
-        return self.text[mark.start : mark.end], self.window.session.labels[mark.label_id].name
+        return mark.words(self.text), self._app.session.labels[mark.label].name
 
     def spans(self, *, confirmed=None):
         return [self.span(mark) for mark in self.marks if confirmed in (None, mark.is_confirmed)]
@@ -275,7 +288,7 @@ class Driver:
         self._jobs()[job].watcher.patience_seconds = 0.2
 
     def _jobs(self):
-        workspace = self.window.workspace
+        workspace = self._app.workspace
         return {
             "importing": workspace.intake,
             "suggesting": workspace.suggester,
@@ -285,15 +298,20 @@ class Driver:
     # What a user does.
 
     def open(self, path):
-        opening.open_project(self.window, path)
+        self._app.open_project(path)
 
     def work_on(self, project):
         """The window takes the project over."""
-        self.window.show_project(project)
+        self._app.work_on(project)
         self.focus_text()
 
+    def select(self, mark, words=None):
+        """One of the marks, or else these edges. It does not scroll."""
+        selection = self._app.workspace.selection
+        selection.select(mark, scroll=False) if mark else selection.select_text(words)
+
     def select_words(self, start, end):
-        self.view.select_text((start, end))
+        self._app.workspace.selection.select_text((start, end))
 
     def scroll_to(self, offset):
         self.view.scroll_to_top(offset)
@@ -325,7 +343,7 @@ class Driver:
         QApplication.processEvents()
 
     def choose(self, action_id):
-        action = self.window.menus[action_id]
+        action = self.window.commands[action_id]
         assert action.isEnabled()
         action.trigger()
         self._raise_troubles()
@@ -385,7 +403,7 @@ class Driver:
 
     def _look_for_dialog(self):
         dialog = QApplication.activeModalWidget()
-        if not (dialog is None or isinstance(dialog, _Busy) or dialog in self._answered):
+        if not (dialog is None or isinstance(dialog, BusyDialog) or dialog in self._answered):
             self._answered.append(dialog)
             # From a timer of its own, so that this one can see a dialog that the answer opens.
             QTimer.singleShot(0, lambda: self._answer(dialog))

@@ -7,7 +7,7 @@ from sqlalchemy import select
 from cner_desktop.project.project import Project
 from cner_desktop.project.review.review import Review, Status
 from cner_desktop.project.storage import tables
-from cner_model import Document, Span
+from cner_model import Document, Entity
 from tests.ui.driver import (
     MIDDLE,
     SHIFT,
@@ -151,7 +151,7 @@ def test_bulk_accepts_are_recorded_as_such_and_undone_as_one(reviewing):
 
 
 def test_accepting_above_a_score(reviewing):
-    spans = Span(0, 5, "problem", None, 0.95), Span(6, 11, "problem", None, 0.6)
+    spans = Entity(0, 5, "problem", score=0.95), Entity(6, 11, "problem", score=0.6)
     user = reviewing(Document("n", "fever cough", spans))
     user.press("D")
     assert user.selected == "cough"
@@ -262,7 +262,7 @@ def test_a_long_note_shows_each_edit_in_place_and_refuses_duplicates(reviewing):
 def test_overlaps_can_each_be_picked_and_shift_nothing(reviewing):
     """Peers' case 13."""
     text = "left knee pain and rash"
-    user = reviewing(Document("n", text, (Span(0, 14, "problem"), Span(5, 14, "problem"))))
+    user = reviewing(Document("n", text, (Entity(0, 14, "problem"), Entity(5, 14, "problem"))))
     picked = []
     for _ in range(2):
         user.click(user.edges("knee"))
@@ -279,7 +279,9 @@ def test_overlaps_can_each_be_picked_and_shift_nothing(reviewing):
 def test_repainting_only_what_changed_leaves_the_same_picture(reviewing):
     text = "Left knee pain and rash after ECG, so aspirin was given for a week. " * 12
     ranges = (0, 14), (5, 14), (19, 23), (30, 33), (38, 140), (73, 82), (150, 160)
-    spans = tuple(Span(start, end, "problem", "present", 0.5) for start, end in ranges)
+    spans = tuple(
+        Entity(start, end, "problem", {"assertion": "present"}, score=0.5) for start, end in ranges
+    )
     user = reviewing(Document("n", text, spans))
     last = user.picture_of_text()
     for key in ("Tab", "Space", "Tab", "N", "2", "R", "Tab", "Tab", "X", "Ctrl+Z", "Right", "3"):

@@ -9,9 +9,9 @@ from cner_desktop.formats import WRITABLE, Report, read_documents, write_documen
 from cner_desktop.project.corpus.documents import export_documents
 from cner_desktop.project.project import Project
 from cner_desktop.project.storage.backups import list_backups
-from cner_desktop.ui.application import _Hook
+from cner_desktop.ui.shell.launch import _Hook
 from cner_model import Document
-from cner_model.text.alignment import spans_in
+from cner_model.text.alignment import aligned
 from tests.project.helpers import add
 from tests.strategies import documents
 from tests.ui.driver import note
@@ -27,7 +27,7 @@ def test_any_text_and_spans_pass_through_project_widget_and_export(user, tmp_pat
         project = Project.create(folder / "p.cner", "ana")
         add(project, Document("n", original.text, ()))
         user.work_on(project)
-        for span in original.spans:
+        for span in original.entities:
             user.select_words(span.start, span.end)
             if all(mark[:2] != (span.start, span.end) for mark in user.marks):
                 user.press("2")
@@ -37,11 +37,11 @@ def test_any_text_and_spans_pass_through_project_widget_and_export(user, tmp_pat
             letters = (filter(str.isalnum, each) for each in (shown, user.selected))
             assert list(next(letters)) == list(next(letters))
         user.press("Ctrl+Return")
-        wanted = sorted({(span.start, span.end) for span in original.spans})
+        wanted = sorted({(span.start, span.end) for span in original.entities})
         for name, out in (("jsonl", folder / "out.jsonl"), ("i2b2", folder / "out")):
             write_documents(export_documents(project, Report()), out, WRITABLE[name], Report())
             (back,) = read_documents([out], Report())
-            assert [span.key[:2] for span in spans_in(original.text, back)] == wanted
+            assert [span.key[:2] for span in aligned(back, original.text).entities] == wanted
             assert name == "i2b2" or back.text == original.text
 
     check()

@@ -5,9 +5,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractItemView, QComboBox, QLineEdit, QTextEdit
 
 from cner_desktop.project.review.notes import comments_on
-from cner_desktop.ui.menus import ACTIONS
-from cner_desktop.ui.theme import DARK, LIGHT, current_colours
-from cner_model import Document, Span
+from cner_desktop.ui.widgets.theme import DARK, LIGHT, current_colours
+from cner_model import Document, Entity
 from tests.ui.driver import (
     click_button,
     named,
@@ -56,7 +55,7 @@ def test_a_note_leaves_a_filtered_list_and_comes_back_to_its_place(reviewing):
 
 def test_the_span_panel_sorts_filters_and_sets_the_order_of_review(reviewing):
     scores = {"fever": 0.9, "cough": 0.5, "chill": 0.7}
-    spans = [Span(6 * n, 6 * n + 5, "problem", None, s) for n, s in enumerate(scores.values())]
+    spans = [Entity(6 * n, 6 * n + 5, "problem", score=s) for n, s in enumerate(scores.values())]
     user = reviewing(Document("n", " ".join(scores), tuple(spans)))
     table = named(user.window, "Spans")
     table.horizontalHeader().setSortIndicator(3, Qt.SortOrder.AscendingOrder)
@@ -182,12 +181,14 @@ def test_zoom_and_theme_are_kept(reviewing):
 
 
 def test_no_two_actions_share_a_key_and_the_sheet_lists_them(reviewing):
-    keys = [key for action in ACTIONS for key in action.keys]
-    assert len(keys) == len(set(keys))
     user = reviewing(*NOTES)
+    keys = [key for action in user.actions for key in action.keys]
+    assert len(keys) == len(set(keys))
     user.press("F1")
     sheet = words_in(user.dialog("Shortcuts"))
-    assert all(a.title.replace("&", "").rstrip("…") in sheet for a in ACTIONS if a.keys)
+    assert all(
+        a.title.replace("&", "").rstrip("…") in sheet for a in user.actions if a.keys and a.menu
+    )
 
 
 def test_the_guide_is_a_key_away_and_shows_markup_as_text(reviewing):

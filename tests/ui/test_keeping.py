@@ -14,7 +14,7 @@ from cner_desktop.project.review.review import Review
 from cner_desktop.project.scheme import labels
 from cner_desktop.project.storage.backups import list_backups
 from cner_desktop.project.team.handing_out import hand_out
-from cner_model import Document, Span
+from cner_model import Document, Entity
 from tests.project.helpers import add, finish_with, label_id, marked, merge
 from tests.ui.driver import (
     LEFT,
@@ -113,7 +113,7 @@ def test_undo_says_that_an_import_stops_it(reviewing):
     user = reviewing(Document("n", "Has a rash"))
     user.wait_for_jobs()
     user.choose("flag")
-    add(user.project, Document("n", "Has a rash", (Span(6, 10, "problem"),)))
+    add(user.project, Document("n", "Has a rash", (Entity(6, 10, "problem"),)))
     user.press("Ctrl+Z")
     assert (user.note.status, user.remark) == (
         "finished",

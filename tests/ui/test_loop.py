@@ -11,7 +11,7 @@ from cner_desktop.project.corpus.models import current_model, import_model, list
 from cner_desktop.project.review import corrections
 from cner_desktop.project.review.notes import note_ids
 from cner_desktop.project.review.review import Review
-from cner_model import Document, Span
+from cner_model import Document, Entity
 from tests.ui.driver import (
     click_button,
     named,
@@ -50,7 +50,7 @@ def test_the_whole_loop_with_a_new_label(user, tmp_path):
     user.drop(folder)
     user.wait_for(lambda: user.note)
     user.wait_for_jobs()
-    project, first_model = user.project, user.note.suggestions[0].model_id
+    project, first_model = user.project, user.note.suggestions[0].model
     assert user.spans()[:2] == [("chest pain", "problem"), ("heparin", "treatment")]
     assert user.assertions()[0] == "absent"
 
@@ -78,7 +78,7 @@ def test_the_whole_loop_with_a_new_label(user, tmp_path):
     assert current_model(project).name == "Bundled model"
     click_button(dialog, "Use the new model")
     user.wait_for_jobs()
-    assert user.note.suggestions[0].model_id != first_model
+    assert user.note.suggestions[0].model != first_model
     assert user.spans()[:2] == [("heparin", "test"), ("soy", "allergen")]
 
     user.will_answer("Export", tmp_path / "out", "OK")
@@ -264,12 +264,12 @@ def test_an_export_over_files_is_asked_about(reviewing, tmp_path):
     user.wait_for_dialogs()
     assert "Wrote 2 notes" in user.heard[-1]
     assert "Unfinished notes left out: 1" in user.heard[-1]
-    assert [len(each.spans) for each in read_documents([out], Report())] == [1, 0]
+    assert [len(each.entities) for each in read_documents([out], Report())] == [1, 0]
 
 
 def test_every_edit_made_during_an_import_and_a_suggestion_run_persists(reviewing, tmp_path):
     """Peers' case 11."""
-    spans = tuple(Span(5 * n, 5 * n + 4, "problem", None, 0.9) for n in range(100))
+    spans = tuple(Entity(5 * n, 5 * n + 4, "problem", score=0.9) for n in range(100))
     user = reviewing(Document("open", "rash " * 100, spans))
     lines = (json.dumps({"id": f"n{n}", "text": f"Fever on day {n}. " * 20}) for n in range(5000))
     (tmp_path / "many.jsonl").write_text("\n".join(lines))
@@ -303,7 +303,7 @@ def test_the_demo_opens_and_suggests_without_torch_in_the_window():
     script = """
 import sys
 from PySide6.QtWidgets import QApplication
-from cner_desktop.ui.application import start
+from cner_desktop.ui.shell.launch import start
 from tests.ui.driver import Driver
 user = Driver(start(QApplication([]), None, demo=True))
 user.wait_for(user.spans)

@@ -2,7 +2,7 @@ import csv
 import json
 
 from cner_desktop.project.project import Project
-from cner_model import Document, Span
+from cner_model import Document, Entity
 from tests.project.helpers import add
 from tests.ui.driver import (
     click_button,
@@ -89,7 +89,7 @@ def test_three_annotators_from_dealing_to_training(reviewing, cner, tiny_model, 
 def test_adjudication_names_each_version_and_can_be_undone(reviewing):
     user = reviewing(note("n", "No [fever|problem] or [rash|problem]", score=None))
     other = note("n", "No [fever|problem] or rash", score=None)
-    absent = Span(3, 8, "problem", "absent")
+    absent = Entity(3, 8, "problem", {"assertion": "absent"})
     add(user.project, Document("n", other.text, (absent,)), annotator="ben")
     user.choose("adjudicate")
     user.wait_for(lambda: user.is_adjudicating)

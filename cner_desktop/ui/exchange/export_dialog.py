@@ -1,6 +1,7 @@
 """What to export, in which format, and for a table of concepts, which of them."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
+from typing import Any
 
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -8,103 +9,138 @@ from PySide6.QtWidgets import (
     QGridLayout,
     QLayout,
     QRadioButton,
+    QScrollArea,
     QSpinBox,
     QWidget,
 )
 
+from cner_desktop.app.exporting import export
+from cner_desktop.app.session import Session
+from cner_desktop.app.workspace import Workspace
 from cner_desktop.formats import DEFAULT_FORMAT, WRITABLE, Format
 from cner_desktop.formats.reports import concept_table
 from cner_desktop.formats.reports.concepts import ConceptFilter
 from cner_desktop.project.people import is_team
 from cner_desktop.project.review.notes import status_counts
 from cner_desktop.project.review.review import Status
-from cner_desktop.ui.note.looks import assertion_title
-from cner_desktop.ui.session import Session
-from cner_desktop.ui.widgets import Dialog, choice, column, label, literal, row
-from cner_model.annotations.built_in import ASSERTIONS
-from cner_model.annotations.entities import ASSERTION
+from cner_desktop.ui.widgets.controls import choice, label, literal, named
+from cner_desktop.ui.widgets.dialog import Dialog
+from cner_desktop.ui.widgets.layouts import column, row
 
 _FILTERED = (concept_table.CSV, concept_table.XLSX)
 _TICKS_A_LINE = 3
+# In pixels. More ticks than fit in this are scrolled.
+_TALLEST_TICKS = 260
 
 
-class ExportDialog(Dialog):
+def export_notes(parent: QWidget, workspace: Workspace) -> None:
+    dialog = _ExportDialog(parent, workspace.session)
+    if dialog.run_modal():
+        dialog.export()
+
+
+class _Ticks(QGridLayout):
+    def __init__(self, titles: Mapping[Any, str]) -> None:
+        """A ticked box for each value."""
+        super().__init__()
+        self.setVerticalSpacing(4)
+        self._boxes = {value: QCheckBox(literal(title)) for value, title in titles.items()}
+        for number, box in enumerate(self._boxes.values()):
+            box.setChecked(True)
+            self.addWidget(box, *divmod(number, _TICKS_A_LINE))
+        for place in range(_TICKS_A_LINE):
+            self.setColumnStretch(place, 1)
+
+    def wanted(self) -> list[Any] | None:
+        """None while all are ticked, so that a value with no box is kept too."""
+        ticked = [value for value, box in self._boxes.items() if box.isChecked()]
+        return None if len(ticked) == len(self._boxes) else ticked
+
+
+class _ExportDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent, "Export")
+        self._session = session
         project, counts = session.project, status_counts(session.project)
-        self.format = choice("Format", ((each.title, name) for name, each in WRITABLE.items()))
+        self._format = choice("Format", ((each.title, name) for name, each in WRITABLE.items()))
         last = project.recall("export_format", DEFAULT_FORMAT)
-        self.format.setCurrentIndex(max(self.format.findData(last), 0))
-        self.format.setMaxVisibleItems(len(WRITABLE))
-        team = is_team(project)
-        count = "" if team else f" ({counts[Status.FINISHED]:,})"
-        self.finished_only = QRadioButton(f"Finished notes{count}")
-        self.everything = QRadioButton(
+        self._format.setCurrentIndex(max(self._format.findData(last), 0))
+        self._format.setMaxVisibleItems(len(WRITABLE))
+        team, finished = is_team(project), counts[Status.FINISHED]
+        finished_only = QRadioButton("Finished notes" if team else f"Finished notes ({finished:,})")
+        self._everything = QRadioButton(
             f"All notes ({sum(counts.values()):,}), with their open suggestions"
         )
-        (self.finished_only if team or counts[Status.FINISHED] else self.everything).setChecked(
-            True
-        )
+        (finished_only if team or finished else self._everything).setChecked(True)
         people = ((name, name) for name in project.people())
-        self.whose = choice("Whose work", [("The gold version", None), *people])
-        self.labels = {each.name: _tick(each.name) for each in session.labels}
-        self.assertions = {
-            each: _tick(assertion_title(each) or "none") for each in (*ASSERTIONS, None)
+        self._whose = choice("Whose work", [("The gold version", None), *people])
+        self._labels = _Ticks({each.name: each.name for each in session.labels})
+        self._attributes = {
+            each.name: _Ticks({**{value: each.title(value) for value in each.values}, None: "none"})
+            for each in session.scheme.attributes
+            if each.labels and not each.free_text
         }
-        self.confirmed_only = QCheckBox("Leave them out")
-        self.least_score = QSpinBox(maximum=99, prefix="scored at least ", suffix="%")
-        self.least_score.setAccessibleName("Least score")
-        self.confirmed_only.toggled.connect(self.least_score.setDisabled)
-        self._filters = (
-            _grid(self.labels.values()),
-            _grid(self.assertions.values()),
-            row(self.least_score, self.confirmed_only, None),
-        )
+        self._concepts = self._concept_ticks()
+        self._confirmed_only = QCheckBox("Leave them out")
+        self._least_score = QSpinBox(maximum=99, prefix="scored at least ", suffix="%")
+        self._least_score.setAccessibleName("Least score")
+        self._confirmed_only.toggled.connect(self._least_score.setDisabled)
+        self._suggestions = row(self._least_score, self._confirmed_only, None)
         self._form = QFormLayout(verticalSpacing=12, horizontalSpacing=16)
-        self._form.addRow("Format", self.format)
-        self._form.addRow("Notes", column(self.finished_only, self.everything))
-        self._form.addRow("Whose work", self.whose)
-        self._form.setRowVisible(self.whose, team)
-        for title, part in zip(("Labels", "Assertions", "Suggestions"), self._filters, strict=True):
-            self._form.addRow(title, part)
+        self._form.addRow("Format", self._format)
+        self._form.addRow("Notes", column(finished_only, self._everything))
+        self._form.addRow("Whose work", self._whose)
+        self._form.setRowVisible(self._whose, team)
+        self._form.addRow("Concepts", self._concepts)
+        self._form.addRow("Suggestions", self._suggestions)
         caution = label("An export holds patient text. Keep it as safe as the notes.", "muted")
         caution.setMinimumWidth(500)
         layout = column(self._form, caution, self.answers("Export…"), on=self, margin=18)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
-        self.format.currentIndexChanged.connect(self._show_filters)
-        self.everything.toggled.connect(self._show_filters)
+        self._format.currentIndexChanged.connect(self._show_filters)
+        self._everything.toggled.connect(self._show_filters)
         self._show_filters()
 
-    @property
-    def chosen_format(self) -> Format:
-        return WRITABLE[self.format.currentData()]
+    def export(self) -> None:
+        export(
+            self._session,
+            self._chosen_format,
+            suggestions=self._everything.isChecked(),
+            annotator=self._whose.currentData(),
+            concepts=self._concept_filter(),
+        )
 
-    def concept_filter(self) -> ConceptFilter:
-        if self.chosen_format not in _FILTERED:
+    @property
+    def _chosen_format(self) -> Format:
+        return WRITABLE[self._format.currentData()]
+
+    def _concept_ticks(self) -> QWidget:
+        ticks = QWidget()
+        layout = column(label("Label", "muted"), self._labels, on=ticks)
+        for name, values in self._attributes.items():
+            layout.addWidget(label(name.capitalize(), "muted"))
+            layout.addLayout(values)
+        if ticks.sizeHint().height() <= _TALLEST_TICKS:
+            return ticks
+        layout.setContentsMargins(8, 8, 8, 8)
+        scroller = named(QScrollArea(widgetResizable=True), "Concepts")
+        scroller.setWidget(ticks)
+        width = ticks.sizeHint().width() + scroller.verticalScrollBar().sizeHint().width() + 4
+        scroller.setFixedSize(min(width, self.screen().size().width() * 2 // 3), _TALLEST_TICKS)
+        return scroller
+
+    def _concept_filter(self) -> ConceptFilter:
+        if self._chosen_format not in _FILTERED:
             return ConceptFilter()
+        wanted = {name: ticks.wanted() for name, ticks in self._attributes.items()}
         return ConceptFilter(
-            labels=[name for name, box in self.labels.items() if box.isChecked()],
-            attributes={ASSERTION: [n for n, box in self.assertions.items() if box.isChecked()]},
-            confirmed_only=self.confirmed_only.isChecked(),
-            least_score=self.least_score.value() / 100,
+            labels=self._labels.wanted(),
+            attributes={name: values for name, values in wanted.items() if values is not None},
+            confirmed_only=self._confirmed_only.isChecked(),
+            least_score=self._least_score.value() / 100,
         )
 
     def _show_filters(self) -> None:
-        filtered = self.chosen_format in _FILTERED
-        shown = filtered, filtered, filtered and self.everything.isChecked()
-        for part, visible in zip(self._filters, shown, strict=True):
-            self._form.setRowVisible(part, visible)
-
-
-def _tick(title: str) -> QCheckBox:
-    box = QCheckBox(literal(title))
-    box.setChecked(True)
-    return box
-
-
-def _grid(boxes: Iterable[QCheckBox]) -> QGridLayout:
-    grid = QGridLayout()
-    grid.setVerticalSpacing(4)
-    for number, box in enumerate(boxes):
-        grid.addWidget(box, *divmod(number, _TICKS_A_LINE))
-    return grid
+        is_filtered = self._chosen_format in _FILTERED
+        self._form.setRowVisible(self._concepts, is_filtered)
+        self._form.setRowVisible(self._suggestions, is_filtered and self._everything.isChecked())

@@ -1,1 +1,1 @@
-"""Models at work: suggesting, training, and how they have done."""
+"""Models: training one, choosing one, and how they have done."""

@@ -6,24 +6,17 @@ from pathlib import Path
 import msgspec
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
+from cner_desktop.app.session import Session
+from cner_desktop.app.workspace import Workspace
 from cner_desktop.formats.io.file_names import FileNames
 from cner_desktop.jobs.training.comparison import Comparison
+from cner_desktop.phrasing import local_time
 from cner_desktop.project.corpus import models
 from cner_desktop.project.corpus.models import BUNDLED, EXPORT_WARNING, ProjectModel
-from cner_desktop.ui import dialogs
-from cner_desktop.ui.background import behind_dialog
-from cner_desktop.ui.session import Session
-from cner_desktop.ui.widgets import (
-    Dialog,
-    button,
-    column,
-    label,
-    local_time,
-    named,
-    row,
-    set_rows,
-    table,
-)
+from cner_desktop.ui.widgets.controls import button, label, named
+from cner_desktop.ui.widgets.dialog import Dialog
+from cner_desktop.ui.widgets.layouts import column
+from cner_desktop.ui.widgets.tables import set_rows, table
 from cner_model.description import Description
 
 _HEADER = ["Model", "In use", "Made", "Parent", "Notes learnt from", "Held-out F1"]
@@ -33,28 +26,32 @@ def comparison_of(model: ProjectModel) -> Comparison | None:
     return msgspec.convert(model.comparison, Comparison) if model.comparison else None
 
 
+def manage_models(parent: QWidget, workspace: Workspace) -> None:
+    ModelsDialog(parent, workspace.session).run_modal()
+
+
 class ModelsDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent, "Models")
-        self._project = session.project
+        self._project, self._scheduler = session.project, session.scheduler
         self._models: list[ProjectModel] = []
-        self.table = table("Models", _HEADER)
-        self.details = named(QPlainTextEdit(readOnly=True), "About the selected model")
+        self._table = table("Models", _HEADER)
+        self._details = named(QPlainTextEdit(readOnly=True), "About the selected model")
         self._use = button("Use this model", self._use_selected, primary=True)
         self._delete = button("Delete…", self._delete_selected)
         bring = button("Import…", self._import)
         bring.setEnabled(not self._project.read_only)
         tools = bring, button("Export…", self._export), self._delete
         advice = "Changing the model renews open suggestions. It never touches anyone's work."
-        answers = row(*tools, None, button("Close", self.accept), self._use)
-        column(self.table, self.details, label(advice, "muted"), answers, on=self, margin=16)
+        answers = self.buttons(self._use, tools=tools)
+        column(self._table, self._details, label(advice, "muted"), answers, on=self, margin=16)
         self.resize(800, 540)
-        self.table.itemSelectionChanged.connect(self._show_selected)
+        self._table.itemSelectionChanged.connect(self._show_selected)
         self._refresh()
 
     @property
     def _selected(self) -> ProjectModel:
-        return self._models[min(max(self.table.currentRow(), 0), len(self._models) - 1)]
+        return self._models[min(max(self._table.currentRow(), 0), len(self._models) - 1)]
 
     def _refresh(self) -> None:
         self._models, current = (
@@ -75,8 +72,8 @@ class ModelsDialog(Dialog):
             comparison = comparison_of(model)
             score = f"{100 * comparison.overall.new:.1f}" if comparison else ""
             rows.append([model.name, "✓" * (model == current), *facts, score])
-        set_rows(self.table, rows)
-        self.table.selectRow(self._models.index(current))
+        set_rows(self._table, rows)
+        self._table.selectRow(self._models.index(current))
         self._show_selected()
 
     def _show_selected(self) -> None:
@@ -84,7 +81,7 @@ class ModelsDialog(Dialog):
         is_current = model == models.current_model(self._project)
         self._use.setEnabled(writable and not is_current)
         self._delete.setEnabled(writable and not is_current and model.id != BUNDLED)
-        self.details.setPlainText("\n\n".join(_details(model)))
+        self._details.setPlainText("\n\n".join(_details(model)))
 
     def _use_selected(self) -> None:
         models.use_model(self._project, self._selected)
@@ -92,30 +89,32 @@ class ModelsDialog(Dialog):
 
     def _delete_selected(self) -> None:
         model = self._selected
-        if dialogs.ask(self, f"Delete {model.name}?", "This cannot be undone.", "Delete it"):
+        if self.prompts.ask(f"Delete {model.name}?", "This cannot be undone.", "Delete it"):
             models.delete_model(self._project, model)
             self._refresh()
 
     def _import(self) -> None:
         def select(model: ProjectModel) -> None:
             self._refresh()
-            self.table.selectRow([each.id for each in self._models].index(model.id))
+            self._table.selectRow([each.id for each in self._models].index(model.id))
 
-        if folder := dialogs.choose_folder(self, "Choose a model's folder", Path.home()):
+        if folder := self.prompts.choose_folder("Choose a model's folder", Path.home()):
             work = partial(models.import_model, self._project, folder)
-            behind_dialog(self, "Copying the model…", work, select)
+            self._scheduler.behind_dialog("Copying the model…", work, select)
 
     def _export(self) -> None:
         model = self._selected
-        if model.id != BUNDLED and not dialogs.ask(
-            self, f"Export {model.name}?", EXPORT_WARNING, "Export it"
+        if model.id != BUNDLED and not self.prompts.ask(
+            f"Export {model.name}?", EXPORT_WARNING, "Export it"
         ):
             return
         suggested = self._project.path.with_name(FileNames().stem_for(model.name))
-        if target := dialogs.choose_target(self, "Name a new folder for the model", suggested):
+        if target := self.prompts.choose_target("Name a new folder for the model", suggested):
             work = partial(models.copy_model, model.folder, target)
             done = f"The model is in {target}."
-            behind_dialog(self, "Copying the model…", work, lambda _: dialogs.tell(self, done))
+            self._scheduler.behind_dialog(
+                "Copying the model…", work, lambda _: self.prompts.tell(done)
+            )
 
 
 def _record(description: Description, name: str) -> dict[str, object]:

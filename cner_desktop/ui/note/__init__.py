@@ -1,1 +1,1 @@
-"""A note's text with spans drawn on it. Nothing here knows of projects or edits."""
+"""A note's text with its entities drawn on it, and the keys and gestures that work there."""

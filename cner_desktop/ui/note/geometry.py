@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QTextBlock, QTextDocument, QTextLine
 
 from cner_desktop.ui.note.offsets import TextMap
-from cner_desktop.ui.note.words import Range
+from cner_model.annotations.entities import Range
 
 _BOXES_KEPT = 2000
 

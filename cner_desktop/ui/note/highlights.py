@@ -1,6 +1,6 @@
 """Draws spans: a box behind the words, and a tag beneath them that says what they are."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from itertools import groupby, zip_longest
@@ -11,9 +11,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
 from cner_desktop.ui.note.geometry import Geometry
-from cner_desktop.ui.note.words import Range
-from cner_desktop.ui.theme import current_colours, faded, legible
+from cner_desktop.ui.widgets.theme import current_colours, faded, legible
 from cner_model import Entity
+from cner_model.annotations.entities import Key, Range
 
 _LANE_STEP = 2.5
 _LANES_SHOWN = 3
@@ -31,10 +31,17 @@ class Look(NamedTuple):
     confirmed: bool
     doubtful: bool = False
 
+    def continued(self) -> "Look":
+        """For a fragment after the first."""
+        return self._replace(tags=(f"… {self.tags[-1]}", "…"))
+
 
 @dataclass
 class Highlight:
-    mark: Entity
+    """One fragment of an entity."""
+
+    entity: Entity
+    edges: Range
     look: Look
     boxes: list[QRectF]
     tag: str = ""
@@ -51,7 +58,7 @@ class Highlight:
 
 
 def lay_out(
-    marks: Sequence[Entity],
+    entities: Sequence[Entity],
     look_of: Callable[[Entity], Look],
     geometry: Geometry,
     visible: Range,
@@ -61,16 +68,18 @@ def lay_out(
     """Longest first, so that a span inside another is drawn on it, and smaller."""
     highlights = []
     reach: list[int] = []
-    for mark in sorted(marks, key=lambda mark: (mark.start, -mark.end)):
-        lane = next((n for n, end in enumerate(reach) if end <= mark.start), len(reach))
-        reach[lane : lane + 1] = [mark.end]
+    pieces = [(edges, entity) for entity in entities for edges in entity.fragments]
+    for (start, end), entity in sorted(pieces, key=lambda piece: (piece[0][0], -piece[0][1])):
+        lane = next((n for n, reached in enumerate(reach) if reached <= start), len(reach))
+        reach[lane : lane + 1] = [end]
         inset = min(lane, _LANES_SHOWN) * _LANE_STEP
-        boxes = geometry.boxes(max(mark.start, visible[0]), min(mark.end, visible[1]))
+        boxes = geometry.boxes(max(start, visible[0]), min(end, visible[1]))
         if boxes:
             boxes = [box.adjusted(-1.5, inset - 1, 1.5, 1 - inset / 2) for box in boxes]
             line_bottom = boxes[0].bottom() + inset / 2
             tag_box = QRectF(boxes[0].left(), line_bottom + _TAG_DROP, 0, 0)
-            highlights.append(Highlight(mark, look_of(mark), boxes, tag_box=tag_box))
+            look = look_of(entity) if start == entity.start else look_of(entity).continued()
+            highlights.append(Highlight(entity, (start, end), look, boxes, tag_box=tag_box))
     metrics = QFontMetricsF(tag_font)
     for _, line in groupby(highlights, key=lambda each: round(each.tag_box.top())):
         _fit_tags(list(line), metrics, right_margin)
@@ -79,12 +88,12 @@ def lay_out(
 
 def differing(before: Sequence[Highlight], after: Sequence[Highlight]) -> list[Highlight]:
     """Those of either that the other does not draw alike."""
-    old, new = ({each.mark: each for each in side} for side in (before, after))
+    old, new = ({(each.entity.key, each.edges): each for each in side} for side in (before, after))
     return [
         each
         for side, other in ((before, new), (after, old))
         for each in side
-        if other.get(each.mark) != each
+        if other.get((each.entity.key, each.edges)) != each
     ]
 
 
@@ -94,7 +103,7 @@ def _fit_tags(line: list[Highlight], metrics: QFontMetricsF, right_margin: float
     for each, following in zip_longest(line, line[1:]):
         left = max(each.tag_box.left(), free_from)
         limit = right_margin
-        if following is not None and following.mark.start >= each.mark.end:
+        if following is not None and following.edges[0] >= each.edges[1]:
             limit = following.tag_box.left() - 2
         for tag in each.look.tags:
             width = metrics.horizontalAdvance(tag) + 2 * _TAG_PADDING
@@ -105,12 +114,12 @@ def _fit_tags(line: list[Highlight], metrics: QFontMetricsF, right_margin: float
 
 
 def paint(
-    painter: QPainter, highlights: Sequence[Highlight], selected: Entity | None, tag_font: QFont
+    painter: QPainter, highlights: Sequence[Highlight], selected: Collection[Key], tag_font: QFont
 ) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setFont(tag_font)
     for each in highlights:
-        _paint_one(painter, each, is_selected=each.mark == selected)
+        _paint_one(painter, each, is_selected=each.entity.key in selected)
 
 
 def _paint_one(painter: QPainter, highlight: Highlight, *, is_selected: bool) -> None:

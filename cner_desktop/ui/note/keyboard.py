@@ -1,15 +1,12 @@
 """Arrow keys in the text. The cursor is a selected word, ready to be marked."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication
 
-from cner_desktop.ui.note.words import Range
-
-if TYPE_CHECKING:
-    from cner_desktop.ui.note.view import NoteView
+from cner_desktop.app.review.selection import Selection
+from cner_desktop.ui.note.page import NotePage
+from cner_model.annotations.entities import Range
 
 Key = Qt.Key
 _MOVES = (Key.Key_Left, Key.Key_Right, Key.Key_Up, Key.Key_Down, Key.Key_Home, Key.Key_End)
@@ -26,18 +23,18 @@ KEYS = {
 
 
 class Keyboard:
-    def __init__(self, view: "NoteView") -> None:
-        self._view = view
+    def __init__(self, page: NotePage, selection: Selection) -> None:
+        self._page, self._selection = page, selection
         # While Shift is held, the selection runs from the anchor to the head.
         self._anchor: Range = (0, 0)
         self._head: Range = (0, 0)
 
     def handle(self, event: QKeyEvent) -> bool:
-        view = self._view
-        if event.matches(QKeySequence.StandardKey.Copy) and view.selection:
-            QApplication.clipboard().setText(view.text[slice(*view.selection)])
-        elif event.key() == Key.Key_Escape and view.selection:
-            view.select(None)
+        selection = self._selection
+        if event.matches(QKeySequence.StandardKey.Copy) and selection.edges:
+            QApplication.clipboard().setText(selection.spelling)
+        elif event.key() == Key.Key_Escape and selection.edges:
+            selection.clear()
         elif event.key() in _MOVES:
             held = event.modifiers()
             self._move(
@@ -50,10 +47,10 @@ class Keyboard:
         return True
 
     def _move(self, key: Key, *, extend: bool, control: bool) -> None:
-        view, now = self._view, self._view.selection
+        selection, now = self._selection, self._selection.edges
         if now is None:
-            first = view.words.after(view.visible_range()[0])
-            view.select_text(first, scroll_to=first[0] if first else None)
+            first = selection.words.after(self._page.visible_range()[0])
+            selection.select_text(first, scroll_to=first[0] if first else None)
             return
         if not extend or now != _joined(self._anchor, self._head):
             self._anchor = self._head = now
@@ -61,10 +58,10 @@ class Keyboard:
             self._head = head
             if not extend:
                 self._anchor = head
-            view.select_text(_joined(self._anchor, head), scroll_to=head[0])
+            selection.select_text(_joined(self._anchor, head), scroll_to=head[0])
 
     def _step(self, key: Key, control: bool) -> Range | None:
-        words, length, (start, end) = self._view.words, len(self._view.text), self._head
+        words, length, (start, end) = self._selection.words, len(self._page.text), self._head
         match key, control:
             case Key.Key_Left, False:
                 return words.before(start)
@@ -88,7 +85,7 @@ class Keyboard:
         return self._on_line(key)
 
     def _on_line(self, key: Key) -> Range | None:
-        words, places = self._view.words, self._view.places
+        words, places = self._selection.words, self._page.places
         boxes = places.boxes(*self._head)
         if not boxes:
             return words.nearest(self._head[0])

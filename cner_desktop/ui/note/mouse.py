@@ -1,16 +1,16 @@
 """Clicks and drags in the text."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication
 
-from cner_desktop.ui.note.words import Range
+from cner_desktop.app.workspace import Workspace
+from cner_desktop.ui.note.page import NotePage
 from cner_model import Entity
-
-if TYPE_CHECKING:
-    from cner_desktop.ui.note.view import NoteView
+from cner_model.annotations.entities import Range
 
 _GRIP_PIXELS = 3.5
 # For the shortcut sheet.
@@ -27,36 +27,37 @@ GESTURES = {
 
 
 class _Grip(NamedTuple):
-    mark: Entity
+    entity: Entity
     is_start: bool
 
 
 class Mouse:
-    def __init__(self, view: "NoteView") -> None:
-        self._view = view
+    def __init__(self, page: NotePage, workspace: Workspace, picked: Callable[[], object]) -> None:
+        """`picked` is called when some text has been selected."""
+        self._page, self._picked = page, picked
+        self._session, self._reviewer = workspace.session, workspace.reviewer
+        self._selection = workspace.selection
         self._pressed_at: QPointF | None = None
         self._grip: _Grip | None = None
         self._is_drag = False
-        # Where the span would lie, while its edge is held.
-        self.dragged_to: Range | None = None
+        # Where the entity would lie, while its edge is held.
+        self._dragged_to: Range | None = None
 
     def press(self, event: QMouseEvent) -> None:
-        view, point = self._view, self._point(event)
-        marks = self._marks_at(point)
+        point = self._point(event)
         if event.button() == Qt.MouseButton.LeftButton:
             self._pressed_at, self._grip, self._is_drag = point, self._grip_at(point), False
-        elif event.button() == Qt.MouseButton.MiddleButton and marks:
-            view.middle_clicked.emit(view.selected if view.selected in marks else marks[0])
-        elif event.button() == Qt.MouseButton.RightButton:
-            offset, chosen = view.places.offset_at(point, on_character=True), view.selection
-            if not (chosen and chosen[0] <= offset < chosen[1]):
-                self._click(point)
+        elif event.button() == Qt.MouseButton.MiddleButton and (entity := self._meant_at(point)):
+            with self._session.remarked():
+                self._reviewer.reject(entity)
+        elif event.button() == Qt.MouseButton.RightButton and not self._is_on_selection(point):
+            self._click(point)
 
     def move(self, event: QMouseEvent) -> None:
-        view, point = self._view, self._point(event)
+        page, point = self._page, self._point(event)
         if self._pressed_at is None:
             shapes = Qt.CursorShape
-            view.viewport().setCursor(
+            page.viewport().setCursor(
                 shapes.SizeHorCursor if self._grip_at(point) else shapes.IBeamCursor
             )
             return
@@ -66,78 +67,95 @@ class Mouse:
             return
         by_character = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
         if self._grip is None:
-            view.select_text(self._between(self._pressed_at, point, by_character))
+            self._selection.select_text(self._between(self._pressed_at, point, by_character))
         else:
-            self.dragged_to = self._resized(self._grip, point, by_character) or self.dragged_to
-            view.viewport().update()
-        beyond = event.position().y() - min(max(event.position().y(), 0), view.viewport().height())
-        view.verticalScrollBar().setValue(round(view.scrolled.y() + beyond))
+            self._dragged_to = self._resized(self._grip, point, by_character) or self._dragged_to
+            page.shade(self._dragged_to)
+        beyond = event.position().y() - min(max(event.position().y(), 0), page.viewport().height())
+        page.verticalScrollBar().setValue(round(page.scrolled.y() + beyond))
 
     def release(self, event: QMouseEvent) -> None:
         if self._pressed_at is None or event.button() != Qt.MouseButton.LeftButton:
             return
         self.move(event)
-        view, grip, edges = self._view, self._grip, self.dragged_to
-        self._pressed_at = self._grip = self.dragged_to = None
-        view.viewport().update()
+        grip, edges = self._grip, self._dragged_to
+        self._pressed_at = self._grip = self._dragged_to = None
+        self._page.shade(self._selection.text)
         if not self._is_drag:
             self._click(self._point(event))
         elif grip is None:
-            view.text_picked.emit()
-        elif edges is not None and edges != grip.mark[:2]:
-            view.edge_dragged.emit(grip.mark, *edges)
+            self._picked()
+        elif edges is not None and edges != grip.entity[:2]:
+            with self._session.remarked():
+                self._reviewer.resize(grip.entity, *edges)
 
     def double_click(self, event: QMouseEvent) -> None:
-        view, point = self._view, self._point(event)
+        point = self._point(event)
         if event.button() != Qt.MouseButton.LeftButton:
             self.press(event)
-        elif marks := self._marks_at(point):
-            view.double_clicked.emit(view.selected if view.selected in marks else marks[0])
+        elif entity := self._meant_at(point):
+            with self._session.remarked():
+                self._reviewer.accept(entity)
         else:
             self._click(point)
-            view.text_picked.emit()
+            self._picked()
 
     def _point(self, event: QMouseEvent) -> QPointF:
-        return event.position() + self._view.scrolled
+        return event.position() + self._page.scrolled
 
     def _click(self, point: QPointF) -> None:
-        view, marks = self._view, self._marks_at(point)
-        if not marks:
-            offset = view.places.offset_at(point, on_character=True)
-            is_on_text = view.text[offset : offset + 1].strip()
-            view.select_text(view.words.after(offset) if is_on_text else view.words.nearest(offset))
+        selection, entities = self._selection, self._entities_at(point)
+        if not entities:
+            offset, words = self._page.places.offset_at(point, on_character=True), selection.words
+            is_on_text = self._page.text[offset : offset + 1].strip()
+            selection.select_text(words.after(offset) if is_on_text else words.nearest(offset))
             return
-        turn = marks.index(view.selected) + 1 if view.selected in marks else 0
-        view.select(marks[turn % len(marks)], scroll=False)
+        turn = entities.index(selection.entity) + 1 if selection.entity in entities else 0
+        selection.select(entities[turn % len(entities)], scroll=False)
 
-    def _marks_at(self, point: QPointF) -> list[Entity]:
-        """Shortest first. A tag stands for its span alone."""
-        shown = self._view.highlights()
-        marks = [each.mark for each in shown if each.tag_box.contains(point)]
-        marks = marks or [each.mark for each in shown if each.contains(point)]
-        return sorted(marks, key=lambda mark: mark.end - mark.start)
+    def _is_on_selection(self, point: QPointF) -> bool:
+        selection, offset = self._selection, self._page.places.offset_at(point, on_character=True)
+        ranges = selection.entity.fragments if selection.entity else filter(None, [selection.text])
+        return any(start <= offset < end for start, end in ranges)
+
+    def _meant_at(self, point: QPointF) -> Entity | None:
+        """The selected entity if it is there, or else the shortest."""
+        selected, there = self._selection.entity, self._entities_at(point)
+        return selected if selected in there else next(iter(there), None)
+
+    def _entities_at(self, point: QPointF) -> list[Entity]:
+        """Shortest first. A tag stands for its entity alone."""
+        shown = self._page.highlights()
+        there = [each for each in shown if each.tag_box.contains(point)]
+        there = there or [each for each in shown if each.contains(point)]
+        there.sort(key=lambda each: each.edges[1] - each.edges[0])
+        return [each.entity for each in there]
 
     def _grip_at(self, point: QPointF) -> _Grip | None:
-        """The selected span's edge, where several meet; else the nearest."""
+        """An outer edge: the selected entity's where several meet, and else the nearest."""
         near = []
-        for each in self._view.highlights():
-            for box, is_start in ((each.boxes[0], True), (each.boxes[-1], False)):
-                distance = abs(point.x() - (box.left() if is_start else box.right()))
-                if distance <= _GRIP_PIXELS and box.top() <= point.y() <= box.bottom():
-                    rank = each.mark != self._view.selected, distance
-                    near.append((rank, _Grip(each.mark, is_start)))
+        for each in self._page.highlights():
+            for side, box, x in (
+                (0, each.boxes[0], each.boxes[0].left()),
+                (1, each.boxes[-1], each.boxes[-1].right()),
+            ):
+                distance = abs(point.x() - x)
+                is_near = distance <= _GRIP_PIXELS and box.top() <= point.y() <= box.bottom()
+                if is_near and each.edges[side] == each.entity[side]:
+                    rank = each.entity != self._selection.entity, distance
+                    near.append((rank, _Grip(each.entity, is_start=side == 0)))
         return min(near, key=lambda entry: entry[0])[1] if near else None
 
     def _between(self, first: QPointF, second: QPointF, by_character: bool) -> Range | None:
-        start, end = sorted(map(self._view.places.offset_at, (first, second)))
+        start, end = sorted(map(self._page.places.offset_at, (first, second)))
         if by_character:
             return (start, end) if start < end else None
-        words = self._view.words
+        words = self._selection.words
         return words.snapped(start, end) if start < end else words.nearest(start)
 
     def _resized(self, grip: _Grip, point: QPointF, by_character: bool) -> Range | None:
-        offset, (start, end) = self._view.places.offset_at(point), grip.mark[:2]
-        words = self._view.words
+        offset, (start, end) = self._page.places.offset_at(point), grip.entity[:2]
+        words = self._selection.words
         word = None if by_character else (words.after if grip.is_start else words.before)(offset)
         if grip.is_start:
             start = word[0] if word else offset

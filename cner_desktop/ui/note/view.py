@@ -1,182 +1,22 @@
-"""The text widget. It shows, selects and reports; whoever owns it makes the edits."""
+"""The text widget: a page that takes keys and the mouse."""
 
-import re
-from collections.abc import Callable, Iterable
-from math import ceil
-from typing import NamedTuple
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent
 
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import (
-    QFont,
-    QFontMetricsF,
-    QKeyEvent,
-    QMouseEvent,
-    QPainter,
-    QPaintEvent,
-    QPen,
-    QResizeEvent,
-    QTextBlockFormat,
-    QTextCursor,
-    QTextDocument,
-)
-from PySide6.QtWidgets import QTextEdit
-
-from cner_desktop.project.review.review import MarkIndex
-from cner_desktop.ui.note import highlights
-from cner_desktop.ui.note.geometry import Geometry
-from cner_desktop.ui.note.highlights import Highlight, Look
+from cner_desktop.app.workspace import Workspace
 from cner_desktop.ui.note.keyboard import Keyboard
 from cner_desktop.ui.note.mouse import Mouse
-from cner_desktop.ui.note.offsets import TextMap
-from cner_desktop.ui.note.words import Range, Words
-from cner_desktop.ui.theme import current_colours, faded
-from cner_model import Entity
-
-_MARGIN = 22
-_TAG_SCALE = 0.64
-_BLANK_LINE = re.compile(r"^[ \t\u200b]*$", re.MULTILINE)
+from cner_desktop.ui.note.page import NotePage
 
 
-class _LaidOut(NamedTuple):
-    # The visible range and the width that they were placed for.
-    frame: tuple[Range, int]
-    highlights: list[Highlight]
-
-
-class NoteView(QTextEdit):
-    """Either a span is selected, or some text, or nothing. All offsets are the note's own."""
-
-    selection_changed = Signal()
+class NoteView(NotePage):
     # The mouse has just selected some text.
     text_picked = Signal()
-    # With the span, and its new start and end.
-    edge_dragged = Signal(object, int, int)
-    double_clicked = Signal(object)
-    middle_clicked = Signal(object)
 
-    def __init__(self, points: int) -> None:
-        super().__init__(readOnly=True, undoRedoEnabled=False)
-        self.setAccessibleName("Note text")
-        self.setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setAcceptDrops(False)
-        self.setMouseTracking(True)
-        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        # Were it to come and go, the text would wrap anew under the user's eyes.
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
-        self.setStyleSheet("NoteView { border: none; }")
-        self.selected: Entity | None = None
-        self.selected_text: Range | None = None
-        self._points = points
-        self._laid_out: _LaidOut | None = None
-        self._look_of: Callable[[Entity], Look] = lambda mark: Look("gray", (), False)
-        self._keyboard = Keyboard(self)
-        self._mouse = Mouse(self)
-        self.show_text("")
-
-    def show_text(self, text: str) -> None:
-        self.text = text
-        self.words = Words(text)
-        self.index = MarkIndex(())
-        self._map = TextMap(text)
-        self._lay_text_out()
-        self.verticalScrollBar().setValue(0)
-        self.select(None)
-
-    def show_marks(self, index: MarkIndex, look_of: Callable[[Entity], Look]) -> None:
-        """The selected span stays selected if it is still there, or else its words do."""
-        before, self._laid_out = self._laid_out, None
-        self.index, self._look_of = index, look_of
-        if before and before.frame == self._frame():
-            self._repaint(highlights.differing(before.highlights, self.highlights()))
-        else:
-            self.viewport().update()
-        if self.selected is not None:
-            start, end, *_ = key = self.selected.key
-            same = next((mark for mark in index.touching(start, end) if mark.key == key), None)
-            self._set_selection(same, None if same else (start, end))
-
-    def set_points(self, points: int) -> None:
-        top = self.visible_range()[0]
-        self._points = points
-        self._lay_text_out()
-        self.scroll_to_top(top)
-
-    @property
-    def selection(self) -> Range | None:
-        return self.selected[:2] if self.selected else self.selected_text
-
-    def select(self, mark: Entity | None, *, scroll: bool = True) -> None:
-        self._set_selection(mark, None)
-        if mark is not None and scroll:
-            self.reveal(mark.start)
-
-    def select_text(self, edges: Range | None, *, scroll_to: int | None = None) -> None:
-        self._set_selection(None, edges)
-        if scroll_to is not None:
-            self.reveal(scroll_to)
-
-    def select_at(self, start: int, end: int) -> None:
-        """The span with these edges, or else the words."""
-        there = self.index.touching(start, end)
-        mark = next((each for each in there if each[:2] == (start, end)), None)
-        self._set_selection(mark, None if mark else (start, end))
-        self.reveal(start)
-
-    def visible_range(self) -> Range:
-        top = self.verticalScrollBar().value()
-        return self.places.lines_between(top, top + self.viewport().height())
-
-    def fully_visible_marks(self) -> list[Entity]:
-        return [
-            mark
-            for mark in self.index.touching(*self.visible_range())
-            if all(map(QRectF(self.viewport().rect()).contains, self.boxes(mark.start, mark.end)))
-        ]
-
-    def boxes(self, start: int, end: int) -> list[QRectF]:
-        """In the viewport."""
-        return [box.translated(-self.scrolled) for box in self.places.boxes(start, end)]
-
-    def reveal(self, offset: int) -> None:
-        """Scrolls only if it must, and then leaves what follows in view."""
-        top, height = self._line_top(offset) - self.scrolled.y(), self.viewport().height()
-        if not 0 <= top <= height - self.line_pitch:
-            self._scroll(top + self.scrolled.y() - height / 4)
-
-    def scroll_to_top(self, offset: int) -> None:
-        self._scroll(ceil(self._line_top(offset)) if offset else 0)
-
-    @property
-    def scrolled(self) -> QPointF:
-        return QPointF(0, self.verticalScrollBar().value())
-
-    def highlights(self) -> list[Highlight]:
-        """Those in view, placed in the document."""
-        frame = visible, width = self._frame()
-        if self._laid_out is None or self._laid_out.frame != frame:
-            marks, font = self.index.touching(*visible), self._tag_font
-            placed = highlights.lay_out(marks, self._look_of, self.places, visible, font, width)
-            self._laid_out = _LaidOut(frame, placed)
-        return self._laid_out.highlights
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self.viewport()) as painter:
-            painter.translate(-self.scrolled)
-            area = QRectF(event.rect()).translated(self.scrolled)
-            due = [each for each in self.highlights() if each.bounds.intersects(area)]
-            highlights.paint(painter, due, self.selected, self._tag_font)
-            if edges := self._mouse.dragged_to or self.selected_text:
-                self._paint_text_selection(painter, edges)
-        super().paintEvent(event)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        """The same words stay at the top, however the text wraps anew."""
-        rewraps = event.oldSize().width() != event.size().width()
-        top = self.visible_range()[0] if rewraps and self.scrolled.y() else 0
-        super().resizeEvent(event)
-        if top:
-            self.scroll_to_top(top)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace.selection, workspace.session.preferences.text_points)
+        self._keyboard = Keyboard(self, workspace.selection)
+        self._mouse = Mouse(self, workspace, self.text_picked.emit)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if not self._keyboard.handle(event):
@@ -193,71 +33,3 @@ class NoteView(QTextEdit):
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self._mouse.double_click(event)
-
-    def _frame(self) -> tuple[Range, int]:
-        return self.visible_range(), self.viewport().width()
-
-    def _paint_text_selection(self, painter: QPainter, edges: Range) -> None:
-        first, last = self.visible_range()
-        accent = current_colours().accent
-        painter.setPen(QPen(faded(accent, 1), 1.5))
-        painter.setBrush(faded(accent, 0.22))
-        for box in self.places.boxes(max(edges[0], first), min(edges[1], last)):
-            painter.drawRect(box.adjusted(-1, -2, 1, 2))
-
-    def _set_selection(self, mark: Entity | None, edges: Range | None) -> None:
-        if edges or self.selected_text:
-            self.viewport().update()
-        elif mark != self.selected:
-            self._repaint(each for each in self.highlights() if each.mark in (mark, self.selected))
-        self.selected, self.selected_text = mark, edges
-        self.selection_changed.emit()
-
-    def _repaint(self, changed: Iterable[Highlight]) -> None:
-        """Only where they lie: drawing the whole page would be most of an edit's time."""
-        for each in changed:
-            self.viewport().update(each.bounds.translated(-self.scrolled).toAlignedRect())
-
-    def _lay_text_out(self) -> None:
-        font = QFont(self.font())
-        font.setPointSizeF(self._points)
-        # Room for the edges of two boxes between words.
-        font.setWordSpacing(self._points / 6)
-        # On the widget too, which hands its own font to the document at each change of style.
-        self.setFont(font)
-        self._tag_font = QFont(font)
-        self._tag_font.setWordSpacing(0)
-        self._tag_font.setPointSizeF(self._points * _TAG_SCALE)
-        gap = QFontMetricsF(self._tag_font).height() + 5
-        self.line_pitch = QFontMetricsF(font).height() + gap
-        document = QTextDocument(self, undoRedoEnabled=False, defaultFont=font)
-        document.setDocumentMargin(_MARGIN)
-        spacing = QTextBlockFormat()
-        spacing.setLineHeight(gap, QTextBlockFormat.LineHeightTypes.LineDistanceHeight.value)
-        cursor = QTextCursor(document)
-        cursor.setBlockFormat(spacing)
-        cursor.beginEditBlock()
-        cursor.insertText(self._map.shown)
-        # A blank line has no tags to make room for.
-        spacing.setLineHeight(gap / 2, QTextBlockFormat.LineHeightTypes.FixedHeight.value)
-        for blank in _BLANK_LINE.finditer(self._map.shown):
-            cursor.setPosition(self._map.position(blank.start()))
-            cursor.setBlockFormat(spacing)
-        cursor.endEditBlock()
-        self.places = Geometry(document, self._map)
-        self._laid_out = None
-        previous = self.document()
-        is_ours = previous.parent() is self
-        self.setDocument(document)
-        if is_ours:
-            previous.deleteLater()
-
-    def _line_top(self, offset: int) -> float:
-        word = self.words.nearest(offset)
-        boxes = self.places.boxes(offset, offset + 1) or self.places.boxes(*word or (0, 0))
-        return boxes[0].top() if boxes else 0.0
-
-    def _scroll(self, y: float) -> None:
-        # Layout is lazy, and the scroll bar's range is a guess until it is complete.
-        self.document().size()
-        self.verticalScrollBar().setValue(round(y))

@@ -3,70 +3,52 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QWidget
 
-from cner_desktop.project.records.edits import Change
-from cner_desktop.project.review.notes import Comment, add_comment, comments_on, delete_comment
-from cner_desktop.project.storage import tables
-from cner_desktop.ui.failures import explained
-from cner_desktop.ui.session import Session
-from cner_desktop.ui.widgets import button, column, line_edit, local_time, named, row
+from cner_desktop.app.review.comments import Comments
+from cner_desktop.phrasing import local_time
+from cner_desktop.project.review.notes import Comment
+from cner_desktop.ui.widgets.controls import button, line_edit, named
+from cner_desktop.ui.widgets.layouts import column, row
 
 
 class CommentsPanel(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, comments: Comments) -> None:
         super().__init__()
-        self.setWindowTitle("Comments")
-        self._session = session
-        self._comments: list[Comment] = []
-        self._drafted_for: int | None = None
-        self.draft = line_edit("New comment", "Write a comment, and press Enter")
-        self.setFocusProxy(self.draft)
-        self.listed = named(QListWidget(), "Comments")
-        self.listed.setWordWrap(True)
-        self.listed.setSpacing(4)
-        self.listed.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._comments = comments
+        self._draft = line_edit("New comment", "Write a comment, and press Enter")
+        self.setFocusProxy(self._draft)
+        self._listed = named(QListWidget(), "Comments")
+        self._listed.setWordWrap(True)
+        self._listed.setSpacing(4)
+        self._listed.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._delete = button("Delete", self._delete_selected)
-        column(self.draft, self.listed, row(None, self._delete), on=self, margin=10)
+        column(self._draft, self._listed, row(None, self._delete), on=self, margin=10)
+        self._draft.textChanged.connect(comments.set_draft)
         # Also on leaving the box, so that what was typed is never lost.
-        self.draft.editingFinished.connect(self.keep_draft)
-        self.listed.itemSelectionChanged.connect(self._allow_deleting)
-        session.note_opened.connect(self._change_note)
-        session.changed.connect(self._follow)
-        self._change_note()
-
-    def keep_draft(self) -> None:
-        if self._drafted_for is not None and self.draft.text().strip():
-            with explained(self):
-                add_comment(self._session.project, self._drafted_for, self.draft.text())
-                self.draft.clear()
-
-    def _change_note(self) -> None:
-        self.keep_draft()
-        review = self._session.review
-        self._drafted_for = review.note_id if review else None
-        self.draft.setEnabled(review is not None and not self._session.project.read_only)
+        self._draft.editingFinished.connect(comments.keep_draft)
+        self._listed.itemSelectionChanged.connect(self._allow_deleting)
+        comments.changed.connect(self._refresh)
+        comments.draft_changed.connect(self._show_draft)
         self._refresh()
 
-    def _follow(self, change: Change) -> None:
-        if change.touches(tables.comments):
-            self._refresh()
+    def _show_draft(self) -> None:
+        if self._draft.text() != self._comments.draft:
+            self._draft.setText(self._comments.draft)
 
     def _refresh(self) -> None:
-        review = self._session.review
-        project, everyone = self._session.project, self._session.is_adjudicating
-        self._comments = comments_on(project, review.note_id, everyone=everyone) if review else []
-        self.listed.clear()
-        self.listed.addItems(
-            [f"{each.text}\n{each.author}, {local_time(each.at)}" for each in self._comments]
-        )
-        self.setWindowTitle(f"Comments {len(self._comments) or ''}".strip())
+        listed = self._comments.listed
+        self._draft.setEnabled(self._comments.may_write)
+        self._listed.clear()
+        self._listed.addItems([f"{c.text}\n{c.author}, {local_time(c.at)}" for c in listed])
+        self.setWindowTitle(f"Comments {len(listed) or ''}".strip())
         self._allow_deleting()
 
+    def _selected(self) -> list[Comment]:
+        rows = map(self._listed.row, self._listed.selectedItems())
+        return [each for row in rows for each in self._comments.listed[row : row + 1]]
+
     def _allow_deleting(self) -> None:
-        authors = [
-            self._comments[self.listed.row(each)].author for each in self.listed.selectedItems()
-        ]
-        self._delete.setEnabled(self.draft.isEnabled() and authors == [self._session.project.user])
+        self._delete.setEnabled(any(map(self._comments.may_delete, self._selected())))
 
     def _delete_selected(self) -> None:
-        comment = self._comments[self.listed.currentRow()]
-        delete_comment(self._session.project, self._session.note.note_id, comment.id)
+        for comment in self._selected():
+            self._comments.delete(comment)

@@ -2,17 +2,15 @@
 
 from functools import partial
 
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
+from cner_desktop.app.session import Session
 from cner_desktop.phrasing import plural
-from cner_desktop.project.records.edits import Change
+from cner_desktop.project.records.edits import Change, Topic
 from cner_desktop.project.review.search import MOST_HITS, Hit, search
-from cner_desktop.project.storage import tables
-from cner_desktop.ui.background import in_background
-from cner_desktop.ui.hits import HitList
-from cner_desktop.ui.session import Session
-from cner_desktop.ui.widgets import column, label, line_edit
+from cner_desktop.ui.widgets.controls import label, line_edit
+from cner_desktop.ui.widgets.hits import HitList
+from cner_desktop.ui.widgets.layouts import column
 
 _PAUSE_MILLISECONDS = 200
 _INVITATION = "Type a word or a phrase, in any case."
@@ -22,34 +20,34 @@ class SearchPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.setWindowTitle("Search")
-        self._project = session.project
-        self.words = line_edit("Search the notes", "Search all notes")
-        self.setFocusProxy(self.words)
-        self.count = label(_INVITATION, "muted")
-        self.hits = HitList("Places found", session)
-        column(self.words, self.count, self.hits, on=self, margin=10)
-        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
-        self._pause.timeout.connect(self._search)
-        self.words.textChanged.connect(lambda: self._pause.start())
-        self.words.returnPressed.connect(self._go_to_next)
+        self._session = session
+        self._words = line_edit("Search the notes", "Search all notes")
+        self.setFocusProxy(self._words)
+        self._count = label(_INVITATION, "muted")
+        self._hits = HitList("Places found", session)
+        column(self._words, self._count, self._hits, on=self, margin=10)
+        self._pause = session.scheduler.timer(_PAUSE_MILLISECONDS, self._search)
+        self._words.textChanged.connect(lambda: self._pause.start())
+        self._words.returnPressed.connect(self._go_to_next)
         session.changed.connect(self._follow)
 
     def _follow(self, change: Change) -> None:
-        if change.touches(tables.notes) and self.words.text():
+        if Topic.NOTES in change and self._words.text():
             self._pause.start()
 
     def _search(self) -> None:
-        typed = self.words.text()
-        in_background(self, partial(search, self._project, typed), partial(self._show, typed))
+        typed = self._words.text()
+        work = partial(search, self._session.project, typed)
+        self._session.scheduler.in_background(work, partial(self._show, typed))
 
     def _show(self, typed: str, hits: list[Hit]) -> None:
-        if typed != self.words.text():
+        if typed != self._words.text():
             return
-        self.hits.show_hits(hits)
+        self._hits.show_hits(hits)
         notes = plural(len({hit.place.note_id for hit in hits}), "note")
         found = f"{'The first ' * (len(hits) == MOST_HITS)}{plural(len(hits), 'place')} in {notes}"
-        self.count.setText(found if hits else "Nothing found." if typed.strip() else _INVITATION)
+        self._count.setText(found if hits else "Nothing found." if typed.strip() else _INVITATION)
 
     def _go_to_next(self) -> None:
-        if self.hits.count():
-            self.hits.setCurrentRow((self.hits.currentRow() + 1) % self.hits.count())
+        if self._hits.count():
+            self._hits.setCurrentRow((self._hits.currentRow() + 1) % self._hits.count())

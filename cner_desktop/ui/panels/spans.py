@@ -1,6 +1,5 @@
 """The open note's spans, to sort and filter."""
 
-from collections.abc import Callable
 from itertools import compress, count
 from operator import ne
 from typing import Any
@@ -12,165 +11,163 @@ from PySide6.QtWidgets import (
     QStyle,
     QStyledItemDelegate,
     QStyleOptionViewItem,
-    QTableView,
     QWidget,
 )
 
-from cner_desktop.ui.hits import Index
-from cner_desktop.ui.note.looks import assertion_title, score_text
-from cner_desktop.ui.review.reviewer import Reviewer
-from cner_desktop.ui.session import Session
-from cner_desktop.ui.theme import current_colours, legible
-from cner_desktop.ui.widgets import as_list, choice, column, line_edit, row
+from cner_desktop.app.host.screens import Screen
+from cner_desktop.app.review.span_list import Column, Kind, SpanList
+from cner_desktop.app.workspace import Workspace
+from cner_desktop.ui.widgets.commands import Commands
+from cner_desktop.ui.widgets.controls import choice, label, line_edit, named
+from cner_desktop.ui.widgets.layouts import column, row
+from cner_desktop.ui.widgets.tables import FocusTable, Index, as_list
+from cner_desktop.ui.widgets.theme import current_colours, legible
 from cner_model import Entity
 
-_HEADER = ("Text", "Label", "Assertion", "Score")
-_TEXT, _LABEL, _ASSERTION, _SCORE = range(4)
+_COLUMNS = tuple(Column)
 _DISPLAY = Qt.ItemDataRole.DisplayRole
 _FEW_ROWS = 4
 _TOP = QModelIndex()
 
 
-class SpanRows(QAbstractTableModel):
-    def __init__(self, parent: QObject, session: Session) -> None:
+class _Rows(QAbstractTableModel):
+    def __init__(self, parent: QObject, spans: SpanList) -> None:
         super().__init__(parent)
-        self._session = session
-        self.marks: list[Entity] = []
-        self._labels = session.labels
-        session.note_opened.connect(lambda: self.show_marks([]))
+        self._spans = spans
+        self.entities: list[Entity] = []
 
-    def show_marks(self, marks: list[Entity]) -> None:
+    def clear(self) -> None:
+        self._reset([])
+
+    def refresh(self) -> None:
         """An edit in place repaints only its own rows."""
-        changed = list(compress(count(), map(ne, self.marks, marks)))
-        is_alike = len(marks) == len(self.marks) and self._labels is self._session.labels
-        if not is_alike or len(changed) > _FEW_ROWS:
-            self.beginResetModel()
-            self.marks, self._labels = marks, self._session.labels
-            self.endResetModel()
+        entities = self._spans.entities
+        changed = list(compress(count(), map(ne, self.entities, entities)))
+        if len(entities) != len(self.entities) or len(changed) > _FEW_ROWS:
+            self._reset(entities)
             return
-        self.marks = marks
+        self.entities = entities
         for number in changed:
-            for cell in (self.index(number, place) for place in range(len(_HEADER))):
+            for cell in (self.index(number, place) for place in _COLUMNS):
                 self.dataChanged.emit(cell, cell)
 
-    def cell(self, mark: Entity, column: int) -> str:
-        if column == _TEXT:
-            return " ".join(self._session.note.text[mark.start : mark.end].split())
-        if column == _LABEL:
-            return self._session.labels[mark.label].name
-        if column == _ASSERTION:
-            return assertion_title(mark.assertion)
-        return "✓" if mark.is_confirmed else score_text(mark.score)
-
-    def sort_key(self, column: int) -> Callable[[Entity], Any]:
-        if column == _SCORE:
-            return lambda mark: (mark.is_confirmed, mark.score or 0)
-        return lambda mark: self.cell(mark, column).casefold()
-
     def rowCount(self, parent: Index = _TOP) -> int:
-        return len(self.marks)
+        return len(self.entities)
 
     def columnCount(self, parent: Index = _TOP) -> int:
-        return len(_HEADER)
+        return len(_COLUMNS)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         is_title = role == _DISPLAY and orientation == Qt.Orientation.Horizontal
-        return _HEADER[section] if is_title else None
+        return self._spans.heading(_COLUMNS[section]) if is_title else None
 
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
         """For screen readers."""
-        is_text = role in (_DISPLAY, Qt.ItemDataRole.AccessibleTextRole)
-        return self.cell(self.marks[index.row()], index.column()) if is_text else None
+        if role not in (_DISPLAY, Qt.ItemDataRole.AccessibleTextRole):
+            return None
+        return self._spans.cell(self.entities[index.row()], _COLUMNS[index.column()])
+
+    def _reset(self, entities: list[Entity]) -> None:
+        self.beginResetModel()
+        self.entities = entities
+        self.endResetModel()
 
 
 class _CellPainter(QStyledItemDelegate):
     """Qt's own would ask Python for seven things about every cell, after every edit."""
 
-    def __init__(self, rows: SpanRows, session: Session) -> None:
+    def __init__(self, rows: _Rows, workspace: Workspace) -> None:
         super().__init__(rows)
-        self._rows, self._session = rows, session
+        self._rows, self._spans, self._session = rows, workspace.spans, workspace.session
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        mark, column, colours = self._rows.marks[index.row()], index.column(), current_colours()
+        entity, column = self._rows.entities[index.row()], _COLUMNS[index.column()]
         if option.state & QStyle.StateFlag.State_Selected:
-            painter.fillRect(option.rect, QColor(colours.tint))
-        if text := self._rows.cell(mark, column):
-            ink = QColor(colours.muted if text == "present" else colours.text)
-            painter.setPen(
-                legible(self._session.labels[mark.label].colour) if column == _LABEL else ink
-            )
+            painter.fillRect(option.rect, QColor(current_colours().tint))
+        if text := self._spans.cell(entity, column):
+            painter.setPen(self._ink(entity, column))
             area = option.rect.adjusted(6, 0, -2, 0)
             text = option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, area.width())
             painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, text)
 
+    def _ink(self, entity: Entity, column: Column) -> QColor:
+        if column is Column.LABEL:
+            return legible(self._session.labels[entity.label].colour)
+        is_usual = column is Column.DETAILS and self._spans.has_only_defaults(entity)
+        return QColor(current_colours().muted if is_usual else current_colours().text)
+
 
 class SpansPanel(QWidget):
-    def __init__(self, session: Session, reviewer: Reviewer) -> None:
+    def __init__(self, workspace: Workspace, commands: Commands) -> None:
         super().__init__()
         self.setWindowTitle("Spans")
-        self._session, self._view = session, reviewer.view
-        self._kinds: dict[str, Callable[[Entity], bool] | None] = {
-            "All": None,
-            "Suggested": lambda mark: not mark.is_confirmed,
-            "Doubtful": session.is_doubtful,
-            "Confirmed": lambda mark: mark.is_confirmed,
-        }
-        self.words = line_edit("Filter the spans", "Text, label or assertion")
-        self.kind = choice("Kind of span", ((title, title) for title in self._kinds))
-        self.rows = SpanRows(self, session)
-        self.table = QTableView()
-        as_list(self.table, "Spans")
-        self.table.setModel(self.rows)
-        self.table.setItemDelegate(_CellPainter(self.rows, session))
-        self.setFocusProxy(self.table)
+        self._session, self._selection = workspace.session, workspace.selection
+        self._spans = workspace.spans
+        self._words = line_edit("Filter the spans", "Text, label or value")
+        self._kind = choice("Kind of span", ((each.value, each.value) for each in Kind))
+        self._rows = _Rows(self, self._spans)
+        self._table = table = FocusTable()
+        as_list(table, "Spans")
+        table.setModel(self._rows)
+        table.setItemDelegate(_CellPainter(self._rows, workspace))
+        self.setFocusProxy(table)
+        self._details = named(label(role="muted", wrap=True), "Details of the selected span")
+        self._details.hide()
         self._set_up_header()
-        column(row(self.words, self.kind), self.table, on=self, margin=10)
-        reviewer.listed = lambda: self.rows.marks if self.table.hasFocus() else None
-        for signal in (
-            session.marks_changed,
-            self.words.textChanged,
-            self.kind.currentIndexChanged,
-        ):
-            signal.connect(self._refresh)
-        self._view.selection_changed.connect(self._follow_text)
-        self.table.selectionModel().selectionChanged.connect(self._lead_text)
-        self.table.activated.connect(lambda: self._view.setFocus())
+        column(row(self._words, self._kind), table, self._details, on=self, margin=10)
+        commands.give_note_keys(table)
+        self._connect()
+
+    def _connect(self) -> None:
+        session, table = self._session, self._table
+        self._words.textChanged.connect(self._filter)
+        self._kind.currentIndexChanged.connect(self._filter)
+        table.horizontalHeader().sortIndicatorChanged.connect(self._sort)
+        table.selectionModel().selectionChanged.connect(self._lead_text)
+        table.activated.connect(lambda: session.screen_wanted.emit(Screen.TEXT))
+        table.focus_changed.connect(self._take_lead)
+        session.note_opened.connect(self._rows.clear)
+        session.scheme_changed.connect(self._rows.clear)
+        self._spans.changed.connect(self._refresh)
+        self._selection.changed.connect(self._follow_text)
 
     def _set_up_header(self) -> None:
-        header = self.table.horizontalHeader()
-        header.setSectionResizeMode(_TEXT, QHeaderView.ResizeMode.Stretch)
-        for number, widest in ((_LABEL, "treatment"), (_ASSERTION, "Assertion"), (_SCORE, "Score")):
-            header.resizeSection(number, self.fontMetrics().horizontalAdvance(widest) + 16)
+        header = self._table.horizontalHeader()
+        header.setSectionResizeMode(Column.TEXT, QHeaderView.ResizeMode.Stretch)
+        widest = {Column.LABEL: "treatment", Column.DETAILS: "Assertion", Column.SCORE: "Score"}
+        for place, text in widest.items():
+            header.resizeSection(place, self.fontMetrics().horizontalAdvance(text) + 16)
         # A third click goes back to reading order.
         header.setSortIndicatorClearable(True)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorShown(True)
-        header.sortIndicatorChanged.connect(self._refresh)
+
+    def _filter(self) -> None:
+        self._spans.filter(Kind(self._kind.currentData()), self._words.text())
+
+    def _sort(self, section: int, order: Qt.SortOrder) -> None:
+        descending = order == Qt.SortOrder.DescendingOrder
+        self._spans.sort(Column(section) if section >= 0 else None, descending=descending)
+
+    def _take_lead(self, has_focus: bool) -> None:
+        self._spans.leads = has_focus
 
     def _refresh(self) -> None:
-        marks, header = self._session.index.marks, self.table.horizontalHeader()
-        if wanted := self._kinds[self.kind.currentData()]:
-            marks = list(filter(wanted, marks))
-        if words := self.words.text().strip().casefold():
-            marks = [
-                mark
-                for mark in marks
-                if any(words in self.rows.cell(mark, each).casefold() for each in range(_SCORE))
-            ]
-        if (by := header.sortIndicatorSection()) >= 0:
-            descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
-            marks = sorted(marks, key=self.rows.sort_key(by), reverse=descending)
-        self.rows.show_marks(marks)
+        self._rows.refresh()
+        self._table.setColumnHidden(Column.DETAILS, not self._spans.has_details)
         self._follow_text()
 
     def _follow_text(self) -> None:
-        selected = self._view.selected
-        if selected is not None and selected in self.rows.marks:
-            self.table.selectRow(self.rows.marks.index(selected))
+        selected = self._selection.entity
+        if selected is not None and selected in self._rows.entities:
+            self._table.selectRow(self._rows.entities.index(selected))
         else:
-            self.table.clearSelection()
+            self._table.clearSelection()
+        details = self._spans.details_of(selected) if selected else []
+        self._details.setText("\n".join(details))
+        self._details.setVisible(bool(details))
 
     def _lead_text(self) -> None:
-        for index in self.table.selectionModel().selectedRows():
-            if (mark := self.rows.marks[index.row()]) != self._view.selected:
-                self._view.select(mark)
+        for index in self._table.selectionModel().selectedRows():
+            if (entity := self._rows.entities[index.row()]) != self._selection.entity:
+                self._selection.select(entity)

@@ -1,1 +1,1 @@
-"""Correcting a note: the text, its toolbar, and the commands behind them."""
+"""Correcting notes: their list, and the open one under its toolbar."""

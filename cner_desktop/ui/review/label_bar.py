@@ -6,7 +6,8 @@ from PySide6.QtCore import QPoint, QRectF, Qt, Signal
 from PySide6.QtWidgets import QFrame, QMenu, QToolButton, QWidget
 
 from cner_desktop.project.records.label_set import LabelSet, StoredLabel
-from cner_desktop.ui.widgets import drop_down, literal, row, swatch
+from cner_desktop.ui.widgets.controls import drop_down, literal, swatch
+from cner_desktop.ui.widgets.layouts import row
 
 _LONGEST_TITLE = 16
 

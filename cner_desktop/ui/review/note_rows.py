@@ -1,4 +1,4 @@
-"""The rows of the note list: read a page at a time, and drawn on two lines."""
+"""The rows of the note list, each drawn on two lines."""
 
 from typing import Any
 
@@ -6,59 +6,50 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
-from cner_desktop.project.project import Project
-from cner_desktop.project.review.notes import NoteRow, note_rows
+from cner_desktop.app.review.note_list import NoteList
 from cner_desktop.project.review.review import Status
-from cner_desktop.ui.hits import Index
-from cner_desktop.ui.theme import current_colours, legible
+from cner_desktop.ui.widgets.tables import Index
+from cner_desktop.ui.widgets.theme import current_colours, legible
 
-_PAGE = 60
 _SIGNS = {Status.NEW: "○", Status.STARTED: "◐", Status.FINISHED: "✓"}
 _TOP = QModelIndex()
 
 
 class NoteRows(QAbstractListModel):
-    def __init__(self, parent: QObject, project: Project) -> None:
+    def __init__(self, parent: QObject, notes: NoteList) -> None:
         super().__init__(parent)
-        self._project = project
-        self.ids: list[int] = []
-        self._rows: dict[int, NoteRow] = {}
+        self._notes = notes
+        self._ids: list[int] = []
 
-    def show_notes(self, ids: list[int]) -> None:
-        self._rows = {}
-        if ids != self.ids:
+    def refresh(self) -> bool:
+        """Says whether other notes are listed now."""
+        ids = self._notes.ids
+        if is_new := ids is not self._ids and ids != self._ids:
             self.beginResetModel()
-            self.ids = ids
+            self._ids = ids
             self.endResetModel()
         elif ids:
             self.dataChanged.emit(self.index(0), self.index(len(ids) - 1))
-
-    def note(self, position: int) -> NoteRow:
-        note_id = self.ids[position]
-        if note_id not in self._rows:
-            first = position - position % _PAGE
-            self._rows |= note_rows(self._project, self.ids[first : first + _PAGE])
-        # A note may have been removed since the list was read.
-        return self._rows.get(note_id) or NoteRow(note_id, "", Status.NEW, False, "")
+        return is_new
 
     def rowCount(self, parent: Index = _TOP) -> int:
-        return 0 if parent.isValid() else len(self.ids)
+        return 0 if parent.isValid() else len(self._ids)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role != Qt.ItemDataRole.AccessibleTextRole:
             return None
-        note = self.note(index.row())
+        note = self._notes.row(index.row())
         return f"{note.name}, {note.status}{', flagged' * note.flagged}"
 
 
 class NotePainter(QStyledItemDelegate):
-    def __init__(self, rows: NoteRows) -> None:
-        super().__init__(rows)
-        self._rows = rows
+    def __init__(self, parent: QObject, notes: NoteList) -> None:
+        super().__init__(parent)
+        self._notes = notes
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)
-        note, colours = self._rows.note(index.row()), current_colours()
+        note, colours = self._notes.row(index.row()), current_colours()
         area, side = option.rect.adjusted(10, 5, -8, -5), Qt.AlignmentFlag
         painter.save()
         painter.setPen(QColor(colours.muted if note.status is Status.NEW else colours.accent))

@@ -1,1 +1,1 @@
-"""A team at work: dealing, merging, agreement, adjudication and audit."""
+"""A team at work: dealing, conflicts, agreement and audit."""

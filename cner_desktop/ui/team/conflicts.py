@@ -1,16 +1,14 @@
 """Puts each proposal and conflict of a merge to the user."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QListWidget, QPlainTextEdit, QWidget
 
+from cner_desktop.app.workspace import Workspace
 from cner_desktop.project.team.merging.conflicts import Conflict, conflicts
-from cner_desktop.ui import dialogs
-from cner_desktop.ui.widgets import Dialog, button, column, label, named, row
-
-if TYPE_CHECKING:
-    from cner_desktop.ui.window import MainWindow
+from cner_desktop.ui.widgets.controls import button, label, named
+from cner_desktop.ui.widgets.dialog import Dialog
+from cner_desktop.ui.widgets.layouts import column
 
 _LATER = 2
 
@@ -34,7 +32,7 @@ class _Question(Dialog):
                 button(keep, lambda: self._choose(versions.currentItem().text()), primary=True)
             ]
         later = button("Later", partial(self.done, _LATER))
-        answers = row(later, button("Close", self.reject), None, *choices)
+        answers = self.buttons(*choices, tools=[later])
         question = label(conflict.question, "heading", wrap=True)
         column(question, shown, answers, on=self, margin=16).setSpacing(12)
         self.setMinimumWidth(640)
@@ -44,17 +42,17 @@ class _Question(Dialog):
         self.accept()
 
 
-def settle_conflicts(window: "MainWindow") -> None:
-    project, passed_over = window.session.project, 0
+def settle_conflicts(parent: QWidget, workspace: Workspace) -> None:
+    project, passed_over = workspace.session.project, 0
     while (left := conflicts(project))[passed_over:]:
-        dialog = _Question(window, left[passed_over], len(left))
-        if dialogs.run_modal(dialog):
+        dialog = _Question(parent, left[passed_over], len(left))
+        if dialog.run_modal():
             left[passed_over].choices[dialog.chosen]()
         elif dialog.result() == _LATER:
             passed_over += 1
         else:
             return
-    window.session.said.emit(
+    workspace.session.said.emit(
         f"Still to settle: {len(left):,}." if left else "There are no conflicts."
     )
 

@@ -1,0 +1,124 @@
+"""The whole program's state: the user's preferences, and the one project that is open."""
+
+from functools import partial
+from pathlib import Path
+
+from cner_desktop.app.events import Event
+from cner_desktop.app.host.host import Host
+from cner_desktop.app.opening import PROJECT_FILES, offer_lost_work, open_or_ask
+from cner_desktop.app.session import Session
+from cner_desktop.app.workspace import Workspace
+from cner_desktop.project.corpus.demo import DEMO_FILE, demo_project
+from cner_desktop.project.errors import DamagedProjectError, EditRefusedError
+from cner_desktop.project.preferences import Preferences
+from cner_desktop.project.project import Project
+from cner_desktop.project.storage.backups import list_backups, restore
+from cner_desktop.project.storage.folders import SUFFIX, is_project
+
+
+class Application:
+    def __init__(self, preferences: Preferences, host: Host) -> None:
+        self.preferences = preferences
+        self.host = host
+        self._workspace: Workspace | None = None
+        # Before its first note is opened, so that views can connect to it.
+        self.project_opened = Event[Workspace]()
+        self.project_closed = Event[()]()
+        self.text_size_changed = Event[()]()
+        self.theme_changed = Event[()]()
+        self.shortcuts_wanted = Event[()]()
+        self.quit_wanted = Event[()]()
+
+    @property
+    def has_project(self) -> bool:
+        return self._workspace is not None
+
+    @property
+    def workspace(self) -> Workspace:
+        if self._workspace is None:
+            raise EditRefusedError("Open a project first.")
+        return self._workspace
+
+    @property
+    def session(self) -> Session:
+        return self.workspace.session
+
+    @property
+    def last_folder(self) -> Path:
+        recent = (Path(name) for name in self.preferences.recent)
+        return next((path.parent for path in recent if path.name != DEMO_FILE), Path.home())
+
+    def new_project(self) -> bool:
+        suggested = self.last_folder / f"My notes{SUFFIX}"
+        path = self.host.choose_target("New project", suggested, PROJECT_FILES)
+        if path is None or not self.may_close_project():
+            return False
+        if path.suffix != SUFFIX:
+            path = path.with_name(path.name + SUFFIX)
+        self.work_on(Project.create(path, self.preferences.user))
+        return True
+
+    def open_demo(self) -> None:
+        self.open_project(demo_project(self.preferences.user))
+
+    def open_project(self, path: Path) -> None:
+        if not self.may_close_project():
+            return
+        if self.has_project and self.session.project.path.resolve() == path.resolve():
+            self.close_project()
+        try:
+            if project := open_or_ask(self.host, path, self.preferences.user):
+                self.work_on(project)
+                offer_lost_work(self.session)
+        except DamagedProjectError as error:
+            if not list_backups(path):
+                raise
+            if self.host.ask("This project cannot be opened.", str(error), "Choose a backup…"):
+                self.restore_backup(path)
+
+    def restore_backup(self, project: Path) -> None:
+        backups = list_backups(project)
+        if not backups:
+            self.host.tell("This project has no backups yet.")
+        elif backup := self.host.choose_backup(backups):
+            self.open_project(restore(project, backup.path))
+
+    def take_files(self, paths: list[Path]) -> None:
+        """A project is opened. Anything else is imported, into a new project if none is open."""
+        with self.host.explained():
+            if len(paths) == 1 and is_project(paths[0]):
+                self.open_project(paths[0])
+            elif self.has_project or self.new_project():
+                self.workspace.intake.add(paths)
+
+    def work_on(self, project: Project) -> None:
+        """Takes the project over, and closes it in the end."""
+        self.close_project()
+        session = Session(project, self.preferences, self.host)
+        self._workspace = workspace = Workspace(session)
+        workspace.safekeeper.replaced.connect(partial(session.scheduler.post, self._open_again))
+        self.preferences.note_opened(project.path)
+        self.project_opened.emit(workspace)
+        workspace.begin()
+
+    def may_close_project(self) -> bool:
+        return self._workspace is None or self._workspace.may_close()
+
+    def close_project(self) -> None:
+        workspace, self._workspace = self._workspace, None
+        if workspace is not None:
+            workspace.end()
+            self.project_closed.emit()
+
+    def _open_again(self) -> None:
+        """Another file has taken the open project's place, so nothing on show can be trusted."""
+        path, uuid = self.session.project.path, self.session.project.guard.uuid
+        unsaved = self.workspace.unsaved()
+        self.close_project()
+        self.open_project(path)
+        if self.has_project and self.session.project.guard.uuid != uuid:
+            explanation = "What you did is safe. File ▸ Restore a backup makes a project of it."
+            self.host.tell(f"Another project has taken the place of {path.name}.", explanation)
+        elif self.has_project:
+            self.workspace.go_on_with(unsaved)
+            self.session.said.emit(f"Another copy took the place of {path.name}, and is now open.")

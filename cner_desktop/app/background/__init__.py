@@ -1,0 +1,1 @@
+"""What runs while the user works: imports, suggestions, training and backups."""

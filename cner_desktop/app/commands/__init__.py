@@ -1,0 +1,1 @@
+"""Every command as an `Action` record, in a module for each menu."""

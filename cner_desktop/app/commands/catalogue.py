@@ -1,0 +1,25 @@
+"""All the actions, in the order of the menus. A new module of actions is named here."""
+
+from cner_desktop.app.application import Application
+from cner_desktop.app.commands import edit, file, help, model, note, span, team, view
+from cner_desktop.app.commands.action import Action
+from cner_model.annotations.built_in import CONCEPTS
+
+_BEFORE_THE_SCHEMES = (*file.ACTIONS, *edit.ACTIONS, *span.DECIDING)
+_AFTER_THE_SCHEMES = (
+    *span.RESHAPING,
+    *span.IN_BULK,
+    *note.ACTIONS,
+    *view.ACTIONS,
+    *model.ACTIONS,
+    *team.ACTIONS,
+    *help.ACTIONS,
+)
+_FIXED_KEYS = {key for each in _BEFORE_THE_SCHEMES + _AFTER_THE_SCHEMES for key in each.keys}
+
+
+def actions_of(application: Application) -> dict[str, Action]:
+    """By id. Some follow the open project's scheme, or with none open, a new project's."""
+    scheme = application.session.scheme if application.has_project else CONCEPTS
+    from_scheme = span.assertion_actions(scheme, _FIXED_KEYS)
+    return {each.id: each for each in (*_BEFORE_THE_SCHEMES, *from_scheme, *_AFTER_THE_SCHEMES)}

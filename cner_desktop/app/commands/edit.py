@@ -1,0 +1,47 @@
+"""The Edit menu."""
+
+from cner_desktop.app.application import Application
+from cner_desktop.app.commands.action import Action, Needs, showing
+from cner_desktop.app.host.screens import Screen
+from cner_desktop.app.identity import change_name
+from cner_desktop.project.records.edits import Change
+from cner_desktop.project.review.notes import note_texts
+
+_MENU = "&Edit"
+
+
+def _undo(app: Application) -> None:
+    session = app.session
+    if change := session.project.undo():
+        _show(app, change)
+    elif barrier := session.project.undo_stops_at:
+        session.said.emit(f"Undo cannot go back past this: {barrier}.")
+    else:
+        session.said.emit("There is nothing to undo.")
+
+
+def _redo(app: Application) -> None:
+    if change := app.session.project.redo():
+        _show(app, change)
+    else:
+        app.session.said.emit("There is nothing to redo.")
+
+
+def _show(app: Application, change: Change) -> None:
+    session = app.session
+    if change.place and note_texts(session.project, [change.place.note_id]):
+        session.go_to(change.place)
+    elif session.review is None:
+        session.open_note(app.workspace.notes.neighbour(1))
+    session.said.emit(f"{change.action}.")
+
+
+ACTIONS = (
+    Action("undo", "&Undo", _MENU, _undo, ("Ctrl+Z",), Needs.WRITING),
+    Action("redo", "&Redo", _MENU, _redo, ("Ctrl+Shift+Z", "Ctrl+Y"), Needs.WRITING),
+    Action(
+        "search", "&Search the notes", _MENU, showing(Screen.SEARCH), ("Ctrl+F",), starts_group=True
+    ),
+    Action("labels", "&Labels…", _MENU, showing(Screen.LABELS), ("Ctrl+L",), Needs.WRITING),
+    Action("name", "Your &name…", _MENU, lambda app: change_name(app.session)),
+)

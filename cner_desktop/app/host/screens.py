@@ -1,0 +1,28 @@
+"""What a command can ask to have shown for the open project."""
+
+from enum import Enum, auto
+
+
+class Screen(Enum):
+    # Parts of the window, which take the keyboard.
+    TEXT = auto()
+    NEXT_AREA = auto()
+    SEARCH = auto()
+    CHECKS = auto()
+    COMMENTS = auto()
+    # Dialogs.
+    PASTE = auto()
+    EXPORT = auto()
+    LABELS = auto()
+    LEAST_SCORE = auto()
+    GUIDE = auto()
+    TRAINING = auto()
+    MODELS = auto()
+    DASHBOARD = auto()
+    DEAL = auto()
+    CONFLICTS = auto()
+    EXCUSE = auto()
+    AGREEMENT = auto()
+    CORPUS_REPORT = auto()
+    HISTORY = auto()
+    NOTE_HISTORY = auto()

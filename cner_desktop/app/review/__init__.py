@@ -1,0 +1,1 @@
+"""The open note: its selection, its lists, and the corrections made to it."""

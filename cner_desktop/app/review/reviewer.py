@@ -1,0 +1,214 @@
+"""What the keys and the mouse do to the entities of the open note."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Sequence
+
+from cner_desktop.app.events import Event
+from cner_desktop.app.review.selection import Selection
+from cner_desktop.app.review.span_list import SpanList
+from cner_desktop.app.session import Session
+from cner_desktop.phrasing import plural
+from cner_desktop.project.errors import EditRefusedError
+from cner_desktop.project.review import corrections
+from cner_desktop.project.review.review import reading_order
+from cner_model.annotations.entities import Entity, Key, Range
+
+_JOINING_WORDS = ("and", "or", "with", "nor")
+
+
+class Reviewer:
+    """A command that makes no sense just now raises `EditRefusedError`, which says why."""
+
+    def __init__(self, session: Session, selection: Selection, spans: SpanList) -> None:
+        self._session, self._selection, self._spans = session, selection, spans
+        # With the entity whose words or label a person has just set.
+        self.corrected = Event[Entity]()
+
+    @property
+    def target(self) -> Entity:
+        """The selected entity, or else the shortest under the selected words."""
+        selection = self._selection
+        under = self._under(selection.text) if selection.text else []
+        found = selection.entity or min(under, key=lambda each: each.end - each.start, default=None)
+        if found is None:
+            raise EditRefusedError("Select a span first: click it, or press Tab.")
+        return found
+
+    def step(self, direction: int, wanted: Callable[[Entity], bool] = lambda entity: True) -> None:
+        found = next(filter(wanted, self._onward(direction, wrap=True)), None)
+        if found is None:
+            raise EditRefusedError("This note has no such span.")
+        self._selection.select(found)
+
+    def step_to_doubtful(self) -> None:
+        self.step(1, self._session.is_doubtful)
+
+    def step_to_open(self) -> None:
+        self.step(1, lambda entity: not entity.is_confirmed)
+
+    def accept(self, entity: Entity) -> None:
+        if not entity.is_confirmed:
+            corrections.accept(self._session.note, [entity])
+
+    def reject(self, entity: Entity) -> None:
+        corrections.remove(self._session.note, entity)
+
+    def accept_and_go_on(self) -> None:
+        """With no entity selected, it only goes on: nothing is accepted unseen."""
+        selected = self._selection.entity
+        is_open = selected is not None and not selected.is_confirmed
+        onward = self._onward(1, wrap=not is_open)
+        if selected is not None:
+            self.accept(selected)
+        self._go_on(onward)
+
+    def reject_and_go_on(self) -> None:
+        target, onward = self.target, self._onward(1)
+        self.reject(target)
+        if not target.is_confirmed:
+            self._go_on(onward)
+
+    def accept_sentence(self) -> None:
+        selection, session = self._selection, self._session
+        if selection.edges is None:
+            raise EditRefusedError("Select something in the sentence first.")
+        start, end = selection.words.sentence(selection.edges[0])
+        self._accept_in_bulk(self._under((start, end)))
+        self._go_on([entity for entity in session.index.marks if entity.start >= end])
+
+    def accept_visible(self) -> None:
+        viewport = self._selection.viewport
+        near = self._session.index.touching(*viewport.visible_range())
+        self._accept_in_bulk(list(filter(viewport.shows_whole, near)))
+
+    def scored_at_least(self, percent: int) -> list[Entity]:
+        suggestions = self._session.open_suggestions
+        return [each for each in suggestions if 100 * (each.score or 0) >= percent]
+
+    def accept_scored_at_least(self, percent: int) -> None:
+        self._accept_in_bulk(self.scored_at_least(percent))
+
+    def apply_label(self, label_id: str) -> None:
+        selection, note = self._selection, self._session.note
+        if (edges := selection.edges) is None:
+            raise EditRefusedError("Select some words first: drag, or use the arrow keys.")
+        same = (each for each in self._under(edges) if each.fragments == (edges,))
+        if target := selection.entity or next(same, None):
+            self._keep(corrections.relabel(note, target, label_id))
+        else:
+            self._keep(corrections.mark(note, *edges, label_id))
+
+    def apply_label_of_key(self, key: str) -> None:
+        if label := next((each for each in self._session.labels if each.key == key), None):
+            self.apply_label(label.id)
+
+    def set_attribute(self, name: str, value: str | None) -> None:
+        key = corrections.set_attribute(self._session.note, self.target, name, value)
+        self._selection.select_key(key)
+
+    def resize(self, target: Entity, start: int, end: int) -> None:
+        """An edge that is put in a gap goes on to the next fragment."""
+        for gap_start, gap_end in target.gaps:
+            start = gap_end if gap_start <= start < gap_end else start
+            end = gap_start if gap_start < end <= gap_end else end
+        self._keep(corrections.resize(self._session.note, target, start, end))
+
+    def move_edge(self, *, of_start: bool, direction: int, by_word: bool) -> None:
+        target, words = self.target, self._selection.words
+        edge = target.start if of_start else target.end
+        beyond = words.after(edge) if direction > 0 else words.before(edge)
+        if beyond is None:
+            raise EditRefusedError("That is the edge of the note.")
+        if not by_word:
+            # Over any white space, on which no edge may lie.
+            edge = max(edge, beyond[0]) + 1 if direction > 0 else min(edge, beyond[1]) - 1
+        else:
+            edge = beyond[1] if direction > 0 else beyond[0]
+        self.resize(target, *((edge, target.end) if of_start else (target.start, edge)))
+
+    def split(self) -> None:
+        """Before the selected word, or at a gap. A comma or an "and" there is left out."""
+        target, note = self.target, self._session.note
+        at_gap = target.gaps and self._selection.text is None
+        left_end, right_start = target.gaps[0] if at_gap else self._cut_in(target)
+        for gap_start, gap_end in target.gaps:
+            if gap_start <= right_start and left_end <= gap_end:
+                left_end, right_start = min(left_end, gap_start), max(right_start, gap_end)
+        self._selection.select_key(corrections.split(note, target, left_end, right_start))
+
+    def merge(self) -> None:
+        first, entities = self.target, self._session.index.marks
+        following = entities[entities.index(first) + 1 :][:1]
+        if not following:
+            raise EditRefusedError("No span follows this one.")
+        self._keep(corrections.merge(self._session.note, first, following[0]))
+
+    def _cut_in(self, target: Entity) -> Range:
+        text, words = self._session.note.text, self._selection.words
+
+        def joins(word: Range) -> bool:
+            spelt = text[slice(*word)]
+            return spelt.lower() in _JOINING_WORDS or not spelt[0].isalnum()
+
+        inner = words.within(target.start, target.end)[1:]
+        at = self._selection.text or next(filter(joins, inner[:-1]), None)
+        at = at or (inner[0] if len(inner) == 1 else None)
+        if at is None:
+            raise EditRefusedError("Select the word at which to split the span, then split.")
+        left_end = right_start = at[0]
+        while (word := words.before(left_end)) and word[0] > target.start and joins(word):
+            left_end = word[0]
+        while (word := words.after(right_start)) and word[1] < target.end and joins(word):
+            right_start = word[1]
+        return left_end, right_start
+
+    def _under(self, edges: Range) -> list[Entity]:
+        """Those with a fragment there, and not only a gap."""
+        return [
+            each
+            for each in self._session.index.touching(*edges)
+            if any(start < edges[1] and edges[0] < end for start, end in each.fragments)
+        ]
+
+    def _accept_in_bulk(self, entities: Sequence[Entity]) -> None:
+        if self._session.is_adjudicating:
+            raise EditRefusedError("Each disputed span needs a decision of its own.")
+        still_open = [each for each in entities if not each.is_confirmed]
+        if not still_open:
+            raise EditRefusedError("There are no open suggestions there.")
+        corrections.accept(self._session.note, still_open, bulk=True)
+        self._session.said.emit(f"Accepted {plural(len(still_open), 'suggestion')}.")
+
+    def _onward(self, direction: int, *, wrap: bool = False) -> list[Entity]:
+        """The entities beyond the selection, nearest first."""
+        selection, entities = self._selection, self._session.index.marks
+        if self._spans.leads and selection.entity in self._spans.entities:
+            entities = self._spans.entities
+            before = entities.index(selection.entity)
+            after = before + 1
+        elif selection.entity is not None:
+            before = bisect_left(entities, selection.entity.key, key=reading_order)
+            after = bisect_right(entities, selection.entity.key, key=reading_order)
+        else:
+            at = (selection.text or selection.viewport.visible_range())[0]
+            before = after = bisect_left(entities, at, key=lambda entity: entity.start)
+        if direction > 0:
+            return entities[after:] + (entities[:after] if wrap else [])
+        return entities[:before][::-1] + (entities[before:][::-1] if wrap else [])
+
+    def _go_on(self, onward: Sequence[Entity]) -> None:
+        session = self._session
+        # A decision may have settled the suggestions that it touches.
+        is_there = session.index.touching
+        following = next((e for e in onward if not e.is_confirmed and e in is_there(*e[:2])), None)
+        if following is not None:
+            self._selection.select(following)
+        elif left := len(session.open_suggestions):
+            session.said.emit(f"That is the end. Space leads back to the {left:,} still open.")
+        else:
+            session.said.emit("No suggestions are open. Ctrl+Enter finishes the note.")
+
+    def _keep(self, key: Key) -> None:
+        self._selection.select_key(key)
+        if self._selection.entity is not None and not self._session.is_adjudicating:
+            self.corrected.emit(self._selection.entity)

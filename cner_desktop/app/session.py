@@ -1,0 +1,174 @@
+"""The open project, whose work is on show, and the open note. All other parts share it."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+
+from cner_desktop.app.events import Event
+from cner_desktop.app.host.host import Host
+from cner_desktop.app.host.screens import Screen
+from cner_desktop.app.notices import Notices
+from cner_desktop.project.errors import EditRefusedError, ProjectError
+from cner_desktop.project.names import GOLD
+from cner_desktop.project.preferences import Preferences
+from cner_desktop.project.project import Project
+from cner_desktop.project.records.edits import Change, Place, Topic
+from cner_desktop.project.review.review import MarkIndex, Review
+from cner_desktop.project.team.adjudication import Adjudication
+from cner_model.annotations.entities import Entity
+
+
+def standings(change: Change) -> list[tuple[int, str, str]]:
+    """The note, annotator and status of each review that it wrote."""
+    reviews = (each.row for each in change.rows if each.table.name == "reviews")
+    return [(row["note_id"], row["annotator"], row["status"]) for row in reviews]
+
+
+class Session:
+    def __init__(self, project: Project, preferences: Preferences, host: Host) -> None:
+        self.project = project
+        self.preferences = preferences
+        self.host = host
+        self.scheduler = host.new_scheduler()
+        self.notices = Notices()
+        self.labels = project.labels()
+        self.scheme = project.scheme()
+        self.review: Review | None = None
+        # The notes to work on, where that is not all of them.
+        self.scope: list[int] | None = None
+        self._chose_blind = bool(project.recall("blind"))
+        self._index: MarkIndex | None = None
+        # A change has been committed, and the open note has caught up with it.
+        self.changed = Event[Change]()
+        self.scheme_changed = Event[()]()
+        # Another note is open, or none.
+        self.note_opened = Event[()]()
+        # The open note's annotations, status or look are different.
+        self.marks_changed = Event[()]()
+        # The user should be shown this place in the open note.
+        self.revealed = Event[Place]()
+        self.annotator_changed = Event[()]()
+        # A passing remark, for the status bar.
+        self.said = Event[str]()
+        self.screen_wanted = Event[Screen]()
+        project.listeners.append(self._hear)
+
+    @property
+    def note(self) -> Review:
+        if self.review is None:
+            raise EditRefusedError("Open a note first.")
+        return self.review
+
+    @property
+    def blind(self) -> bool:
+        dealt_blind = self.review is not None and self.review.dealt_blind
+        return (self._chose_blind or dealt_blind) and not self.is_adjudicating
+
+    @property
+    def is_adjudicating(self) -> bool:
+        return self.project.annotator == GOLD
+
+    @property
+    def index(self) -> MarkIndex:
+        """The open note's spans that the user may see."""
+        if self._index is None:
+            marks: list[Entity] = []
+            if self.review is not None:
+                marks = self.review.annotations if self.blind else self.review.marks
+            self._index = MarkIndex(marks, in_order=True)
+        return self._index
+
+    @property
+    def open_suggestions(self) -> list[Entity]:
+        return [mark for mark in self.index.marks if not mark.is_confirmed]
+
+    def is_doubtful(self, mark: Entity) -> bool:
+        limit = self.preferences.doubtful_below
+        return not mark.is_confirmed and mark.score is not None and mark.score < limit
+
+    def takes(self, label_id: str, attribute: str) -> bool:
+        taken = self.scheme.attributes_of(self.labels[label_id].name)
+        return any(each.name == attribute for each in taken)
+
+    def open_note(self, note_id: int | None) -> None:
+        kind = Adjudication if self.is_adjudicating else Review
+        self.review = None if note_id is None else kind(self.project, note_id)
+        self._index = None
+        self.note_opened.emit()
+        self.refresh()
+
+    def go_to(self, place: Place) -> None:
+        if self.review is None or self.review.note_id != place.note_id:
+            self.open_note(place.note_id)
+        if place.start < place.end:
+            self.revealed.emit(place)
+
+    def set_blind(self, blind: bool) -> None:
+        self._chose_blind = blind
+        self.remember("blind", blind)
+        self.refresh()
+
+    def work_as(self, name: str) -> None:
+        """Shows that person's work. The last one's edits can no longer be undone."""
+        self.project.user = name
+        self._show_work_of(name, None)
+        self.open_note(self.review.note_id if self.review else None)
+
+    def adjudicate(self, note_ids: list[int]) -> None:
+        self.open_note(None)
+        self._show_work_of(GOLD, note_ids)
+
+    def _show_work_of(self, annotator: str, scope: list[int] | None) -> None:
+        self.project.annotator, self.scope = annotator, scope
+        self.project.forget_undo()
+        self.annotator_changed.emit()
+        self.project.announce(Change("Change the annotator", everything=True))
+
+    def remember(self, name: str, value: object) -> None:
+        """For conveniences, whose loss is not worth interrupting anyone for."""
+        with suppress(ProjectError):
+            self.project.remember(name, value)
+
+    @contextmanager
+    def remarked(self) -> Iterator[None]:
+        """For quick keys and gestures, where a slip deserves a remark and not a dialog."""
+        with self.host.explained():
+            try:
+                yield
+            except EditRefusedError as refusal:
+                self.said.emit(str(refusal))
+
+    def refresh(self) -> None:
+        self._index = None
+        if self.review is not None:
+            self.review.hides_suggestions = self.blind
+        self.marks_changed.emit()
+
+    def _hear(self, change: Change) -> None:
+        if threading.current_thread() is threading.main_thread():
+            self._follow(change)
+        else:
+            self.scheduler.post(partial(self._follow, change))
+
+    def _follow(self, change: Change) -> None:
+        if Topic.SCHEME in change:
+            self._read_scheme()
+        if self.review is not None:
+            try:
+                if Topic.NOTES in change:
+                    self.review.reload()
+                    self.refresh()
+                elif self.review.apply(change):
+                    self.refresh()
+            except EditRefusedError:
+                self.open_note(None)
+        self.changed.emit(change)
+
+    def _read_scheme(self) -> None:
+        labels, scheme = self.project.labels(), self.project.scheme()
+        # Each batch of an import may have changed it, and seldom has.
+        is_new = (list(labels), scheme) != (list(self.labels), self.scheme)
+        self.labels, self.scheme = labels, scheme
+        if is_new:
+            self.scheme_changed.emit()

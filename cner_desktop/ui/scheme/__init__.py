@@ -1,0 +1,1 @@
+"""What a project marks: its labels and its guide."""

@@ -1,0 +1,76 @@
+"""The open project on the screen: its notes, the text and the tabs."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QApplication, QSplitter, QTabWidget, QWidget
+
+from cner_desktop.app.application import Application
+from cner_desktop.app.host.screens import Screen
+from cner_desktop.ui.learning.training_dialog import TrainingDialog
+from cner_desktop.ui.panels.checks import ChecksPanel
+from cner_desktop.ui.panels.comments import CommentsPanel
+from cner_desktop.ui.panels.search import SearchPanel
+from cner_desktop.ui.panels.spans import SpansPanel
+from cner_desktop.ui.review.editor import Editor
+from cner_desktop.ui.review.note_list import NoteListView
+from cner_desktop.ui.shell.notices import NoticeStrips
+from cner_desktop.ui.shell.screens import DIALOGS
+from cner_desktop.ui.widgets.commands import Commands
+from cner_desktop.ui.widgets.controls import named
+from cner_desktop.ui.widgets.layouts import column
+
+
+class WorkspaceView(QWidget):
+    def __init__(self, application: Application, commands: Commands) -> None:
+        super().__init__()
+        self._workspace = workspace = application.workspace
+        session = workspace.session
+        self._notes = NoteListView(workspace)
+        self._editor = Editor(application, commands)
+        self._tabs = named(QTabWidget(), "Panels")
+        panels = {
+            Screen.SEARCH: SearchPanel(session),
+            Screen.CHECKS: ChecksPanel(session),
+            Screen.COMMENTS: CommentsPanel(workspace.comments),
+        }
+        for panel in (SpansPanel(workspace, commands), *panels.values()):
+            self._tabs.addTab(panel, panel.windowTitle())
+            panel.windowTitleChanged.connect(self._retitle_tabs)
+        self._screens: dict[Screen, Callable[[], object]] = {
+            Screen.TEXT: self._editor.setFocus,
+            Screen.NEXT_AREA: self._focus_next_area,
+            Screen.TRAINING: TrainingDialog(self, workspace).bring_up,
+            **{screen: partial(self._show_panel, panel) for screen, panel in panels.items()},
+            **{screen: partial(show, self, workspace) for screen, show in DIALOGS.items()},
+        }
+        session.screen_wanted.connect(lambda screen: self._screens[screen]())
+        workspace.panels_toggled.connect(lambda: self._tabs.setVisible(workspace.shows_panels))
+        splitter = QSplitter(handleWidth=1, childrenCollapsible=False)
+        for part in (self._notes, self._editor, self._tabs):
+            splitter.addWidget(part)
+        splitter.setStretchFactor(1, 1)
+        splitter.setSizes([240, 760, 350])
+        # Below, so that the text does not move under the pointer as they come and go.
+        layout = column(splitter, NoticeStrips(session.notices), on=self)
+        layout.setSpacing(0)
+        layout.setStretch(0, 1)
+
+    def _show_panel(self, panel: QWidget) -> None:
+        self._workspace.show_panels(True)
+        self._tabs.setCurrentWidget(panel)
+        panel.setFocus()
+
+    def _focus_next_area(self) -> None:
+        areas = [self._editor, self._tabs.currentWidget(), self._notes]
+        shown = [area for area in areas if area.isVisible()]
+        focused = QApplication.focusWidget()
+        now = next(
+            (n for n, area in enumerate(shown) if focused and area.isAncestorOf(focused)), -1
+        )
+        shown[(now + 1) % len(shown)].setFocus()
+
+    def _retitle_tabs(self) -> None:
+        for number in range(self._tabs.count()):
+            if panel := self._tabs.widget(number):
+                self._tabs.setTabText(number, panel.windowTitle())
