@@ -152,7 +152,7 @@ def agreement(
     by_note: Annotated[bool, typer.Option("--by-note", help="List each note too.")] = False,
 ) -> None:
     """Measure how far annotators agree, on the notes that both of a pair finished."""
-    from cner_desktop.project.team.agreement import COLUMNS, measure_agreement
+    from cner_desktop.project.team.agreement import measure_agreement
 
     with opened(project) as lead:
         measured = measure_agreement(lead)
@@ -161,7 +161,9 @@ def agreement(
     elif measured.pairs:
         kinds = ["pair", "label", *["note"] * by_note]
         print(
-            "\n\n".join(table([by.title(), "Notes", *COLUMNS], measured.rows(by)) for by in kinds)
+            "\n\n".join(
+                table([by.title(), "Notes", *measured.columns], measured.rows(by)) for by in kinds
+            )
         )
     if not measured.pairs:
         say("No note has been finished by two people, so there is nothing to compare.")

@@ -9,7 +9,12 @@ from cner_desktop.jobs.child import Link
 from cner_desktop.jobs.scheme_gap import SchemeGap, scheme_gap
 from cner_desktop.project.project import Project
 from cner_desktop.project.review.notes import note_texts
-from cner_desktop.project.review.suggestions import not_run_by, save_suggestions
+from cner_desktop.project.review.suggestions import (
+    awaiting_suggestions,
+    not_run_by,
+    renew_if_scheme_grew,
+    save_suggestions,
+)
 from cner_model import Document
 
 if TYPE_CHECKING:
@@ -62,8 +67,7 @@ class SuggestionQueue:
         return {}
 
     def save(self, answer: Answer) -> None:
-        found = {note_id: note.entities or () for note_id, note in answer.notes.items()}
-        save_suggestions(self._project, answer.model_id, found)
+        save_suggestions(self._project, answer.model_id, answer.notes)
         for note_id in answer.notes:
             self._waiting.pop(note_id, None)
         self.done += len(answer.notes)
@@ -77,9 +81,20 @@ def gap_in(project: Project, model: Path) -> SchemeGap | None:
     return scheme_gap(finds, project.scheme())
 
 
+def due_for(project: Project, model: Path) -> list[int]:
+    """The annotator's unfinished notes that lack what the current model can suggest."""
+    from cner_model.description import read_description
+
+    described = read_description(model)
+    renew_if_scheme_grew(project, str(described.id), described.scheme)
+    return awaiting_suggestions(project)
+
+
 def suggest_all(project: Project, tagger: "Tagger", progress: Callable[[int, int], None]) -> int:
     """Over every note that the model has not seen, finished or not. Returns how many they were."""
-    queue = SuggestionQueue(project, not_run_by(project, str(tagger.description.id)))
+    model_id = str(tagger.description.id)
+    renew_if_scheme_grew(project, model_id, tagger.scheme)
+    queue = SuggestionQueue(project, not_run_by(project, model_id))
     while texts := queue.next_texts(_NOTES_A_TRANSACTION):
         queue.save(_answer(tagger, texts))
         progress(queue.done, queue.total)

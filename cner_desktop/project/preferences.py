@@ -8,6 +8,8 @@ from typing import Literal
 import msgspec
 import platformdirs
 
+from cner_desktop.formats.io.staging import written_whole
+
 APP_NAME = "cner-desktop"
 _RECENT_KEPT = 8
 Theme = Literal["system", "light", "dark"]
@@ -35,9 +37,8 @@ class Preferences(msgspec.Struct, kw_only=True):
         path = preferences_file()
         with suppress(OSError, UnicodeError):
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            unfinished = path.with_suffix(".part")
-            unfinished.write_bytes(msgspec.json.format(msgspec.json.encode(self)))
-            unfinished.replace(path)
+            with written_whole(path) as staged:
+                staged.write_bytes(msgspec.json.format(msgspec.json.encode(self)))
 
     @property
     def user(self) -> str:

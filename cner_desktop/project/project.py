@@ -9,12 +9,14 @@ from typing import Any, Self
 from sqlalchemy import Connection, select
 
 from cner_desktop.formats.io.outputs import followed
-from cner_desktop.formats.io.staging import scratch_in
+from cner_desktop.formats.io.staging import written_whole
 from cner_desktop.project.errors import ProjectError
 from cner_desktop.project.names import GOLD, spelt_as_in
-from cner_desktop.project.records.edits import Change, Edit, Mode, Place
+from cner_desktop.project.records.changes import Change, Place
+from cner_desktop.project.records.edits import Edit, Mode
 from cner_desktop.project.records.file_guard import FileGuard
-from cner_desktop.project.records.label_set import LabelSet, add_default_labels
+from cner_desktop.project.records.label_set import LabelSet
+from cner_desktop.project.records.stored_scheme import StoredScheme, widen_scheme
 from cner_desktop.project.storage import tables, upgrading
 from cner_desktop.project.storage.backups import make_backup, spare_if_replaced
 from cner_desktop.project.storage.database import Database
@@ -22,6 +24,7 @@ from cner_desktop.project.storage.folders import real_file
 from cner_desktop.project.storage.linked_files import gather_from
 from cner_desktop.project.storage.lock import Lock
 from cner_desktop.project.storage.rows import new_id, store_state
+from cner_model.annotations.built_in import CONCEPTS
 from cner_model.annotations.schemes import Scheme
 
 # Steps from name to name in the index, as DISTINCT would read every review.
@@ -57,24 +60,27 @@ class Project:
     def open(
         cls, path: Path, user: str, *, read_only: bool = False, take_over: bool = False
     ) -> Self:
+        """An older project is upgraded after a backup, or if it is only read, in memory."""
         if not path.is_file():
             raise ProjectError(f"There is no project {path}.")
         with ExitStack() as on_failure:
             database = Database(real_file(path), read_only=read_only)
             on_failure.callback(database.close)
             is_current = upgrading.is_current(database)
-            if read_only and not is_current:
-                cls.open(path, user).close()
             lock = None if read_only else Lock(path.resolve(), user, take_over=take_over)
             if lock is not None:
                 on_failure.callback(lock.release)
-                if not is_current:
-                    make_backup(database, "before-upgrade")
-                    upgrading.upgrade(database)
             if path.is_symlink():
                 gather_from(path, database)
             if lock is not None:
                 spare_if_replaced(database)
+            if not is_current and read_only:
+                with closing(database):
+                    database = upgrading.upgraded_copy(database)
+                on_failure.callback(database.close)
+            elif not is_current:
+                make_backup(database, "before-upgrade")
+                upgrading.upgrade(database)
             project = cls(database, user, lock)
             # A file that was handed out is that person's, whatever their computer calls them.
             owner = project.recall("handed_to") or spelt_as_in(project.people(), user)
@@ -83,11 +89,11 @@ class Project:
         return project
 
     @classmethod
-    def create(cls, path: Path, user: str) -> Self:
+    def create(cls, path: Path, user: str, scheme: Scheme = CONCEPTS) -> Self:
         with cls.building(path, user) as project:
             project.remember("uuid", new_id())
             with project.edit("Create the project") as edit:
-                add_default_labels(edit)
+                widen_scheme(edit, scheme)
         return cls.open(path, user)
 
     @classmethod
@@ -98,12 +104,11 @@ class Project:
             raise ProjectError(f"{path} exists already. Choose another name.")
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            with scratch_in(path.parent) as scratch:
-                (unfinished := scratch / path.name).touch(mode=0o600)
-                with closing(Database(unfinished)) as database:
+            with written_whole(path) as staged:
+                staged.touch(mode=0o600)
+                with closing(Database(staged)) as database:
                     upgrading.upgrade(database)
                     yield cls(database, user, None)
-                unfinished.rename(path)
         except OSError as error:
             raise ProjectError(f"{path} cannot be made: {error.strerror or error}.") from error
 
@@ -132,7 +137,8 @@ class Project:
             return sorted(set(connection.exec_driver_sql(_PEOPLE).scalars()) - {GOLD})
 
     def scheme(self) -> Scheme:
-        return self.labels().scheme
+        with self.read() as connection:
+            return StoredScheme(connection).scheme
 
     def labels(self) -> LabelSet:
         with self.read() as connection:

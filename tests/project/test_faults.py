@@ -149,7 +149,7 @@ def test_a_newer_project_is_named_and_left_untouched(closed):
 
 
 def test_check_finds_a_shifted_offset(closed):
-    run_sql(closed, "UPDATE annotations SET start = 4, end = 9 WHERE note_id = 2")
+    run_sql(closed, "UPDATE entities SET start = 4, end = 9 WHERE note_id = 2")
     with Project.open(closed, "ana") as project:
         assert list(faults_in(project)) == [
             "Note n1: the confirmed span 4-9 does not lie on the text."

@@ -99,7 +99,7 @@ def test_so_does_correcting_one_of_a_files_nested_suggestions(project):
 @pytest.mark.parametrize("format", ["jsonl", "brat", "i2b2", "conll", "xmi", "label-studio"])
 def test_importing_our_own_export_changes_nothing(project, tmp_path, format):
     for person in ("ben", "cy"):
-        add(project, labelled(replace(GOUT, assertion="absent")), annotator=person)
+        add(project, labelled(GOUT.with_attribute("assertion", "absent")), annotator=person)
     out = tmp_path / f"out{getattr(WRITABLE[format].writer, 'suffix', '')}"
     write_documents(export_documents(project, Report()), out, WRITABLE[format], Report())
     assert add(project, *read_documents([out], Report())).faults == []

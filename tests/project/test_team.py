@@ -1,7 +1,6 @@
 import shutil
 from collections import Counter
 from contextlib import ExitStack
-from dataclasses import replace
 from itertools import combinations
 
 import pytest
@@ -14,6 +13,7 @@ from cner_desktop.formats import Report
 from cner_desktop.project.corpus.documents import export_documents
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.project import Project
+from cner_desktop.project.records.kinds import KIND_OF
 from cner_desktop.project.review import corrections
 from cner_desktop.project.review.notes import add_comment, comments_on, note_ids, remove_note
 from cner_desktop.project.scheme import labels
@@ -28,7 +28,7 @@ from cner_desktop.project.team.handing_out import hand_out
 from cner_desktop.project.team.merging.conflicts import conflicts
 from cner_desktop.project.team.merging.taking_back import take_back
 from cner_model import Document, Entity
-from tests.project.helpers import add, label_id, merge, review
+from tests.project.helpers import add, label_id, marked, merge, review
 
 TEXT = "rash gout cold mole cyst"
 
@@ -37,7 +37,7 @@ def state(project):
     with project.read() as connection:
         return {
             table.name: sorted(map(repr, connection.execute(select(table))))
-            for table in (*tables.SHARED, tables.rivals, tables.notes, tables.note_texts)
+            for table in (*KIND_OF, tables.rivals, tables.notes, tables.note_texts)
         }
 
 
@@ -98,7 +98,7 @@ def test_a_real_conflict_is_shown_and_keeps_the_note_out_until_settled(project, 
     merge(project, *copies)
     assert list(export_documents(project, Report())) == []
     for conflict in conflicts(project):
-        words = next(w for w in conflict.choices if w.startswith(("“rash” as test", "finished")))
+        words = next(w for w in conflict.choices if w.startswith(("test “rash”", "ben: finished")))
         conflict.choices[words]()
     merge(project, *copies)
     assert conflicts(project) == []
@@ -211,7 +211,7 @@ def test_agreement_matches_scikit_learn(project):
 
 def test_agreement_on_overlaps_and_assertions(project):
     ana = [Entity(5 * n, 5 * n + 4, "problem", {"assertion": "present"}) for n in range(4)]
-    ben = [ana[0], replace(ana[1], assertion="absent"), replace(ana[2], assertion=None)]
+    ben = [ana[0], ana[1].with_attribute("assertion", "absent"), ana[2]._replace(attributes={})]
     add(project, Document("n", TEXT, tuple(ana)))
     add(project, Document("n", TEXT, (*ben, ana[3].moved(15, 24))), annotator="ben")
     figures = measure_agreement(project).overall.figures()
@@ -231,5 +231,5 @@ def test_one_meaning_of_gold(project):
     judged = review(project, "differ", Adjudication)
     corrections.accept(judged, judged.open_suggestions[1:])
     corrections.finish(judged)
-    assert list(export_documents(project, Report()))[2].entities == (gout,)
-    assert list(export_documents(project, Report(), annotator="ana"))[2].entities == (rash,)
+    assert marked(project)["differ"] == {"gout": "problem"}
+    assert marked(project, "ana")["differ"] == {"rash": "problem"}

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from cner_desktop.project.corpus.versions import finished_note_ids, note_versions
 from cner_desktop.project.project import Project
-from cner_desktop.project.records.edits import Place
+from cner_desktop.project.records.changes import Place
 from cner_desktop.project.review.search import Hit, hit_in
 from cner_model import Entity
 
@@ -40,7 +40,7 @@ def inconsistencies(project: Project) -> list[Inconsistency]:
     found: dict[Phrase, Inconsistency] = {}
     for note_id, name, text, spans, _ in _finished(project):
         for span in spans:
-            words = text[span.start : span.end]
+            words = span.words(text)
             entry = found.setdefault(_phrase(words), Inconsistency(" ".join(words.split())))
             entry.labels[span.label] += 1
             if entry.labels[span.label] <= _PLACES_KEPT:
@@ -66,7 +66,9 @@ def _finished(
 ) -> Iterator[tuple[int, str, str, tuple[Entity, ...], frozenset[str]]]:
     for note in note_versions(project, finished_note_ids(project)):
         if mine := note.finished.get(project.annotator):
-            yield note.note_id, note.document.id, note.document.text, mine.spans, mine.known_labels
+            work = mine.document
+            known = work.known.labels if work.known else frozenset()
+            yield note.note_id, work.id, work.text, work.entities or (), known
 
 
 def _phrase(words: str) -> Phrase:

@@ -1,42 +1,29 @@
 """A project's notes as documents, for export, training and scoring."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from cner_desktop.formats import Report
 from cner_desktop.formats.other_texts import without_copies
+from cner_desktop.project.corpus.stored_work import StoredWork, count_outside, work_by_owner
 from cner_desktop.project.corpus.versions import NoteVersions, Version, note_versions
 from cner_desktop.project.errors import ProjectError
 from cner_desktop.project.names import GOLD, folded_name, spelt_as_in
 from cner_desktop.project.project import Project
 from cner_desktop.project.review.notes import note_ids
 from cner_desktop.project.review.review import Review
-from cner_model import Document, Entity
-from cner_model.annotations.entities import in_order
-from cner_model.annotations.schemes import Known
-
-
-def labelled(note: NoteVersions, version: Version) -> Document:
-    return replace(
-        note.document,
-        entities=version.spans,
-        finished=True,
-        annotator=version.annotator,
-        known=Known(version.known_labels),
-    )
+from cner_desktop.project.storage import tables
+from cner_model import Document, Entity, Relation
+from cner_model.annotations.consensus import Annotation
 
 
 def chosen_version(note: NoteVersions, annotator: str | None, report: Report) -> Version | None:
     """One person's finished work, or else the gold version. What gold leaves out is counted."""
     if annotator is not None:
         version = note.finished.get(annotator)
-        if version is None or not version.outside:
-            return version
-        known = version.known_labels | {span.label for span in version.outside}
-        return replace(version, spans=in_order(version.spans + version.outside), known_labels=known)
+        return version and replace(version, document=version.whole)
     if (gold := note.gold) is not None:
-        for span in gold.outside:
-            report.notice("Spans left out, as their label is not in the scheme", span.label)
+        count_outside(gold.whole, gold.document, report)
     elif note.is_waiting:
         awaited = " and ".join(sorted(note.awaited)).replace(GOLD, "the adjudicator")
         report.notice(f"Notes that are not gold yet, as they wait for {awaited}", note.document.id)
@@ -65,14 +52,11 @@ def export_documents(
     annotator = known_annotator(project, annotator)
     for note in notes_to_export(project, report):
         if (version := chosen_version(note, annotator, report)) is not None:
-            yield labelled(note, version)
+            yield replace(version.document, meta=note.document.meta)
         elif note.is_disputed and annotator is None:
             continue
         elif suggestions:
-            review = Review(project, note.note_id, annotator=annotator)
-            has_work = any(mark.is_confirmed for mark in review.marks)
-            draft = _with_marks(note.document, review, review.marks)
-            yield replace(draft, annotator=review.annotator if has_work else None)
+            yield _as_it_stands(note, Review(project, note.note_id, annotator=annotator))
         elif annotator or not note.is_waiting:
             report.notice("Unfinished notes left out")
 
@@ -88,25 +72,42 @@ def suggested_documents(project: Project) -> Iterator[Document]:
     """Every note with what the model gave it, whatever people made of that."""
     for note in note_versions(project, note_ids(project)):
         review = Review(project, note.note_id)
-        yield _with_marks(note.document, review, review.suggestions)
+        suggested = _named(note.document, review, review.suggestions, review.suggested_relations)
+        with project.read() as connection:
+            kept = review.suggested_file(connection)
+        yield replace(suggested, kept=kept or {})
 
 
 def plain_documents(project: Project, report: Report) -> Iterator[Document]:
     return (note.document for note in notes_to_export(project, report))
 
 
-def _with_marks(document: Document, review: Review, marks: list[Entity]) -> Document:
-    spans = (
-        Entity(
-            mark.start,
-            mark.end,
-            review.labels[mark.label].name,
-            mark.attributes,
-            person=review.annotator if mark.is_confirmed else None,
-            score=None if mark.is_confirmed else mark.score,
-        )
-        for mark in marks
+def _as_it_stands(note: NoteVersions, review: Review) -> Document:
+    """A person's unfinished work, with the suggestions that are still open."""
+    with review.project.read() as connection:
+        owner = note.note_id, review.annotator
+        work = work_by_owner(connection, [note.note_id]).get(owner) or StoredWork()
+        suggested_file = review.suggested_file(connection) or {}
+    file_ids = {
+        r["id"]: r["file_id"] for t in (tables.entities, tables.relations) for r in work.of(t)
+    }
+    kept = work.kept or suggested_file
+
+    def exported(annotation: Annotation) -> Annotation:
+        if annotation.is_confirmed:
+            return annotation._replace(id=file_ids.get(annotation.id), score=None)
+        return annotation if kept == suggested_file else annotation._replace(id=None)
+
+    draft = _named(
+        note.document, review, map(exported, review.marks), map(exported, review.relations)
     )
-    return replace(
-        document, entities=tuple({span.key: span for span in spans}.values()), finished=False
-    )
+    return replace(draft, kept=kept, annotator=review.annotator if review.annotations else None)
+
+
+def _named(
+    note: Document, review: Review, entities: Iterable[Entity], relations: Iterable[Relation]
+) -> Document:
+    """With labels' names in the place of their ids."""
+    annotated = replace(note, entities=tuple(entities), relations=tuple(relations), finished=False)
+    named = annotated.mapped(lambda each: each._replace(label=review.labels[each.label].name))
+    return replace(named, scheme=review.scheme)

@@ -6,10 +6,9 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from cner_desktop.formats import ReadOptions, Report
-from cner_desktop.formats.annotations.spelling import underscored
-from cner_desktop.formats.reading import with_labels_mapped
+from cner_desktop.formats import Report
 from cner_desktop.phrasing import plural
+from cner_desktop.project.corpus.imported_scheme import SchemeImporter
 from cner_desktop.project.corpus.imported_work import THERE_ALREADY, WorkImporter
 from cner_desktop.project.corpus.note_placing import NotePlacer, Placed
 from cner_desktop.project.corpus.whole_work import NoteCopy, Work
@@ -17,6 +16,7 @@ from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.project import Project
 from cner_desktop.project.records.edits import Edit, Mode
 from cner_desktop.project.records.label_set import LabelSet
+from cner_desktop.project.records.stored_scheme import StoredScheme
 from cner_desktop.project.review.suggestions import (
     IMPORTED,
     imported_suggestions,
@@ -41,6 +41,8 @@ class ImportOptions:
     keep_both: bool = False
     # Where a person has other spans on a note, whether the file's take their place.
     replace: bool = False
+    # For a project that was made for this import, with no scheme named: it takes the files'.
+    scheme_from_files: bool = False
 
 
 @dataclass
@@ -70,7 +72,9 @@ def in_batches(documents: Iterable[Document], size: int = 1_000_000) -> Iterator
     weight = 0
     for document in documents:
         batch.append(document)
-        weight += len(document.text) + 200 * (1 + len(document.entities or ()))
+        weight += len(document.text) + 200 * (
+            1 + len(document.entities or ()) + len(document.relations)
+        )
         if weight >= size:
             yield batch
             batch, weight = [], 0
@@ -90,6 +94,7 @@ class Importer:
         self.has_met_labels = False
         self._has_spared_suggestions = False
         self._placer = NotePlacer(report, keep_both=self.options.keep_both)
+        self._scheme = SchemeImporter(report, from_files=self.options.scheme_from_files)
         self._work = WorkImporter(
             project, report, annotator=self.options.annotator, replace=self.options.replace
         )
@@ -120,7 +125,7 @@ class Importer:
         self._placer.close_reading()
         while self._placer.has_undecided:
             self._commit(self._placer.place_undecided)
-        self._work.share_late_labels(ACTION)
+        self._work.share_late_parts(ACTION)
 
     def summary(self) -> str:
         tally = self.tally
@@ -141,48 +146,18 @@ class Importer:
         tally = replace(self.tally)
         with self.project.edit(ACTION, mode=Mode.FINAL) as edit:
             edit.changes_everything = True
-            labels = LabelSet.read(edit.connection)
-            placed = self._with_labels_added(edit, labels, place(edit))
-            self._work.begin(edit, labels)
-            for each in placed:
+            placed = place(edit)
+            documents = self._scheme.take(edit, [each.document for each in placed])
+            self._work.begin(edit, stored := StoredScheme(edit.connection))
+            for each, document in zip(placed, documents, strict=True):
                 with self.report.guard(f"Note {each.note.name}"):
-                    self._add_labels(edit, labels, each, tally)
+                    self._add_labels(edit, stored.labels, each._replace(document=document), tally)
             tally.added += len(edit.added_notes)
             if edit.added_notes:
                 edit.log(f"Import {plural(len(edit.added_notes), 'note')}")
             elif edit.suggested_notes:
                 edit.log(f"Import suggestions for {plural(len(edit.suggested_notes), 'note')}")
         self.tally = tally
-
-    def _with_labels_added(
-        self, edit: Edit, labels: LabelSet, placed: list[Placed]
-    ) -> list[Placed]:
-        """Too many labels stop the whole import, and not just one note."""
-        met: dict[str, bool] = {}
-        for _, document, _ in placed:
-            for span in document.entities or ():
-                met[span.label] = met.get(span.label, False) or span.assertion is not None
-        for known in dict.fromkeys(
-            each.document.known.labels if each.document.known else frozenset() for each in placed
-        ):
-            unused = (name for name in sorted(known - met.keys()) if not labels.was_removed(name))
-            met |= dict.fromkeys(unused, False)
-        # brat and CoNLL write a label's spaces as underscores.
-        spaced = {underscored(label.name): label.name for label in labels}
-        names = {
-            theirs: spaced[theirs] for theirs in met.keys() & spaced if not labels.named(theirs)
-        }
-        added = []
-        for name, is_asserted in met.items():
-            if (label := labels.named(names.get(name, name))) is None:
-                added.append(labels.add(edit, name, asserted=is_asserted).name)
-            elif is_asserted and not label.asserted:
-                labels.allow_assertions(edit, label)
-        self.report.notice("New labels added", *added, count=len(added))
-        options = ReadOptions(label_map=names)
-        return [
-            each._replace(document=with_labels_mapped(each.document, options)) for each in placed
-        ]
 
     def _add_labels(self, edit: Edit, labels: LabelSet, placed: Placed, tally: Tally) -> None:
         note, document, is_new = placed
@@ -200,14 +175,20 @@ class Importer:
             model_id = model_id or IMPORTED
             if model_id == IMPORTED and not (is_new or self.options.replace):
                 self._spare_imported(edit, labels, placed)
-            replace_suggestions(edit, labels, model_id, {note.id: document.entities})
+            replace_suggestions(edit, labels, model_id, {note.id: document})
             tally.suggested += 1
         else:
             self.report.notice(THERE_ALREADY, count=not is_new)
 
     def _spare_imported(self, edit: Edit, labels: LabelSet, placed: Placed) -> None:
-        arriving = {span[:3] for span in placed.document.entities or ()}
-        if imported_suggestions(edit.connection, labels, placed.note.id) - arriving:
+        document, held = (
+            placed.document,
+            imported_suggestions(edit.connection, labels, placed.note.id),
+        )
+        arriving = {
+            each.key for some in (document.entities or (), document.relations) for each in some
+        }
+        if any(each.key not in arriving for some in held for each in some):
             self._has_spared_suggestions = True
             raise CnerError(
                 "it has other suggestions from a file, so these were not taken. To put them in "

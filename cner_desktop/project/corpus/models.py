@@ -10,7 +10,7 @@ from uuid import UUID
 from sqlalchemy import select, update
 
 from cner_desktop.formats.io.sources import KEPT_FOLDER
-from cner_desktop.formats.io.staging import keep_private, scratch_in
+from cner_desktop.formats.io.staging import put_in_place, scratch_in, written_whole
 from cner_desktop.project.errors import EditRefusedError, ProjectError
 from cner_desktop.project.project import Project
 from cner_desktop.project.records.edits import Mode
@@ -78,7 +78,7 @@ def adopt_model(
     model_id = str(description.id)
     model = ProjectModel(model_id, description.name, _folder(project, model_id), comparison)
     shutil.rmtree(model.folder, ignore_errors=True)
-    keep_private(folder).rename(model.folder)
+    put_in_place(folder, model.folder)
     row = {"id": model.id, "name": model.name, "added_at": tables.now(), "comparison": comparison}
     with project.edit(f"Add the model {model.name}", mode=Mode.FINAL) as edit:
         edit.put_all(tables.models, [row])
@@ -106,11 +106,10 @@ def copy_model(source: Path, target: Path) -> None:
     if link := next((path for path in source.rglob("*") if path.is_symlink()), None):
         raise ModelError(f"{link} is a link, and a model folder may hold none.")
     try:
-        with scratch_in(target.parent) as spare:
+        with written_whole(target) as staged:
             # Less what `train --force` kept there for its owner, which is no part of the model.
             kept = shutil.ignore_patterns(f"{KEPT_FOLDER}*")
-            shutil.copytree(source, spare / "model", ignore=kept, copy_function=shutil.copyfile)
-            keep_private(spare / "model").rename(target)
+            shutil.copytree(source, staged, ignore=kept, copy_function=shutil.copyfile)
     except OSError as error:
         raise ProjectError(f"{target} cannot be written: {error.strerror or error}.") from error
 

@@ -26,7 +26,10 @@ from cner_model.text.alignment import aligned
 
 _notes = tables.notes.c
 _LIVE = (
-    select(*_notes["id", "uuid", "name", "patient", "meta", "tokenised"], tables.note_texts.c.text)
+    select(
+        *_notes["id", "uuid", "name", "patient", "date", "meta", "tokenised"],
+        tables.note_texts.c.text,
+    )
     .join(tables.note_texts)
     .where(~_notes.removed)
 )
@@ -40,6 +43,7 @@ class Note(NamedTuple):
     uuid: str
     name: str
     patient: str | None
+    date: str | None
     meta: Mapping[str, str]
     tokenised: bool
     text: str
@@ -151,7 +155,7 @@ class NotePlacer:
         if (
             held
             and self._is_free(held, document)
-            and (not made_id.numbered or held.meta == document.meta)
+            and (not made_id.numbered or _columns(held) == _columns(document))
             and (same := _as_copy_of(held, document))
         ):
             return self._claimed(held, same)
@@ -166,9 +170,9 @@ class NotePlacer:
             if (held := self._named(name)) is None:
                 return self._new(name, document)
             if same := _as_copy_of(held, document):
-                differs = (
-                    document.patient or held.patient
-                ) != held.patient or not document.meta.items() <= held.meta.items()
+                differs = (document.patient or held.patient) != held.patient or not _columns(
+                    document
+                ).items() <= _columns(held).items()
                 self._report.notice(
                     "Known notes whose patient or columns were not updated", name, count=differs
                 )
@@ -214,7 +218,13 @@ class NotePlacer:
 
     def _new(self, name: str, document: Document) -> Placed:
         self._last_id += 1
-        facts = document.patient or None, dict(document.meta), document.tokenised, document.text
+        facts = (
+            document.patient or None,
+            document.date,
+            dict(document.meta),
+            document.tokenised,
+            document.text,
+        )
         self._by_name[name] = note = Note(self._last_id, new_id(), name, *facts)
         return self._claimed(note, document, True)
 
@@ -262,13 +272,18 @@ def _changed_columns(note: Note, document: Document) -> list[str]:
     """Of those that both have, less any that only numbers the rows."""
     return [
         name
-        for name, value in document.meta.items()
-        if note.meta.get(name, value) != value and not _COUNTER.fullmatch(folded(name))
+        for name, value in _columns(document).items()
+        if _columns(note).get(name, value) != value and not _COUNTER.fullmatch(folded(name))
     ]
 
 
+def _columns(note: Note | Document) -> Mapping[str, str]:
+    """With the date, which an older project holds among the metadata."""
+    return {**note.meta, "date": note.date} if note.date else note.meta
+
+
 def _whole(note: Note | Document) -> int:
-    return hash((note.text, note.patient, frozenset(note.meta.items())))
+    return hash((note.text, note.patient, frozenset(_columns(note).items())))
 
 
 def _as_copy_of(note: Note, document: Document) -> Document | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import select
 
 from cner_desktop.formats import Report
-from cner_desktop.project.corpus.documents import chosen_version, known_annotator, labelled
+from cner_desktop.project.corpus.documents import chosen_version, known_annotator
 from cner_desktop.project.corpus.versions import finished_note_ids, note_versions
 from cner_desktop.project.project import Project
 from cner_desktop.project.records.edits import Mode
@@ -67,7 +67,7 @@ def split_project(project: Project, report: Report, *, annotator: str | None = N
     everything = {}
     for note in note_versions(project, sorted({*finished_note_ids(project), *settled})):
         if (version := chosen_version(note, annotator, report)) is not None:
-            finished[note.note_id] = labelled(note, version)
+            finished[note.note_id] = version.document
             if version.blind:
                 blind.add(note.note_id)
         if version is not None or note.note_id in settled:

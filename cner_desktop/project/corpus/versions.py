@@ -1,21 +1,25 @@
 """Reads each note with everyone's version of it, a page of notes at a time."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cache
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property, reduce
+from operator import le, or_
 
-from sqlalchemy import ColumnElement, Connection, Table, func, select
+from sqlalchemy import ColumnElement, Connection, func, select
 
+from cner_desktop.project.corpus.stored_work import Owner, StoredWork, WorkReader, work_by_owner
 from cner_desktop.project.names import AGREED, GOLD
 from cner_desktop.project.project import Project
-from cner_desktop.project.records.known_labels import ids_in
-from cner_desktop.project.records.label_set import LabelSet
+from cner_desktop.project.records.kinds import KIND_OF
+from cner_desktop.project.records.known import ids_in, known_among
 from cner_desktop.project.records.rivals import contested
+from cner_desktop.project.records.stored_scheme import StoredScheme
 from cner_desktop.project.review.review import Status
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.rows import chunks
-from cner_model import Document, Entity
-from cner_model.annotations.entities import ASSERTION, Key, in_order
+from cner_model import Document
+from cner_model.annotations.consensus import Consensus, likeliest
+from cner_model.annotations.schemes import Known
 
 # Each page is its own transaction, so that a long export never holds up an edit.
 _PAGE = 100
@@ -25,12 +29,11 @@ _PAGE = 100
 class Version:
     """One person's finished work on a note."""
 
-    annotator: str
-    spans: tuple[Entity, ...]
-    known_labels: frozenset[str]
+    # As much of it as the scheme holds.
+    document: Document
+    # With whatever was proposed, declined, or removed from the scheme in another copy.
+    whole: Document
     blind: bool
-    # Of labels that are not in the scheme: proposed, declined, or removed in another copy.
-    outside: tuple[Entity, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ class NoteVersions:
     def people(self) -> dict[str, Version]:
         return {name: version for name, version in self.finished.items() if name != GOLD}
 
-    @property
+    @cached_property
     def gold(self) -> Version | None:
         """The adjudicated version; else, once all are in, the only one or the one all share."""
         if GOLD in self.finished:
@@ -58,16 +61,11 @@ class NoteVersions:
             return None
         if len(versions) == 1:
             return versions[0]
-        shared = common_spans(versions)
-        if any(len(version.spans) != len(shared) for version in versions):
+        if (document := _agreed([each.document for each in versions])) is None:
             return None
-        return Version(
-            AGREED,
-            shared,
-            frozenset.union(*(version.known_labels for version in versions)),
-            all(version.blind for version in versions),
-            tuple({span.key: span for each in versions for span in each.outside}.values()),
-        )
+        is_whole = all(each.whole is each.document for each in versions)
+        whole = document if is_whole else _united([each.whole for each in versions])
+        return Version(document, whole, all(version.blind for version in versions))
 
     @property
     def is_disputed(self) -> bool:
@@ -79,17 +77,22 @@ class NoteVersions:
         return bool(self.finished and self.awaited) and GOLD not in self.finished
 
 
-def common_spans(versions: Sequence[Version]) -> tuple[Entity, ...]:
-    """The spans that all have. One with no assertion says nothing against one that has."""
-    found: dict[Key, list[str | None]] = {}
-    for version in versions:
-        for span in version.spans:
-            found.setdefault(span.key, []).append(span.assertion)
-    return in_order(
-        Entity(*key[:3]).with_attribute(ASSERTION, min(stated, default=None))
-        for key, assertions in found.items()
-        if len(assertions) == len(versions) and len(stated := set(filter(None, assertions))) < 2
-    )
+def keeper_of(versions: Sequence[Document]) -> Document:
+    """The version whose kept file, and so whose ids, the gold version takes over."""
+    return max(versions, key=lambda each: sum(map(len, each.kept.values())))
+
+
+def _agreed(versions: Sequence[Document]) -> Document | None:
+    return _united(versions) if Consensus(versions).is_complete else None
+
+
+def _united(versions: Sequence[Document]) -> Document:
+    consensus, keeper = Consensus(versions), keeper_of(versions)
+    entities = (likeliest(each, ids_of=keeper.annotator) for each in consensus.entities.values())
+    relations = (likeliest(each, ids_of=keeper.annotator) for each in consensus.relations.values())
+    known = reduce(or_, (each.known for each in versions if each.known))
+    united = replace(keeper, entities=tuple(entities), relations=tuple(relations), known=known)
+    return replace(united, annotator=AGREED).mapped(lambda entity: entity._replace(person=AGREED))
 
 
 def note_versions(project: Project, note_ids: Sequence[int]) -> Iterator[NoteVersions]:
@@ -116,50 +119,40 @@ def is_awaited() -> ColumnElement[bool]:
     reviews = tables.reviews.c
     excuse = select(tables.state).where(
         tables.state.c.id == excuse_id("") + reviews.id,
-        func.json_extract(tables.state.c.value, "$") == reviews.lineage,
+        func.json_extract(tables.state.c.value, "$") == reviews.version_vector,
     )
-    is_expected = reviews.assigned | reviews.known_labels.is_not(None)
+    is_expected = reviews.assigned | reviews.known.is_not(None)
     return ~reviews.deleted & (reviews.status != Status.FINISHED) & is_expected & ~excuse.exists()
 
 
-def spans_by_owner(
-    connection: Connection, table: Table, labels: LabelSet, ids: Sequence[int]
-) -> dict[tuple[int, str], list[Entity]]:
-    """The confirmed or the rejected ones, by note and annotator, under today's labels."""
-    columns = table.c
-    wanted = ("note_id", "annotator", "start", "end", "label_id", "assertion")
-    query = select(*(columns[name] for name in wanted if name in columns))
-    query = query.where(columns.note_id.in_(ids), ~columns.deleted).order_by(columns.changed_at)
-    # By key: one person may have marked the same words in two copies that were then merged.
-    spans: dict[tuple[int, str], dict[Key, Entity]] = {}
-    for note_id, annotator, start, end, label_id, *assertion in connection.execute(query):
-        label = labels.shown_as(label_id) or labels[label_id]
-        span = Entity(start, end, label.name).with_attribute(ASSERTION, *assertion or [None])
-        spans.setdefault((note_id, annotator), {})[span.key] = span
-    return {owner: list(in_order(theirs.values())) for owner, theirs in spans.items()}
-
-
-def read_page(connection: Connection, ids: Sequence[int]) -> dict[int, NoteVersions]:
-    labels = LabelSet.read(connection)
+def read_page(
+    connection: Connection, ids: Sequence[int], work: Mapping[Owner, StoredWork] | None = None
+) -> dict[int, NoteVersions]:
+    """`work` spares reading it again, for a caller that has it."""
+    reader = WorkReader(StoredScheme(connection))
     with_text = select(tables.notes, tables.note_texts.c.text).join(tables.note_texts)
     notes = {
         row.id: NoteVersions(
             row.id,
             Document(
-                row.name, row.text, patient=row.patient, meta=row.meta, tokenised=row.tokenised
+                row.name,
+                row.text,
+                patient=row.patient,
+                date=row.date,
+                meta=row.meta,
+                tokenised=row.tokenised,
             ),
         )
         for row in connection.execute(with_text.where(tables.notes.c.id.in_(ids)))
     }
-    spans = spans_by_owner(connection, tables.annotations, labels, ids)
+    work = work_by_owner(connection, ids) if work is None else work
     for table, rows in contested(connection, list(notes)):
-        if table in (tables.annotations, tables.reviews):
+        if KIND_OF[table].is_version:
             notes[rows[0]["note_id"]].unsettled.add(rows[0]["annotator"])
 
     @cache
-    def names_in(stored: tuple[str, ...]) -> frozenset[str]:
-        known = ids_in(connection, stored)
-        return frozenset(label.name for label in labels if label.id in known)
+    def known_from(stored: tuple[str, ...]) -> Known:
+        return known_among(reader.stored, ids_in(connection, stored))
 
     reviews = tables.reviews.c
     query = select(tables.reviews, is_awaited().label("is_awaited")).filter_by(deleted=False)
@@ -171,11 +164,16 @@ def read_page(connection: Connection, ids: Sequence[int]) -> dict[int, NoteVersi
         if row.is_awaited:
             note.awaited.add(row.annotator)
         elif row.status == Status.FINISHED:
-            theirs = spans.get((row.note_id, row.annotator), [])
-            inside = tuple(span for span in theirs if labels.named(span.label))
-            outside = tuple(span for span in theirs if not labels.named(span.label))
-            known = names_in(tuple(row.known_labels or ()))
-            if not known.issuperset(used := [span.label for span in inside]):
-                known = known.union(used)
-            note.finished[row.annotator] = Version(row.annotator, inside, known, row.blind, outside)
+            theirs = replace(note.document, finished=True, annotator=row.annotator)
+            whole = reader.on(theirs, work.get((row.note_id, row.annotator)) or StoredWork())
+            inside, known = reader.in_scheme(whole), known_from(tuple(row.known or ()))
+            document = _finished_under(inside, known)
+            whole = document if inside is whole else _finished_under(whole, known)
+            note.finished[row.annotator] = Version(document, whole, row.blind)
     return notes
+
+
+def _finished_under(note: Document, known: Known) -> Document:
+    """Whatever it uses was known too."""
+    used = Known.used_by(note.entities or (), note.relations)
+    return replace(note, known=known if all(map(le, used, known)) else known | used)

@@ -6,9 +6,17 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, Table, func, select
 
 from cner_desktop.formats import Report
-from cner_desktop.project.corpus.versions import read_page, spans_by_owner
+from cner_desktop.project.corpus.stored_work import (
+    StoredWork,
+    WorkReader,
+    count_outside,
+    work_by_owner,
+)
+from cner_desktop.project.corpus.versions import read_page
 from cner_desktop.project.project import Project
-from cner_desktop.project.records.label_set import LabelSet
+from cner_desktop.project.records.annotation_rows import read_suggestions
+from cner_desktop.project.records.kinds import OF_NOTES, Topic
+from cner_desktop.project.records.stored_scheme import StoredScheme
 from cner_desktop.project.review.notes import note_ids
 from cner_desktop.project.review.review import Status
 from cner_desktop.project.scheme import guide
@@ -16,15 +24,13 @@ from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.rows import chunks, rows_of
 from cner_desktop.project.storage.tables import Row
 from cner_model import Document, Entity
-from cner_model.annotations.entities import ASSERTION, with_value
-from cner_model.annotations.schemes import Known
 
 _PAGE = 100
 
 
 @dataclass(frozen=True, slots=True)
 class NoteCopy(Document):
-    """A note with its comments. Its spans are the suggestions of `model_id`."""
+    """A note with its comments. Its entities and relations are the suggestions of `model_id`."""
 
     model_id: str | None = None
     comments: tuple[Row, ...] = ()
@@ -39,6 +45,7 @@ class Work(Document):
     flagged: bool = False
     blind: bool = False
     rejected: tuple[Entity, ...] = ()
+    rejected_relations: tuple[Row, ...] = ()
 
 
 def whole_work(project: Project, report: Report) -> Iterator[Document]:
@@ -78,57 +85,50 @@ def _count_the_rest(project: Project, report: Report) -> None:
 
 
 def _page(connection: Connection, ids: list[int], report: Report) -> Iterator[Document]:
-    labels, notes = LabelSet.read(connection), read_page(connection, ids)
-    marked, rejected = (
-        spans_by_owner(connection, table, labels, ids)
-        for table in (tables.annotations, tables.rejections)
+    reader = WorkReader(stored := StoredScheme(connection))
+    work = work_by_owner(
+        connection, ids, [k.table for k in OF_NOTES if k.topic is Topic.ANNOTATIONS]
     )
-    comments, reviews, suggestions = (
-        _by_note(connection, table, ids)
-        for table in (tables.comments, tables.reviews, tables.suggestions)
+    notes = read_page(connection, ids, work)
+    comments, reviews, runs = (
+        _by_note(connection, table, ids) for table in (tables.comments, tables.reviews, tables.runs)
     )
-
-    def in_scheme(spans: list[Entity]) -> tuple[Entity, ...]:
-        return tuple(span for span in spans if labels.named(span.label))
-
     for note_id in (each for each in ids if each in notes):
-        note, suggested = notes[note_id], suggestions.get(note_id, [])
-        spans = tuple(
-            Entity(
-                row["start"],
-                row["end"],
-                label.name,
-                with_value({}, ASSERTION, row["assertion"]),
-                score=row["score"],
-            )
-            for row in suggested
-            if (label := labels.shown_as(row["label_id"]))
-        )
+        note = notes[note_id]
+        entities, relations = read_suggestions(connection, note_id, stored.labels.name_shown)
         yield note.document.as_a(
             NoteCopy,
-            entities=spans or None,
+            entities=tuple(entities) or None,
+            relations=tuple(each for each in relations if each.type in stored.known.relations),
             finished=False,
-            model_id=suggested[0]["model_id"] if suggested else None,
+            kept=next((run["kept"] for run in runs.get(note_id, ())), None) or {},
+            scheme=stored.scheme,
+            model_id=entities[0].model if entities else None,
             comments=tuple(comments.get(note_id, ())),
         )
         for row in reviews.get(note_id, ()):
-            owner, version = (note_id, row["annotator"]), note.finished.get(row["annotator"])
-            spans = in_scheme(marked.get(owner, []))
-            outside = len(marked.get(owner, [])) - len(spans)
-            report.notice("Spans left out, as their label is not in the scheme", count=outside)
+            theirs = work.get((note_id, row["annotator"])) or StoredWork()
+            version = note.finished.get(row["annotator"])
+            whole = version.whole if version else reader.on(note.document, theirs)
+            inside = version.document if version else reader.in_scheme(whole)
+            count_outside(whole, inside, report)
+            rejected = map(reader.entity, theirs.of(tables.rejections))
             is_unsettled = row["status"] == Status.FINISHED and version is None
-            yield note.document.as_a(
+            yield inside.as_a(
                 Work,
-                entities=spans,
                 finished=version is not None,
                 annotator=row["annotator"],
-                known=version and Known(version.known_labels),
                 status=Status.STARTED if is_unsettled else Status(row["status"]),
                 # So that gold waits for it in the other project too.
                 assigned=row["annotator"] in note.awaited | note.unsettled,
                 flagged=row["flagged"],
                 blind=row["blind"],
-                rejected=in_scheme(rejected.get(owner, [])),
+                rejected=tuple(each for each in rejected if each.label in stored.known.labels),
+                rejected_relations=tuple(
+                    {name: each[name] for name in ("type_id", "source", "target")}
+                    for each in theirs.of(tables.relation_rejections)
+                    if each["type_id"] in stored.known.relations
+                ),
             )
 
 

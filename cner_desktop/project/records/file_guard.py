@@ -100,7 +100,7 @@ class FileGuard:
     def _reconnect_if_touched(self) -> bool:
         """An open connection would go on reading the old file, or its cached pages."""
         if touched := self._signature() != self._as_we_left_it:
-            self._database.close()
+            self._database.disconnect()
         return touched
 
     def _confirm(self, connection: Connection) -> None:

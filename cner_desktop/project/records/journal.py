@@ -6,15 +6,24 @@ that copy are then on no disk. The last backup and this journal give them back.
 
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
-from sqlalchemy import Connection, Table, delete, select
+from sqlalchemy import Connection, Table, select
 
-from cner_desktop.formats.io.staging import scratch_in
-from cner_desktop.project.records.edits import Edit, RowChange
+from cner_desktop.formats.io.staging import written_whole
+from cner_desktop.project.records.changes import RowChange
+from cner_desktop.project.records.edits import Edit
+from cner_desktop.project.records.kinds import KINDS, OF_PROJECT
 from cner_desktop.project.storage import tables, upgrading
 from cner_desktop.project.storage.backups import REPLACED, new_backup
 from cner_desktop.project.storage.database import Database
-from cner_desktop.project.storage.rows import add_missing, rows_by_id, store, store_state
+from cner_desktop.project.storage.rows import (
+    add_missing,
+    delete_rows,
+    rows_by_id,
+    store,
+    store_state,
+)
 
 # An edit to more notes than this does not have their texts held. An import of so many can be run
 # again, and is followed by a backup.
@@ -22,6 +31,15 @@ _MOST_NOTES = 500
 _MOST_IMPORTED_ROWS = 20_000
 # Whose rows never change once they are written.
 _FIXED = (tables.note_texts, tables.history)
+_PARTS = {kind.table for kind in OF_PROJECT}
+# The parts of the scheme that each table's rows need, and that the last backup may lack.
+_REFERS_TO = {
+    kind.table: [(column, table) for column, table in kind.refers_to.items() if table in _PARTS]
+    for kind in KINDS
+} | {
+    tables.suggestions: [("label_id", tables.labels)],
+    tables.suggested_relations: [("type_id", tables.relation_types)],
+}
 
 
 class Journal:
@@ -30,40 +48,45 @@ class Journal:
         self.base: Path | None = None
         self._rows: list[RowChange] = []
         self._notes_held: set[int] = set()
-        self._labels_held: set[str] = set()
+        self._parts_held: set[tuple[Table, str]] = set()
 
     def __len__(self) -> int:
         return len(self._rows)
 
     def rows_of(self, edit: Edit) -> list[RowChange]:
-        """What it wrote, after the notes and labels that this refers to and the base may lack."""
+        """What it wrote, after the notes and the scheme's parts that it refers to."""
         if edit.changes_everything and len(self) + len(edit.written) > _MOST_IMPORTED_ROWS:
             return []
         notes = {*edit.added_notes, *(each.note_id for each in edit.written)}
         room = _MOST_NOTES - len(self._notes_held) * edit.changes_everything
         notes = notes - {None} - self._notes_held if len(notes) <= room else set()
-        labels = {each.row.get("label_id") for each in edit.written} - {None} - self._labels_held
-        referred = ((tables.labels, labels), (tables.notes, notes), (tables.note_texts, notes))
+        referred: dict[Table, set[Any]] = {kind.table: set() for kind in OF_PROJECT}
+        for change in edit.written:
+            for column, table in _REFERS_TO.get(change.table, ()):
+                if (table, change.row[column]) not in self._parts_held:
+                    referred[table].add(change.row[column])
+        referred |= {tables.notes: notes, tables.note_texts: notes}
         return [
             RowChange(table, None, row)
-            for table, ids in referred
+            for table, ids in referred.items()
             for row in rows_by_id(edit.connection, table, list(ids)).values()
         ] + edit.written
 
     def extend(self, committed: list[RowChange]) -> None:
         self._rows += committed
         self._notes_held |= {each.row["id"] for each in committed if each.table is tables.notes}
-        self._labels_held |= {each.row["id"] for each in committed if each.table is tables.labels}
+        self._parts_held |= {
+            (each.table, each.row["id"]) for each in committed if each.table in _PARTS
+        }
 
     def go_on_from(self, backup: Path, rows_in_it: int) -> None:
         self.base = backup
         del self._rows[:rows_in_it]
-        self._notes_held, self._labels_held = set(), set()
+        self._notes_held, self._parts_held = set(), set()
 
     def save_as_backup(self, project: Path, state: dict[str, object]) -> None:
         """`state` says which project it is, for where there is no base."""
-        with new_backup(project, REPLACED) as target, scratch_in(target.parent) as scratch:
-            staged = scratch / target.name
+        with new_backup(project, REPLACED) as target, written_whole(target) as staged:
             if self.base is not None and self.base.exists():
                 with closing(Database(self.base, read_only=True)) as base:
                     base.copy_to(staged)
@@ -73,7 +96,6 @@ class Journal:
                 with database.write() as connection:
                     store_state(connection, state)
                     self._replay(connection)
-            staged.rename(target)
 
     def _replay(self, connection: Connection) -> None:
         notes = {None, *connection.scalars(select(tables.notes.c.id))}
@@ -86,7 +108,7 @@ class Journal:
 
 def _redo(connection: Connection, table: Table, change: RowChange) -> None:
     if change.after is None:
-        connection.execute(delete(table).filter_by(id=change.row["id"]))
+        delete_rows(connection, table, [change.row])
     elif table in _FIXED:
         add_missing(connection, table, [change.after])
     else:

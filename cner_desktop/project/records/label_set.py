@@ -11,11 +11,8 @@ from cner_desktop.palette import PALETTE
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.records.edits import Edit
 from cner_desktop.project.storage import tables
-from cner_model.annotations.built_in import assertion_on
-from cner_model.annotations.schemes import MOST_LABELS, Label, Scheme
-
-KEYS = tuple("1234567890")
-_DEFAULTS = {"problem": True, "test": False, "treatment": False}
+from cner_model.annotations.scheme_files import LABEL_KEYS
+from cner_model.annotations.schemes import MOST_LABELS, Label
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,8 +21,8 @@ class StoredLabel:
     name: str
     colour: str
     key: str | None
-    # Whether its spans take an assertion.
-    asserted: bool
+    # The names of those that it takes.
+    attributes: tuple[str, ...]
     aliases: tuple[str, ...]
     deleted: bool
 
@@ -35,9 +32,6 @@ class LabelSet:
 
     def __init__(self, labels: Iterable[StoredLabel]) -> None:
         self._by_id = {label.id: label for label in labels}
-        self._index_names()
-
-    def _index_names(self) -> None:
         live = list(self)
         self._by_name = {alias: label for label in live for alias in label.aliases}
         self._by_name |= {label.name: label for label in live}
@@ -47,7 +41,9 @@ class LabelSet:
         columns = tables.labels.c
         rows = connection.execute(select(tables.labels).order_by(columns.position, columns.id))
         return cls(
-            StoredLabel(r.id, r.name, r.colour, r.key, r.asserted, tuple(r.aliases), r.deleted)
+            StoredLabel(
+                r.id, r.name, r.colour, r.key, tuple(r.attributes), tuple(r.aliases), r.deleted
+            )
             for r in rows
         )
 
@@ -56,11 +52,6 @@ class LabelSet:
 
     def __getitem__(self, label_id: str) -> StoredLabel:
         return self._by_id[label_id]
-
-    @property
-    def scheme(self) -> Scheme:
-        labels = tuple(Label(each.name, each.colour, each.key) for each in self)
-        return Scheme(labels, (assertion_on(each.name for each in self if each.asserted),))
 
     def named(self, name: str) -> StoredLabel | None:
         return self._by_name.get(name)
@@ -86,6 +77,10 @@ class LabelSet:
             (other for other in self if label.name in other.aliases), self.named(label.name)
         )
 
+    def name_shown(self, label_id: str) -> str | None:
+        label = self.shown_as(label_id)
+        return label.name if label else None
+
     def ids_shown_as(self, label_id: str) -> list[str]:
         """With those of the removed labels whose spans count as this one's."""
         label = self._by_id[label_id]
@@ -93,7 +88,7 @@ class LabelSet:
 
     def free_key(self) -> str | None:
         taken = {label.key for label in self}
-        return next((key for key in KEYS if key not in taken), None)
+        return next((key for key in LABEL_KEYS if key not in taken), None)
 
     @property
     def has_room(self) -> bool:
@@ -105,12 +100,16 @@ class LabelSet:
                 f"The label {name} would be past the limit of {MOST_LABELS} labels a project."
             )
 
-    def add(self, edit: Edit, name: str, *, asserted: bool = False) -> StoredLabel:
+    def add(self, edit: Edit, wanted: Label) -> StoredLabel:
+        """With its own colour and key if it has them, and the key is free."""
+        name = wanted.name
         self.check_room(name)
         # From the name, so that two people who add the same label have added one label.
         ids = (uuid5(NAMESPACE_URL, f"cner:label:{name}:{attempt}").hex for attempt in count())
         label_id = next(each for each in ids if each not in self._by_id)
-        colour, key = min(PALETTE, key=[label.colour for label in self].count), self.free_key()
+        colour = wanted.colour or min(PALETTE, key=[label.colour for label in self].count)
+        is_free = wanted.key and all(label.key != wanted.key for label in self)
+        key = wanted.key if is_free else self.free_key()
         edit.put(
             tables.labels,
             label_id,
@@ -118,20 +117,18 @@ class LabelSet:
             colour=colour,
             key=key,
             position=len(self._by_id),
-            asserted=asserted,
+            attributes=[],
             aliases=[],
         )
-        label = StoredLabel(label_id, name, colour, key, asserted, (), deleted=False)
+        label = StoredLabel(label_id, name, colour, key, (), (), deleted=False)
         self._by_id[label_id] = self._by_name[name] = label
         return label
 
-    def allow_assertions(self, edit: Edit, label: StoredLabel) -> None:
-        edit.put(tables.labels, label.id, asserted=True)
-        self._by_id[label.id] = replace(label, asserted=True)
-        self._index_names()
-
-
-def add_default_labels(edit: Edit) -> None:
-    labels = LabelSet([])
-    for name, asserted in _DEFAULTS.items():
-        labels.add(edit, name, asserted=asserted)
+    def set_attributes(self, edit: Edit, label_id: str, names: Iterable[str]) -> None:
+        attributes = tuple(sorted(set(names)))
+        if attributes != (label := self._by_id[label_id]).attributes:
+            edit.put(tables.labels, label_id, attributes=list(attributes))
+            self._by_id[label_id] = label = replace(label, attributes=attributes)
+            self._by_name |= {
+                name: label for name, old in self._by_name.items() if old.id == label_id
+            }

@@ -1,16 +1,36 @@
 """Finds what merges have left for a person to choose."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
-from sqlalchemy import Connection, Table, select
+from sqlalchemy import Connection, Table, select, union
 
-from cner_desktop.project.records.edits import people_on
-from cner_desktop.project.records.version_vectors import clash
+from cner_desktop.project.records.kinds import KIND_OF, Kind
 from cner_desktop.project.storage import tables
-from cner_desktop.project.storage.rows import rows_by_id
+from cner_desktop.project.storage.rows import chunks, rows_by_id
 from cner_desktop.project.storage.tables import Row
 
 _rivals = tables.rivals.c
+
+
+def clash(kind: Kind, first: Row, second: Row) -> bool:
+    """Whether two versions that were made apart need a person's choice."""
+    if first["deleted"] or second["deleted"]:
+        return bool(first["deleted"] != second["deleted"])
+    # The note now holds the spans of both copies, which is not what was finished in either.
+    if kind.table is tables.reviews and first["status"] == "finished":
+        return True
+    return any(first[name] != second[name] for name in kind.compared)
+
+
+def rivals_of(connection: Connection, table: Table, ids: Sequence[Any]) -> dict[Any, list[Row]]:
+    """For each of these rows that has any, its records in `tables.rivals`."""
+    found: dict[Any, list[Row]] = {}
+    for some in chunks(ids):
+        query = select(tables.rivals).filter_by(table_name=table.name).order_by(_rivals.id)
+        for rival in connection.execute(query.where(_rivals.row_id.in_(some))).mappings():
+            found.setdefault(rival["row_id"], []).append(dict(rival))
+    return found
 
 
 def rival_rows(
@@ -34,9 +54,16 @@ def contested(
         in_force = rows_by_id(connection, table, list({row["id"] for row in rivals}))
         versions = {id: [row] for id, row in in_force.items()}
         for rival in rivals:
-            if all(clash(table, other, rival) for other in versions[rival["id"]]):
+            if all(clash(KIND_OF[table], other, rival) for other in versions[rival["id"]]):
                 versions[rival["id"]].append(rival)
         yield from ((table, rows) for _, rows in sorted(versions.items()) if len(rows) > 1)
+
+
+def people_on(connection: Connection, note_id: int) -> set[str]:
+    """Everyone who has ever had the note, worked on it or commented on it."""
+    reviewed = select(tables.reviews.c.annotator).filter_by(note_id=note_id)
+    commented = select(tables.comments.c.author).filter_by(note_id=note_id)
+    return set(connection.scalars(union(reviewed, commented)))
 
 
 def removal_of(connection: Connection, note_id: int) -> tuple[list[str], list[str]]:

@@ -1,22 +1,14 @@
 """Brings rows of another copy into this one, keeping the latest versions of each."""
 
-from collections.abc import Sequence
-
-from sqlalchemy import ColumnElement, Connection, Table, delete, literal_column, select
+from sqlalchemy import Connection, Table, delete
 
 from cner_desktop.project.records import version_vectors
-from cner_desktop.project.records.edits import rivals_of
+from cner_desktop.project.records.kinds import OF_NOTES
+from cner_desktop.project.records.privacy import choices_in
+from cner_desktop.project.records.rivals import rivals_of
 from cner_desktop.project.storage import tables
-from cner_desktop.project.storage.rows import rows_by_id, store
+from cner_desktop.project.storage.rows import delete_rows, rows_by_id, rows_of, store
 from cner_desktop.project.storage.tables import Row
-
-
-def history_of(connection: Connection, note_ids: Sequence[int] | None) -> list[Row]:
-    """In the order written: that of these notes, or with None, that of no note."""
-    note = tables.history.c.note_id
-    written: ColumnElement[int] = literal_column("rowid")
-    query = select(tables.history).where(note.is_(None) if note_ids is None else note.in_(note_ids))
-    return [dict(row) for row in connection.execute(query.order_by(written)).mappings()]
 
 
 def merge_rows(connection: Connection, table: Table, incoming: list[Row]) -> list[Row]:
@@ -46,3 +38,26 @@ def merge_rows(connection: Connection, table: Table, incoming: list[Row]) -> lis
     store(connection, table, winners)
     store(connection, tables.rivals, losers)
     return winners
+
+
+def erase_in_place(connection: Connection, note_id: int) -> None:
+    """Erases what may quote a note that a merge removes, with no new version of any row.
+
+    A new version would be a rival to the same row in the returned file.
+    """
+    choices = choices_in(connection)
+    for kind in OF_NOTES:
+        if kind.erased is None:
+            continue
+        rows = rows_of(connection, kind.table, [note_id])
+        rivals = rivals_of(connection, kind.table, [row["id"] for row in rows])
+        for row in rows:
+            versions = [row, *(each["row"] for each in rivals.get(row["id"], ()))]
+            erased = [(each, kind.erased(each, choices)) for each in versions]
+            if any(old != new for old, new in erased):
+                delete_rows(connection, tables.rivals, rivals.get(row["id"], ()))
+                delete_rows(connection, kind.table, [row])
+                left = [new for old, new in erased if new["deleted"] == old["deleted"]]
+                merge_rows(connection, kind.table, left)
+    for table in tables.SUGGESTED:
+        connection.execute(delete(table).filter_by(note_id=note_id))

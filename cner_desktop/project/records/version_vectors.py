@@ -1,31 +1,19 @@
 """Tells a later version of a shared row from a rival one, without trusting anyone's clock.
 
-A lineage is a version vector, "WRITER:COUNT ...": how often each writer has edited the row.
+A version vector, "WRITER:COUNT ...", says how often each writer has edited the row.
 """
 
 import json
 from collections.abc import Iterable
 
-from sqlalchemy import Table
-
-from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.tables import Row
 
-# The columns in which two versions must differ for a person to have to choose.
-_MEANINGFUL = {
-    "labels": ("name", "colour", "key", "asserted", "aliases"),
-    "annotations": ("start", "end", "label_id", "assertion"),
-    "reviews": ("status", "flagged"),
-    "comments": ("text",),
-    "pages": ("text",),
-}
 
-
-def advanced(writer: str, *lineages: str) -> str:
-    """The lineage of an edit that `writer` makes on top of all of these."""
+def advanced(writer: str, *vectors: str) -> str:
+    """The vector of an edit that `writer` makes on top of all of these."""
     counts: dict[str, int] = {}
-    for lineage in lineages:
-        for name, count in _counts(lineage).items():
+    for vector in vectors:
+        for name, count in _counts(vector).items():
             counts[name] = max(count, counts.get(name, 0))
     counts[writer] = counts.get(writer, 0) + 1
     return " ".join(f"{name}:{count}" for name, count in sorted(counts.items()))
@@ -42,27 +30,17 @@ def latest(versions: Iterable[Row]) -> list[Row]:
     The result depends on the set alone, which is why merges commute and can be repeated.
     """
     distinct = {json.dumps(row, sort_keys=True): row for row in versions}
-    counts = {key: _counts(row["lineage"]) for key, row in distinct.items()}
+    counts = {key: _counts(row["version_vector"]) for key, row in distinct.items()}
     kept = [
-        (not row["deleted"], row["changed_at"], row["lineage"], key)
+        (not row["deleted"], row["changed_at"], row["version_vector"], key)
         for key, row in distinct.items()
         if not any(_builds_on(other, counts[key]) for other in counts.values())
     ]
     return [distinct[key] for *_, key in sorted(kept, reverse=True)]
 
 
-def clash(table: Table, first: Row, second: Row) -> bool:
-    """Whether two versions that were made apart need a person's choice."""
-    if first["deleted"] or second["deleted"]:
-        return bool(first["deleted"] != second["deleted"])
-    # The note now holds the spans of both copies, which is not what was finished in either.
-    if table is tables.reviews and first["status"] == "finished":
-        return True
-    return any(first[name] != second[name] for name in _MEANINGFUL.get(table.name, ()))
-
-
-def _counts(lineage: str) -> dict[str, int]:
-    parts = (part.partition(":") for part in lineage.split())
+def _counts(vector: str) -> dict[str, int]:
+    parts = (part.partition(":") for part in vector.split())
     return {writer: int(count) for writer, _, count in parts}
 
 

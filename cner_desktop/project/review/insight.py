@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import func, select
 
 from cner_desktop.project.project import Project
-from cner_desktop.project.records.edits import Place
+from cner_desktop.project.records.changes import Place
 from cner_desktop.project.records.label_set import LabelSet
 from cner_desktop.project.review.notes import note_rows, note_texts
 from cner_desktop.project.review.review import Origin, Status
@@ -45,7 +45,7 @@ def gather_insight(project: Project) -> Insight:
         insight.finished_by_day[day] = finished = finished + count
     latest: dict[Fate, list[Any]] = {fate: [] for fate in ERRORS}
     judged = []
-    for row in _decisions(project, tables.annotations):
+    for row in _decisions(project, tables.entities):
         insight.concepts[row.label_id] += 1
         judged.append((_fate(row, labels), row))
     judged += [

@@ -21,15 +21,19 @@ from sqlalchemy import (
 
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.project import Project
-from cner_desktop.project.records.edits import Edit, Place
+from cner_desktop.project.records.changes import Place
+from cner_desktop.project.records.edits import Edit
+from cner_desktop.project.records.kinds import OF_NOTES, Kind
+from cner_desktop.project.records.privacy import Choices, choices_in
+from cner_desktop.project.records.rivals import rivals_of
 from cner_desktop.project.review.review import Status
 from cner_desktop.project.storage import tables
-from cner_desktop.project.storage.rows import chunks, new_id
+from cner_desktop.project.storage.rows import chunks, new_id, rows_of
 
 _notes, _reviews = tables.notes.c, tables.reviews.c
 _PREVIEW_CHARACTERS = 160
 # What is left of a removed note's row.
-ERASED: tables.Row = {"removed": True, "name": "", "patient": None, "meta": {}}
+ERASED: tables.Row = {"removed": True, "name": "", "patient": None, "date": None, "meta": {}}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,7 +42,7 @@ class NoteFilter:
     flagged: bool = False
     # Notes in which the annotator has confirmed a span of this label.
     label_id: str | None = None
-    # Part of the id, the patient or a metadata value; or "column: value" for that column alone.
+    # Part of the id, patient, date or a metadata value; or "column: value" for that column alone.
     words: str = ""
     # Asks about this note alone.
     note_id: int | None = None
@@ -88,7 +92,7 @@ def note_ids(project: Project, wanted: NoteFilter | None = None) -> list[int]:
     if wanted.flagged:
         query = query.where(_notes.id.in_(mine.where(_reviews.flagged)))
     if wanted.label_id:
-        labelled = select(tables.annotations.c.note_id).filter_by(
+        labelled = select(tables.entities.c.note_id).filter_by(
             label_id=wanted.label_id, annotator=project.annotator, deleted=False
         )
         query = query.where(_notes.id.in_(labelled))
@@ -113,6 +117,7 @@ def _mentions(words: str) -> ColumnElement[bool]:
     return or_(
         _notes.name.contains(words, autoescape=True),
         _notes.patient.contains(patient, autoescape=True),
+        _notes.date.contains(value if column.lower() == "date" else words, autoescape=True),
         has_value,
     )
 
@@ -188,7 +193,7 @@ def delete_comment(project: Project, note_id: int, comment_id: str) -> None:
 
 
 def remove_note(project: Project, note_id: int) -> None:
-    """Erases its text, name, metadata and comments from the file.
+    """Erases its text, name, metadata, comments and free-text attributes from the file.
 
     Undo holds them in memory alone, until the project is closed.
     """
@@ -198,15 +203,23 @@ def remove_note(project: Project, note_id: int) -> None:
 
 def erase_notes(edit: Edit, ids: Sequence[int]) -> None:
     connection = edit.connection
+    choices = choices_in(connection)
     for some in chunks(ids):
-        comments = select(tables.comments.c.id).where(tables.comments.c.note_id.in_(some))
-        comment_ids = connection.scalars(comments).all()
-        rivals = select(tables.rivals.c.id).where(tables.rivals.c.row_id.in_(comments))
-        edit.delete_all(tables.rivals, connection.scalars(rivals).all())
-        edit.delete_all(tables.comments, comment_ids)
+        for kind in OF_NOTES:
+            _erase_rows(edit, kind, some, choices)
+        for table in tables.SUGGESTED:
+            edit.drop(table, rows_of(connection, table, some))
     edit.delete_all(tables.note_texts, ids)
     edit.put_all(tables.notes, ({"id": id, **ERASED} for id in ids))
     purge_search_index(connection)
+
+
+def _erase_rows(edit: Edit, kind: Kind, note_ids: Sequence[int], choices: Choices) -> None:
+    if (erased := kind.erased) is not None:
+        rows = rows_of(edit.connection, kind.table, note_ids)
+        for rivals in rivals_of(edit.connection, kind.table, [r["id"] for r in rows]).values():
+            edit.drop(tables.rivals, [r for r in rivals if erased(r["row"], choices) != r["row"]])
+        edit.put_all(kind.table, (erased(row, choices) for row in rows))
 
 
 def purge_search_index(connection: Connection) -> None:

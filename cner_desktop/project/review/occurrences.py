@@ -5,10 +5,12 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from cner_desktop.project.project import Project
-from cner_desktop.project.records.edits import Place
-from cner_desktop.project.review.corrections import annotation_row, put_review
+from cner_desktop.project.records.changes import Place
+from cner_desktop.project.review.corrections import labelled
+from cner_desktop.project.review.marks import MarkIndex
 from cner_desktop.project.review.notes import NoteFilter, note_ids
-from cner_desktop.project.review.review import MarkIndex, Origin, Review, Status
+from cner_desktop.project.review.recording import Recorder
+from cner_desktop.project.review.review import Origin, Review, Status
 from cner_desktop.project.review.search import (
     MOST_HITS,
     Hit,
@@ -16,9 +18,7 @@ from cner_desktop.project.review.search import (
     notes_that_may_hold,
     phrase_pattern,
 )
-from cner_desktop.project.storage import tables
 from cner_model import Entity
-from cner_model.annotations.entities import ASSERTION
 
 
 class Occurrence(NamedTuple):
@@ -38,6 +38,8 @@ def other_occurrences(
     project: Project, note_id: int, mark: Entity, *, blind: bool = False
 ) -> list[Occurrence]:
     """In this note, then in the unfinished ones; less those that are marked or suggested so."""
+    if mark.gaps:
+        return []
     first = Review(project, note_id)
     phrase = first.text[mark.start : mark.end]
     finished = set(note_ids(project, NoteFilter(statuses=(Status.FINISHED,))))
@@ -55,7 +57,7 @@ def _in_note(review: Review, phrase: str, label_id: str, blind: bool) -> Iterato
         edges = match.span()
         there = index.touching(*edges)
         if edges in rejected or any(
-            old.key == (*edges, label_id, ()) or (old.is_confirmed and old[:2] != edges)
+            old.key == (*edges, label_id, ()) or old.gaps or (old.is_confirmed and old[:2] != edges)
             for old in there
         ):
             continue
@@ -70,22 +72,19 @@ def _in_note(review: Review, phrase: str, label_id: str, blind: bool) -> Iterato
 
 
 def take_occurrences(project: Project, chosen: Sequence[Occurrence]) -> None:
-    """One step of undo. The assertion is not copied: it belongs to each sentence."""
+    """One step of undo. Attributes are not copied: they belong to each sentence."""
     if not chosen:
         return
     reviews = {each: Review(project, each) for each in {one.hit.place.note_id for one in chosen}}
     with project.edit(f"Mark {len(chosen):,} more in bulk", chosen[0].hit.place) as edit:
-        rows = []
+        recorders = {note_id: Recorder(edit, review) for note_id, review in reviews.items()}
         for hit, label_id, old in chosen:
-            review = reviews[hit.place.note_id]
-            assertion = old.assertion if old and review.labels[label_id].asserted else None
-            if old is not None and old.id is not None:
-                rows.append({"id": old.id, "label_id": label_id, "assertion": assertion})
+            note_id, start, end = hit.place
+            new = (old or Entity(start, end, label_id)).at([(start, end)])
+            new = labelled(reviews[note_id], new, label_id, defaults=False)
+            if old is not None and old.is_confirmed:
+                recorders[note_id].replace(old, new)
             else:
-                new = Entity(hit.place.start, hit.place.end, label_id).with_attribute(
-                    ASSERTION, assertion
-                )
-                rows.append(annotation_row(review, new, Origin.PROPAGATED, old))
-        edit.put_all(tables.annotations, rows)
-        for review in reviews.values():
-            put_review(edit, review, status=Status.STARTED)
+                recorders[note_id].add(new, Origin.PROPAGATED, old)
+        for recorder in recorders.values():
+            recorder.put_review(status=Status.STARTED)

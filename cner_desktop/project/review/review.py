@@ -1,23 +1,30 @@
-"""One note as one annotator sees it: their spans, and the suggestions that are still open."""
+"""One note as one annotator sees it: their work, and the suggestions that are still open."""
 
-from bisect import bisect_left, bisect_right, insort
-from collections.abc import Iterable
+from bisect import insort
 from enum import StrEnum
-from functools import cached_property
-from itertools import accumulate
-from operator import gt, itemgetter
+from functools import cache
+from operator import attrgetter, itemgetter
 from typing import Any
-from uuid import NAMESPACE_URL, uuid5
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Table, select
 
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.project import Project
-from cner_desktop.project.records.edits import Change
-from cner_desktop.project.records.label_set import LabelSet
+from cner_desktop.project.records.annotation_rows import (
+    Annotations,
+    entity_in,
+    read_suggestions,
+    relation_in,
+)
+from cner_desktop.project.records.changes import Change
+from cner_desktop.project.records.kinds import Topic, review_id
+from cner_desktop.project.records.stored_scheme import StoredScheme
+from cner_desktop.project.review.marks import MarkIndex, likeness, reading_order
+from cner_desktop.project.review.open_relations import follow_ends
 from cner_desktop.project.storage import tables
-from cner_model import Entity
-from cner_model.annotations.entities import ASSERTION, with_value
+from cner_desktop.project.storage.tables import Row
+from cner_model import Entity, Relation
+from cner_model.annotations.entities import Range
 
 
 class Status(StrEnum):
@@ -37,42 +44,22 @@ class Origin(StrEnum):
     AGREED = "agreed"
 
 
-reading_order = itemgetter(0, 1, 2, 4)
-_start = itemgetter(0)
 _edges = itemgetter(0, 1)
-
-
-def review_id(note_uuid: str, annotator: str) -> str:
-    """The same in every copy of the project."""
-    return uuid5(NAMESPACE_URL, f"cner:review:{note_uuid}:{annotator}").hex
-
-
-class MarkIndex:
-    """Finds the marks at a place without looking at them all."""
-
-    def __init__(self, marks: Iterable[Entity], *, in_order: bool = False) -> None:
-        self.marks = list(marks) if in_order else sorted(marks, key=reading_order)
-        # How far the first so many marks reach.
-        self._reach = [0, *map(itemgetter(1), self.marks)]
-        if self._reach != sorted(self._reach):
-            self._reach = list(accumulate(self._reach, max))
-
-    @cached_property
-    def has_overlaps(self) -> bool:
-        return any(map(gt, self._reach, map(_start, self.marks)))
-
-    def touches(self, start: int, end: int) -> bool:
-        return self._reach[bisect_left(self.marks, end, key=_start)] > start
-
-    def touching(self, start: int, end: int) -> list[Entity]:
-        """Those that share a character with the range, in reading order."""
-        first = max(0, bisect_right(self._reach, start) - 1)
-        near = self.marks[first : bisect_left(self.marks, end, key=_start)]
-        return [mark for mark in near if mark.end > start]
+_READ = (
+    tables.entities,
+    tables.relations,
+    tables.rejections,
+    tables.relation_rejections,
+    tables.reviews,
+)
 
 
 class Review:
-    """Read once, then kept in step by `apply`, so that an edit to a long note reads nothing."""
+    """Read once, then kept in step by `apply`, so that an edit to a long note reads nothing.
+
+    Here an entity's `label` is the label's id, and a confirmed entity's or relation's `id` is its
+    row's.
+    """
 
     def __init__(self, project: Project, note_id: int, *, annotator: str | None = None) -> None:
         self.project = project
@@ -81,6 +68,7 @@ class Review:
         # In a blind review, what is marked owes nothing to a suggestion that lies unseen beneath.
         self.hides_suggestions = False
         self._marks: list[Entity] | None = None
+        self._relations: list[Relation] | None = None
         self.reload()
 
     def reload(self) -> None:
@@ -98,46 +86,59 @@ class Review:
         self.name: str = note.name
         self.text: str = note.text
         self.patient: str | None = note.patient
+        self.date: str | None = note.date
+        self.note_uuid: str = note.uuid
         self.meta: dict[str, str] = note.meta
         self.review_id = review_id(note.uuid, self.annotator)
-        self.labels = LabelSet.read(connection)
-        self.scheme = self.labels.scheme
+        self.stored_scheme = StoredScheme(connection)
+        self.labels, self.scheme = self.stored_scheme.labels, self.stored_scheme.scheme
         self.status, self.flagged, self.dealt_blind = Status.NEW, False, False
         self._annotations: dict[str, Entity] = {}
         self._rejections: dict[str, Entity] = {}
+        self._relation_rows: dict[str, Row] = {}
+        self._relation_rejections: dict[str, Row] = {}
         mine = {"note_id": self.note_id, "annotator": self.annotator, "deleted": False}
-        for table in (tables.annotations, tables.rejections, tables.reviews):
+        for table in _READ:
             for row in connection.execute(select(table).filter_by(**mine)).mappings():
-                self._take(table.name, row)
+                self._take(table, row)
         self._load_suggestions(connection)
 
     def _load_suggestions(self, connection: Connection) -> None:
-        columns = tables.suggestions.c
-        query = select(*columns["start", "end", "label_id", "assertion", "score", "model_id"])
-        rows = connection.execute(query.filter_by(note_id=self.note_id)).all()
-        shown = {each: self.labels.shown_as(each) for each in {row[2] for row in rows}}
-        suggested = [
-            Entity(
-                start,
-                end,
-                label.id,
-                with_value({}, ASSERTION, assertion if label.asserted else None),
-                score=score,
-                model=model,
-            )
-            for start, end, label_id, assertion, score, model in rows
-            if (label := shown[label_id])
-        ]
-        self._offer(suggested)
+        @cache
+        def shown(label_id: str) -> str | None:
+            label = self.labels.shown_as(label_id)
+            return label.id if label else None
 
-    def _offer(self, suggestions: list[Entity]) -> None:
-        self._suggested = MarkIndex(suggestions)
+        entities, relations = read_suggestions(connection, self.note_id, shown)
+        taken = {label.id: frozenset(label.attributes) for label in self.labels}
+
+        def as_taken(entity: Entity) -> Entity:
+            held = entity.attributes.items()
+            return entity._replace(attributes={n: v for n, v in held if n in taken[entity.label]})
+
+        entities = [
+            each if taken[each.label].issuperset(each.attributes) else as_taken(each)
+            for each in entities
+        ]
+        self._offer(Annotations(entities, relations))
+
+    def _offer(self, suggested: Annotations) -> None:
+        self._suggested = MarkIndex(suggested.entities)
         self.suggestions = self._suggested.marks
-        self._marks = None
+        types = self.stored_scheme.known.relations
+        self.suggested_relations = [each for each in suggested.relations if each.type in types]
+        self._marks = self._relations = None
+
+    def suggested_file(self, connection: Connection) -> Row | None:
+        """What is kept of the file that the suggestions came from, in which their ids count."""
+        kept: Row | None = connection.scalar(
+            select(tables.runs.c.kept).filter_by(note_id=self.note_id)
+        )
+        return kept
 
     def apply(self, change: Change) -> bool:
         """Follows a committed change, and says whether it bears on this note."""
-        if change.touches(tables.labels):
+        if Topic.SCHEME in change:
             self.reload()
             return True
         if self.note_id in change.suggested_notes:
@@ -152,12 +153,13 @@ class Review:
         ]
         was_finished = self.status is Status.FINISHED
         for each in mine:
-            self._take(each.table.name, each.row)
+            self._take(each.table, each.row)
         spans = [row for each in mine for row in each[1:] if row and "start" in row]
         if was_finished != (self.status is Status.FINISHED):
             self._marks = None
         elif spans:
             self._renew(min(row["start"] for row in spans), max(row["end"] for row in spans))
+        self._relations = None
         return bool(mine)
 
     def _renew(self, start: int, end: int) -> None:
@@ -171,35 +173,31 @@ class Review:
             for mark in fresh:
                 insort(self._marks, mark, key=reading_order)
 
-    def _take(self, table: str, row: Any) -> None:
-        if table == "reviews":
-            live = not row["deleted"]
+    def _take(self, table: Table, row: Any) -> None:
+        live = not row["deleted"]
+        if table is tables.entities or table is tables.rejections:
+            marks = self._annotations if table is tables.entities else self._rejections
+            if live:
+                marks[row["id"]] = entity_in(row)
+            else:
+                marks.pop(row["id"], None)
+        elif table is tables.relations or table is tables.relation_rejections:
+            rows = self._relation_rows if table is tables.relations else self._relation_rejections
+            if live:
+                rows[row["id"]] = dict(row)
+            else:
+                rows.pop(row["id"], None)
+        elif table is tables.reviews:
             self.status = Status(row["status"]) if live else Status.NEW
             self.flagged = live and row["flagged"]
             self.dealt_blind = live and row["assigned"] and row["blind"]
-            return
-        marks = self._annotations if table == "annotations" else self._rejections
-        if row["deleted"]:
-            marks.pop(row["id"], None)
-            return
-        source = row["suggested"] or {}
-        marks[row["id"]] = Entity(
-            row["start"],
-            row["end"],
-            row["label_id"],
-            with_value({}, ASSERTION, row.get("assertion")),
-            score=source.get("score"),
-            id=row["id"],
-            person=self.annotator,
-            model=source.get("model_id"),
-        )
 
     @property
     def annotations(self) -> list[Entity]:
         return sorted(self._annotations.values(), key=reading_order)
 
     @property
-    def rejected_ranges(self) -> set[tuple[int, int]]:
+    def rejected_ranges(self) -> set[Range]:
         return {(mark.start, mark.end) for mark in self._rejections.values()}
 
     @property
@@ -217,7 +215,58 @@ class Review:
 
     @property
     def open_suggestions(self) -> list[Entity]:
-        return [] if self.hides_suggestions else [mark for mark in self.marks if mark.id is None]
+        return (
+            [] if self.hides_suggestions else [mark for mark in self.marks if mark.person is None]
+        )
+
+    @property
+    def confirmed_relations(self) -> list[Relation]:
+        ends, types = self._annotations, self.stored_scheme.known.relations
+        return [
+            relation_in(row, ends[row["source_id"]], ends[row["target_id"]])
+            for row in self._relation_rows.values()
+            if row["source_id"] in ends and row["target_id"] in ends and row["type_id"] in types
+        ]
+
+    def relation_rows_of(self, entity: Entity) -> list[Row]:
+        rows = self._relation_rows.values() if entity.is_confirmed else ()
+        return [row for row in rows if entity.id in (row["source_id"], row["target_id"])]
+
+    @property
+    def relations(self) -> list[Relation]:
+        """Confirmed relations and open suggested ones, in reading order. Their ends are marks."""
+        if self._relations is None:
+            confirmed = self.confirmed_relations
+            decided = {relation.key for relation in confirmed}
+            offered = {
+                now.key: now for _, now in self.followed_relations() if now.key not in decided
+            }
+            self._relations = sorted([*confirmed, *offered.values()], key=attrgetter("key"))
+        return self._relations
+
+    @property
+    def open_relations(self) -> list[Relation]:
+        shown = () if self.hides_suggestions else self.relations
+        return [relation for relation in shown if not relation.is_confirmed]
+
+    def followed_relations(self) -> list[tuple[Relation, Relation]]:
+        """Each suggested relation that still has both ends: as suggested, and on today's marks."""
+        if self.status is Status.FINISHED or not self.suggested_relations:
+            return []
+        return follow_ends(
+            self.suggested_relations,
+            MarkIndex(self.marks, in_order=True),
+            settles=self.settles,
+            permits=self.permits,
+            rejections=self._relation_rejections.values(),
+        )
+
+    def permits(self, relation: Relation) -> bool:
+        source, target = (
+            end._replace(label=self.labels[end.label].name)
+            for end in (relation.source, relation.target)
+        )
+        return self.scheme.permits(Relation(relation.type, source, target))
 
     def hidden_by(self, annotation: Entity) -> list[Entity]:
         """The suggestions that would be open, were it not for this annotation."""
@@ -245,14 +294,8 @@ class Review:
 
     def settles(self, confirmed: Entity, suggestion: Entity) -> bool:
         """Of spans that one source nests, a person's span stands for the likest alone."""
-        own = _likeness(confirmed, suggestion)
-        return all(_likeness(confirmed, other) <= own for other in self._nested_with(suggestion))
+        own = likeness(confirmed, suggestion)
+        return all(likeness(confirmed, other) <= own for other in self._nested_with(suggestion))
 
     def _nested_with(self, suggestion: Entity) -> list[Entity]:
         return self._suggested.touching(*suggestion[:2])
-
-
-def _likeness(first: Entity, second: Entity) -> tuple[float, bool]:
-    shared = min(first.end, second.end) - max(first.start, second.start)
-    whole = max(first.end, second.end) - min(first.start, second.start)
-    return shared / whole, first.label == second.label

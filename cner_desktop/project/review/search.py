@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sqlalchemy import column, func, select, table
 
 from cner_desktop.project.project import Project
-from cner_desktop.project.records.edits import Place
+from cner_desktop.project.records.changes import Place
 from cner_desktop.project.storage import tables
 
 MOST_HITS = 500

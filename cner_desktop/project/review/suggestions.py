@@ -1,25 +1,35 @@
 """Stores what models suggest. Nothing here touches a person's work."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
-from sqlalchemy import JSON, Connection, delete, func, select
+from sqlalchemy import JSON, Connection, Table, delete, func, select, update
 
 from cner_desktop.project.project import Project
+from cner_desktop.project.records.annotation_rows import (
+    Annotations,
+    read_suggestions,
+    suggestion_rows,
+)
 from cner_desktop.project.records.edits import Edit, Mode
+from cner_desktop.project.records.known import part_ids
 from cner_desktop.project.records.label_set import LabelSet
+from cner_desktop.project.records.stored_scheme import StoredScheme
 from cner_desktop.project.review.review import Status
 from cner_desktop.project.storage import tables
-from cner_desktop.project.storage.rows import add_missing, chunks, store
-from cner_model import Entity
+from cner_desktop.project.storage.rows import add_missing, chunks, store_state
+from cner_desktop.project.storage.tables import Row
+from cner_model import Document, Scheme
 
 # Stands for the model of suggestions that came from a file.
 IMPORTED = "imported"
+_PARTS_SUGGESTED = "parts_suggested"
 _notes, _runs = tables.notes.c, tables.runs.c
 
 
 def not_run_by(project: Project, model_id: str) -> list[int]:
     """The notes that this model has yet to see, so that a stopped run can go on."""
-    done = select(_runs.note_id).where(_runs.model_id.in_([model_id, IMPORTED]))
+    is_fresh = (_runs.model_id == model_id) & ~_runs.stale
+    done = select(_runs.note_id).where(is_fresh | (_runs.model_id == IMPORTED))
     query = select(_notes.id).where(~_notes.removed, _notes.id.not_in(done)).order_by(_notes.id)
     with project.read() as connection:
         return list(connection.scalars(query))
@@ -32,19 +42,11 @@ def count_imported(project: Project) -> int:
         return connection.scalar(query.where(~_notes.removed, _runs.model_id == IMPORTED)) or 0
 
 
-def imported_suggestions(
-    connection: Connection, labels: LabelSet, note_id: int
-) -> set[tuple[int, int, str]]:
-    """Each one's start, end and label."""
-    query = select(*tables.suggestions.c["start", "end", "label_id"]).filter_by(note_id=note_id)
-    query = query.where(
-        select(_runs.note_id).filter_by(note_id=note_id, model_id=IMPORTED).exists()
-    )
-    return {
-        (start, end, label.name)
-        for start, end, id in connection.execute(query)
-        if (label := labels.shown_as(id))
-    }
+def imported_suggestions(connection: Connection, labels: LabelSet, note_id: int) -> Annotations:
+    """Under their labels' names."""
+    if connection.scalar(select(_runs.model_id).filter_by(note_id=note_id)) != IMPORTED:
+        return Annotations([], [])
+    return read_suggestions(connection, note_id, labels.name_shown)
 
 
 def give_up_imported(project: Project) -> None:
@@ -68,21 +70,36 @@ def awaiting_suggestions(project: Project) -> list[int]:
         return sorted(connection.execute(query).scalar_one())
 
 
-def save_suggestions(
-    project: Project, model_id: str, found: Mapping[int, Sequence[Entity]]
-) -> None:
-    """Replaces an earlier model's. A label that the project has never had is added."""
-    with project.edit("Add a model's labels", mode=Mode.FINAL) as edit:
-        labels = LabelSet.read(edit.connection)
-        for span in (span for spans in found.values() for span in spans):
-            is_new = labels.named(span.label) is None and not labels.was_removed(span.label)
-            if is_new and labels.has_room:
-                labels.add(edit, span.label, asserted=span.assertion is not None)
-        replace_suggestions(edit, labels, model_id, found)
+def renew_if_scheme_grew(project: Project, model_id: str, offered: Scheme) -> None:
+    """A model's runs are due again once the scheme holds more of what that model can suggest."""
+    with project.read() as connection:
+        stored = StoredScheme(connection)
+    usable = offered.relabelled(stored.labels.current_names()).known & stored.known
+    parts, before = part_ids(stored, usable), project.recall(_PARTS_SUGGESTED, {})
+    takers = (label for label in stored.labels if label.id in parts)
+    parts |= {
+        f"{label.id} {a}" for label in takers for a in usable.attributes & {*label.attributes}
+    }
+    if model_id not in before or not parts.issubset(before[model_id]):
+        with project.edit("Renew the suggestions", mode=Mode.FINAL) as edit:
+            store_state(edit.connection, {_PARTS_SUGGESTED: before | {model_id: sorted(parts)}})
+            if model_id in before:
+                runs = update(tables.runs).filter_by(model_id=model_id)
+                edit.connection.execute(runs.values(stale=True))
+
+
+def save_suggestions(project: Project, model_id: str, found: Mapping[int, Document]) -> None:
+    """Replaces an earlier model's, with as much as the scheme holds."""
+    with project.edit("Save suggestions", mode=Mode.FINAL) as edit:
+        stored = StoredScheme(edit.connection)
+        if renamed := stored.labels.current_names():
+            found = {note_id: note.relabelled(renamed) for note_id, note in found.items()}
+        held = {note_id: note.within(stored.scheme) for note_id, note in found.items()}
+        replace_suggestions(edit, stored.labels, model_id, held)
 
 
 def replace_suggestions(
-    edit: Edit, labels: LabelSet, model_id: str, found: Mapping[int, Sequence[Entity]]
+    edit: Edit, labels: LabelSet, model_id: str, found: Mapping[int, Document]
 ) -> None:
     """A model's never take the place of imported ones."""
     connection = edit.connection
@@ -95,24 +112,17 @@ def replace_suggestions(
             for some in chunks(list(found))
             for note_id in connection.scalars(imported.where(_runs.note_id.in_(some)))
         }
-        found = {note_id: spans for note_id, spans in found.items() if note_id not in kept}
+        found = {note_id: note for note_id, note in found.items() if note_id not in kept}
     edit.suggested_notes += found
-    for some in chunks(list(found)):
-        connection.execute(delete(tables.suggestions).where(tables.suggestions.c.note_id.in_(some)))
-    rows = [
-        {
-            "note_id": note_id,
-            "start": span.start,
-            "end": span.end,
-            "label_id": label.id,
-            "assertion": span.assertion,
-            "score": span.score,
-            "model_id": model_id,
-        }
-        for note_id, spans in found.items()
-        for span in spans
-        if (label := labels.named(span.label))
-    ]
-    add_missing(connection, tables.suggestions, rows)
-    runs = [{"note_id": note_id, "model_id": model_id, "stale": False} for note_id in found]
-    store(connection, tables.runs, runs)
+    label_ids = {label.name: label.id for label in labels}
+    rows: dict[Table, list[Row]] = {table: [] for table in tables.SUGGESTED}
+    for note_id, note in found.items():
+        run = {"note_id": note_id, "model_id": model_id, "stale": False}
+        rows[tables.runs].append(run | {"kept": dict(note.kept) or None})
+        suggested = Annotations(list(note.entities or ()), list(note.relations))
+        for table, some in suggestion_rows(note_id, model_id, suggested, label_ids).items():
+            rows[table] += some
+    for table, new in rows.items():
+        for note_ids in chunks(list(found)):
+            connection.execute(delete(table).where(table.c.note_id.in_(note_ids)))
+        add_missing(connection, table, new)

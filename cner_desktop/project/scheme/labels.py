@@ -1,26 +1,32 @@
 """Edits to the labels. None of them reopens a finished note."""
 
-import re
 from itertools import count
 
 from sqlalchemy import func, select
 
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.project import Project
+from cner_desktop.project.records.annotation_rows import entity_columns, entity_in
 from cner_desktop.project.records.edits import Edit
-from cner_desktop.project.records.label_set import KEYS, LabelSet, StoredLabel
+from cner_desktop.project.records.label_set import LabelSet, StoredLabel
+from cner_desktop.project.records.stored_scheme import StoredScheme, widen_scheme
 from cner_desktop.project.storage import tables
+from cner_desktop.project.storage.rows import chunks, rows_of
 from cner_desktop.project.storage.tables import Row
+from cner_model.annotations.built_in import assertion_on
+from cner_model.annotations.entities import ASSERTION
+from cner_model.annotations.scheme_files import COLOUR, LABEL_KEYS
+from cner_model.annotations.schemes import Label, Scheme
 
 # As the history words the two edits that change spans in every note.
 MERGING, REMOVING = "Merge two labels", "Remove a label"
 _LONGEST_NAME = 60
 
 
-def add_label(project: Project, name: str, *, asserted: bool = False) -> StoredLabel:
+def add_label(project: Project, name: str) -> StoredLabel:
     with project.edit("Add a label") as edit:
         labels = LabelSet.read(edit.connection)
-        return labels.add(edit, _new_name(labels, name), asserted=asserted)
+        return labels.add(edit, Label(_new_name(labels, name)))
 
 
 def rename_label(project: Project, label_id: str, name: str) -> None:
@@ -29,7 +35,7 @@ def rename_label(project: Project, label_id: str, name: str) -> None:
 
 
 def recolour_label(project: Project, label_id: str, colour: str) -> None:
-    if not re.fullmatch(r"#[0-9A-Fa-f]{6}", colour):
+    if not COLOUR.fullmatch(colour):
         raise EditRefusedError("A colour is written as #RRGGBB.")
     with project.edit("Recolour a label") as edit:
         edit.put(tables.labels, label_id, colour=colour)
@@ -40,9 +46,15 @@ def set_label_key(project: Project, label_id: str, key: str | None) -> None:
         set_key(edit, label_id, key)
 
 
-def set_label_takes(project: Project, label_id: str, attribute: str, asserted: bool) -> None:
-    with project.edit("Set whether a label takes assertions") as edit:
-        edit.put(tables.labels, label_id, asserted=asserted)
+def set_label_takes(project: Project, label_id: str, attribute: str, takes: bool) -> None:
+    """The built-in assertion is added to a scheme that lacks it."""
+    with project.edit(f"Set whether a label takes {attribute}") as edit:
+        if (
+            attribute == ASSERTION
+            and StoredScheme(edit.connection).scheme.attribute(ASSERTION) is None
+        ):
+            widen_scheme(edit, Scheme(attributes=(assertion_on(()),)))
+        set_takes(edit, label_id, attribute, takes)
 
 
 def merge_labels(project: Project, source_id: str, target_id: str) -> None:
@@ -67,7 +79,7 @@ def rename(edit: Edit, label_id: str, name: str) -> None:
 
 def set_key(edit: Edit, label_id: str, key: str | None) -> None:
     """A label that had this key gets the other's in exchange."""
-    if key is not None and key not in KEYS:
+    if key is not None and key not in LABEL_KEYS:
         raise EditRefusedError("A label's key is a digit.")
     labels = LabelSet.read(edit.connection)
     for other in labels:
@@ -76,31 +88,39 @@ def set_key(edit: Edit, label_id: str, key: str | None) -> None:
     edit.put(tables.labels, label_id, key=key)
 
 
+def set_takes(edit: Edit, label_id: str, attribute: str, takes: bool) -> None:
+    labels = LabelSet.read(edit.connection)
+    others = {*labels[label_id].attributes} - {attribute}
+    labels.set_attributes(edit, label_id, others | {attribute} if takes else others)
+
+
 def merge(edit: Edit, source_id: str, target_id: str) -> None:
     if source_id == target_id:
         raise EditRefusedError("A label cannot be merged into itself.")
     labels = LabelSet.read(edit.connection)
     source, target = labels[source_id], labels[target_id]
-    taken = {_place(row) for row in _annotations(edit, [target_id])}
+    taken = {_place(row): row for row in _annotations(edit, [target_id])}
+    moved = _annotations(edit, [source_id])
     edit.put_all(
-        tables.annotations,
+        tables.entities,
         (
             {"id": row["id"], "label_id": target_id, "deleted": _place(row) in taken}
-            for row in _annotations(edit, [source_id])
+            for row in moved
         ),
     )
+    _absorb(edit, [(row, taken[_place(row)]) for row in moved if _place(row) in taken])
     edit.put(
         tables.labels,
         target_id,
         aliases=sorted({*target.aliases, source.name, *source.aliases}),
-        asserted=source.asserted or target.asserted,
+        attributes=sorted({*source.attributes, *target.attributes}),
     )
     edit.delete_all(tables.labels, [source_id])
 
 
 def remove(edit: Edit, label_id: str) -> None:
     doomed = _annotations(edit, LabelSet.read(edit.connection).ids_shown_as(label_id))
-    edit.delete_all(tables.annotations, [row["id"] for row in doomed])
+    edit.delete_all(tables.entities, [row["id"] for row in doomed])
     edit.delete_all(tables.labels, [label_id])
 
 
@@ -137,7 +157,7 @@ def tell_apart(edit: Edit) -> list[str]:
 
 def label_uses(project: Project) -> dict[str, tuple[int, int]]:
     """For each label in use: how many confirmed spans it has, everyone's, in how many notes."""
-    spans = tables.annotations.c
+    spans = tables.entities.c
     query = (
         select(spans.label_id, func.count(), func.count(spans.note_id.distinct()))
         .join(tables.notes)
@@ -158,10 +178,26 @@ def _new_name(labels: LabelSet, typed: str, renamed: StoredLabel | None = None) 
 
 
 def _annotations(edit: Edit, label_ids: list[str]) -> list[Row]:
-    spans = tables.annotations.c
-    query = select(tables.annotations).where(spans.label_id.in_(label_ids), ~spans.deleted)
+    spans = tables.entities.c
+    query = select(tables.entities).where(spans.label_id.in_(label_ids), ~spans.deleted)
     return [dict(row) for row in edit.connection.execute(query).mappings()]
 
 
-def _place(row: Row) -> tuple[int, str, int, int]:
-    return row["note_id"], row["annotator"], row["start"], row["end"]
+def _absorb(edit: Edit, pairs: list[tuple[Row, Row]]) -> None:
+    """The second of each pair of entities takes the first's attributes, codes and relations."""
+    united = ((entity_in(heir).united_with(entity_in(gone)), heir) for gone, heir in pairs)
+    edit.put_all(tables.entities, (heir | entity_columns(new, new.label) for new, heir in united))
+    heirs = {gone["id"]: heir["id"] for gone, heir in pairs}
+    for some in chunks(sorted({gone["note_id"] for gone, _ in pairs})):
+        edit.put_all(
+            tables.relations,
+            (
+                row | {end: heirs.get(row[end], row[end]) for end in ("source_id", "target_id")}
+                for row in rows_of(edit.connection, tables.relations, some)
+                if not row["deleted"]
+            ),
+        )
+
+
+def _place(row: Row) -> tuple[int, str, int, int, str]:
+    return row["note_id"], row["annotator"], row["start"], row["end"], str(row["gaps"])

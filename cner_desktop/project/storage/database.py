@@ -9,11 +9,12 @@ from functools import partial
 from pathlib import Path
 from threading import Event, RLock
 from urllib.parse import quote
+from uuid import uuid4
 
 from sqlalchemy import Connection, QueuePool, StaticPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
-from cner_desktop.formats.io.staging import scratch_in
+from cner_desktop.formats.io.staging import written_whole
 from cner_desktop.project.errors import DamagedProjectError, ProjectError
 
 APPLICATION_ID = int.from_bytes(b"CNER")
@@ -43,13 +44,16 @@ class Database:
         self._writing, self._copying = RLock(), RLock()
         self._stop_copying = Event()
 
-    def _connect(self) -> sqlite3.Connection:
+    def _address(self) -> str:
         # "rw" never makes a missing file, and lets a reader roll back a crashed writer's journal.
         # The host stays empty, which is how SQLite takes the path of a Windows share.
         location = self.path.absolute().as_posix()
-        address = "file://" + quote(os.fsencode(location if location[0] == "/" else f"/{location}"))
+        quoted = quote(os.fsencode(location if location[0] == "/" else f"/{location}"))
+        return f"file://{quoted}?mode=rw"
+
+    def _connect(self) -> sqlite3.Connection:
         connection = sqlite3.connect(
-            f"{address}?mode=rw",
+            self._address(),
             uri=True,
             timeout=_BUSY_SECONDS,
             isolation_level=None,
@@ -81,11 +85,11 @@ class Database:
 
     def copy_to(self, target: Path) -> None:
         """A consistent copy through SQLite's backup interface, whole or absent."""
-        with scratch_in(target.parent) as scratch:
-            (unfinished := scratch / target.name).touch(mode=0o600)
+        with written_whole(target) as staged:
+            staged.touch(mode=0o600)
             with (
                 self._explained("could not be copied"),
-                closing(sqlite3.connect(unfinished)) as copy,
+                closing(sqlite3.connect(staged)) as copy,
             ):
                 # SQLite would sync the copy while it held the connection.
                 copy.execute("PRAGMA synchronous = OFF")
@@ -95,11 +99,11 @@ class Database:
                         source = connection.connection.driver_connection
                     assert source is not None
                     source.backup(copy, pages=_PAGES_A_STEP, progress=self._pause, sleep=0.005)
-            with unfinished.open("r+b") as file:
-                os.fsync(file.fileno())
-            unfinished.replace(target)
 
     def close(self) -> None:
+        self.disconnect()
+
+    def disconnect(self) -> None:
         """Stops a copy that is under way. The next use connects again."""
         self._stop_copying.set()
         with self._writing, self._copying:
@@ -120,7 +124,7 @@ class Database:
         except (DBAPIError, sqlite3.Error) as error:
             code = getattr(getattr(error, "orig", error), "sqlite_errorcode", 0) & 0xFF
             # Start afresh next time: the file may have been put back.
-            self.close()
+            self.disconnect()
             if code == sqlite3.SQLITE_NOTADB:
                 raise DamagedProjectError(not_a_project(self.path)) from error
             if code == sqlite3.SQLITE_CORRUPT:
@@ -129,6 +133,27 @@ class Database:
             if code in _CAUSES:
                 raise ProjectError(f"{self.path} {outcome}: {_CAUSES[code]}.") from error
             raise
+
+
+class DatabaseInMemory(Database):
+    """A copy that may be changed while the file stays as it is. No other disk sees it."""
+
+    def __init__(self, original: Database) -> None:
+        super().__init__(original.path)
+        self._name = uuid4().hex
+        # The copy lasts for as long as any connection to it is open.
+        self._holder = self._connect()
+        with original.read() as connection:
+            source = connection.connection.driver_connection
+            assert source is not None
+            source.backup(self._holder)
+
+    def _address(self) -> str:
+        return f"file:{self._name}?mode=memory&cache=shared"
+
+    def close(self) -> None:
+        super().close()
+        self._holder.close()
 
 
 def last_entry(connection: Connection) -> str | None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sqlalchemy import select
 
-from cner_desktop.formats.io.staging import scratch_in
+from cner_desktop.formats.io.staging import written_whole
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.backups import identity_of
 from cner_desktop.project.storage.database import Database
@@ -36,10 +36,8 @@ def gather_from(link: Path, database: Database) -> None:
         # What cannot be moved stays where it is, and is tried again at the next opening.
         with suppress(OSError):
             if not (home / path.name).exists():
-                with scratch_in(make_private(home)) as scratch:
-                    copy = scratch / path.name
+                with written_whole(make_private(home) / path.name) as copy:
                     shutil.copytree(path, copy) if path.is_dir() else shutil.copy2(path, copy)
-                    copy.rename(home / path.name)
                 shutil.rmtree(path) if path.is_dir() else path.unlink()
     for folder in (stray / "backups", stray / "models", stray):
         with suppress(OSError):

@@ -11,6 +11,7 @@ from sqlalchemy import (
     Insert,
     Table,
     bindparam,
+    delete,
     insert,
     select,
 )
@@ -59,6 +60,14 @@ def add_missing(connection: Connection, table: Table, rows: Sequence[Row]) -> No
     """Inserts whole rows, less those whose key is taken."""
     if rows:
         connection.execute(insert(table).prefix_with("OR IGNORE"), list(rows))
+
+
+def delete_rows(connection: Connection, table: Table, rows: Sequence[Row]) -> None:
+    """Those with the same keys as these."""
+    if rows:
+        key = table.primary_key.columns
+        statement = delete(table).where(*(column == bindparam(column.name) for column in key))
+        connection.execute(statement, [{c.name: row[c.name] for c in key} for row in rows])
 
 
 def store_state(connection: Connection, values: Mapping[str, Any]) -> None:

@@ -18,7 +18,7 @@ from sqlalchemy import (
 )
 
 # The last migration. Named here so that opening a current project need not import Alembic.
-REVISION = "0001"
+REVISION = "0002"
 metadata = MetaData()
 Row = dict[str, Any]
 
@@ -35,14 +35,14 @@ def _required(name: str, kind: Any, *extras: Any, **options: Any) -> Column[Any]
 def _shared(name: str, *columns: Any) -> Table:
     """A table of people's work, which merges between copies of a project.
 
-    `lineage` counts the edits that made a row what it is, so a merge can tell a later version
+    `version_vector` counts the edits that made a row, so that a merge can tell a later version
     from a rival one. A deleted row stays, so that its deletion merges too.
     """
     return Table(
         name,
         metadata,
         Column("id", Text, primary_key=True),
-        _required("lineage", Text),
+        _required("version_vector", Text),
         _required("changed_at", Text),
         _required("changed_by", Text),
         _required("deleted", Boolean, default=False),
@@ -54,9 +54,38 @@ def _in_note() -> Column[Any]:
     return _required("note_id", Integer, ForeignKey("notes.id"), index=True)
 
 
+def _optional_json(*names: str) -> list[Column[Any]]:
+    return [Column(name, JSON(none_as_null=True)) for name in names]
+
+
 def _range() -> tuple[Column[Any], ...]:
     label = _required("label_id", Text, ForeignKey("labels.id"))
-    return _required("start", Integer), _required("end", Integer), label
+    return _required("start", Integer), _required("end", Integer), label, *_optional_json("gaps")
+
+
+def _relation_type() -> Column[Any]:
+    return _required("type_id", Text, ForeignKey("relation_types.id"))
+
+
+def _file_id() -> Column[Any]:
+    """The id that an imported file gave it, such as "T1", under which it is written back."""
+    return Column("file_id", Text)
+
+
+def _suggestions(name: str, *columns: Column[Any]) -> Table:
+    """What the last run over each note gave, numbered within the note."""
+    return Table(
+        name,
+        metadata,
+        Column("note_id", Integer, ForeignKey("notes.id"), primary_key=True),
+        Column("number", Integer, primary_key=True),
+        *columns,
+        _file_id(),
+        Column("score", Float),
+        *_optional_json("attributes", "scores"),
+        _required("model_id", Text),
+        sqlite_with_rowid=False,
+    )
 
 
 def _suggested() -> Column[Any]:
@@ -75,6 +104,7 @@ notes = Table(
     # The id that the user knows the note by.
     _required("name", Text),
     Column("patient", Text, index=True),
+    Column("date", Text),
     _required("meta", JSON),
     _required("tokenised", Boolean),
     _required("characters", Integer),
@@ -106,9 +136,27 @@ labels = _shared(
     _required("colour", Text),
     Column("key", Text),
     _required("position", Integer),
-    _required("asserted", Boolean),
+    # The ids of the attributes that it takes.
+    _required("attributes", JSON),
     # Earlier names, and those of labels merged into this one, which older models still give.
     _required("aliases", JSON),
+)
+
+# The id of an attribute or a relation type is its name, so two people who add one add the same.
+attributes = _shared(
+    "attributes",
+    _required("position", Integer),
+    # Its values, default, keys and titles.
+    _required("definition", JSON),
+)
+
+relation_types = _shared(
+    "relation_types",
+    _required("position", Integer),
+    # The ids of the labels that may stand at each end, and of the attributes that it takes.
+    _required("sources", JSON),
+    _required("targets", JSON),
+    _required("attributes", JSON),
 )
 
 models = Table(
@@ -129,34 +177,63 @@ runs = Table(
     _required("model_id", Text),
     # Another model has been made current since.
     _required("stale", Boolean),
+    # For suggestions that were imported: `Document.kept`.
+    *_optional_json("kept"),
 )
 
-suggestions = Table(
-    "suggestions",
-    metadata,
-    Column("note_id", Integer, ForeignKey("notes.id"), primary_key=True),
-    Column("start", Integer, primary_key=True),
-    Column("end", Integer, primary_key=True),
-    Column("label_id", Text, ForeignKey("labels.id"), primary_key=True),
-    Column("assertion", Text),
-    Column("score", Float),
-    _required("model_id", Text),
-    sqlite_with_rowid=False,
+suggestions = _suggestions("suggestions", *_range(), *_optional_json("codes"))
+
+# Each end is the number of a suggestion.
+suggested_relations = _suggestions(
+    "suggested_relations",
+    _relation_type(),
+    _required("source", Integer),
+    _required("target", Integer),
 )
 
-annotations = _shared(
-    "annotations",
+entities = _shared(
+    "entities",
     _in_note(),
     _required("annotator", Text),
     *_range(),
-    Column("assertion", Text),
+    *_optional_json("attributes", "codes"),
+    _file_id(),
     _required("origin", Text),
     _suggested(),
-    Index("ix_annotations_label", "label_id", "annotator", "deleted", "note_id"),
+    Index("ix_entities_label", "label_id", "annotator", "deleted", "note_id"),
+)
+
+# A relation counts only while both of its ends do.
+relations = _shared(
+    "relations",
+    _in_note(),
+    _required("annotator", Text),
+    _relation_type(),
+    _required("source_id", Text),
+    _required("target_id", Text),
+    *_optional_json("attributes"),
+    _file_id(),
+    _required("origin", Text),
+    _suggested(),
 )
 
 rejections = _shared(
     "rejections", _in_note(), _required("annotator", Text), *_range(), _suggested()
+)
+
+# Each end is a start and an end, as it may never have been more than a suggestion.
+relation_rejections = _shared(
+    "relation_rejections",
+    _in_note(),
+    _required("annotator", Text),
+    _relation_type(),
+    _required("source", JSON),
+    _required("target", JSON),
+)
+
+# `Document.kept` of one person's version of a note.
+kept_files = _shared(
+    "kept_files", _in_note(), _required("annotator", Text), _required("content", JSON)
 )
 
 # One person's standing on one note.
@@ -168,8 +245,8 @@ reviews = _shared(
     _required("assigned", Boolean, default=False),
     _required("flagged", Boolean, default=False),
     _required("blind", Boolean, default=False),
-    # The labels that existed when it was last finished, as `known_labels.py` stores them.
-    Column("known_labels", JSON(none_as_null=True)),
+    # What the scheme held when it was last finished, as `records/known.py` stores it.
+    Column("known", JSON(none_as_null=True)),
     Index("ix_reviews_annotator", "annotator", "note_id", unique=True),
 )
 
@@ -179,7 +256,7 @@ comments = _shared("comments", _in_note(), _required("author", Text), _required(
 # that a merge can tell whether the removal would take anyone else's work with it.
 removals = _shared("removals", _in_note(), _required("annotator", Text), _required("seen", JSON))
 
-# Texts that a team shares: the guide, and long lists of labels.
+# Texts that a team shares: the guide, and long lists of a scheme's parts.
 pages = _shared("pages", _required("text", Text))
 
 # Versions of a shared row that were made apart from the one in force, until someone chooses.
@@ -204,4 +281,5 @@ history = Table(
     _required("details", JSON),
 )
 
-SHARED = (labels, annotations, rejections, reviews, comments, removals, pages)
+# What a run leaves. A model can make it again, so it has no versions and no history.
+SUGGESTED = (runs, suggestions, suggested_relations)

@@ -4,7 +4,12 @@ from pathlib import Path
 
 from cner_desktop.project.errors import DamagedProjectError, ProjectError
 from cner_desktop.project.storage import tables
-from cner_desktop.project.storage.database import APPLICATION_ID, Database, not_a_project
+from cner_desktop.project.storage.database import (
+    APPLICATION_ID,
+    Database,
+    DatabaseInMemory,
+    not_a_project,
+)
 
 
 def is_current(database: Database) -> bool:
@@ -32,3 +37,18 @@ def upgrade(database: Database) -> None:
         connection.exec_driver_sql(f"PRAGMA application_id = {APPLICATION_ID}")
         config.attributes["connection"] = connection
         command.upgrade(config, "head")
+
+
+def upgraded_copy(database: Database) -> Database:
+    """For reading an older project without changing its file."""
+    try:
+        copy = DatabaseInMemory(database)
+        upgrade(copy)
+    except MemoryError as error:
+        raise ProjectError(
+            f"{database.path} is of an older format, and too large to read in memory. "
+            "Open it in the window once, which upgrades it."
+        ) from error
+    copy.disconnect()
+    copy.read_only = True
+    return copy

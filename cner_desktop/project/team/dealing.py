@@ -147,7 +147,9 @@ def awaited_people(project: Project) -> dict[str, int]:
 def excuse(project: Project, typed: str) -> int:
     """Gold no longer waits for what this person has yet to finish, unless more of it arrives."""
     person = known_spelling(project, typed)
-    query = select(_reviews.id, _reviews.lineage).filter_by(annotator=person).join(tables.notes)
+    query = (
+        select(_reviews.id, _reviews.version_vector).filter_by(annotator=person).join(tables.notes)
+    )
     with project.edit(f"Stop waiting for {person}") as edit:
         reviews = edit.connection.execute(query.where(is_awaited(), ~_notes.removed)).all()
         if not reviews:

@@ -14,16 +14,18 @@ from sqlalchemy import ColumnElement, Connection, Table, delete, func, select, t
 
 from cner_desktop.formats.columns import listed, meant_by
 from cner_desktop.formats.io.file_names import FileNames
-from cner_desktop.formats.io.staging import scratch_in
+from cner_desktop.formats.io.staging import put_in_place, scratch_in
 from cner_desktop.phrasing import numbered
 from cner_desktop.project.corpus.models import BUNDLED, copy_model, current_model
 from cner_desktop.project.corpus.versions import excuse_id
 from cner_desktop.project.errors import EditRefusedError, ProjectError
 from cner_desktop.project.people import handed_to
 from cner_desktop.project.project import Project
-from cner_desktop.project.records.edits import Change, Edit, Mode
-from cner_desktop.project.records.row_merging import history_of, merge_rows
-from cner_desktop.project.review.review import review_id
+from cner_desktop.project.records.changes import Change
+from cner_desktop.project.records.edits import Edit, Mode
+from cner_desktop.project.records.history import history_of
+from cner_desktop.project.records.kinds import OF_NOTES, OF_PROJECT, review_id
+from cner_desktop.project.records.row_merging import merge_rows
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.database import last_entry
 from cner_desktop.project.storage.folders import SUFFIX, files_beside, make_private, models_folder
@@ -38,15 +40,10 @@ from cner_desktop.project.storage.rows import (
 from cner_desktop.project.storage.tables import Row
 from cner_desktop.project.team.dealing import Hands
 
-PATIENT = "patient"
+# What a note has in columns of its own. Like its metadata, each is sent only if it is asked for.
+_OWN_COLUMNS = ("patient", "date")
 _ACTION = "Hand out"
 _PAGE = 100
-_OWNED = {
-    tables.annotations: "annotator",
-    tables.rejections: "annotator",
-    tables.reviews: "annotator",
-    tables.comments: "author",
-}
 
 
 @dataclass(frozen=True)
@@ -69,10 +66,12 @@ def columns_of(project: Project) -> list[str]:
     notes, meta = tables.notes.c, func.json_each(tables.notes.c.meta).table_valued("key")
     names = select(meta.c.key).select_from(tables.notes.join(meta, true())).where(~notes.removed)
     with project.read() as connection:
-        has_patients = connection.scalar(select(notes.id).where(notes.patient.is_not(None)))
-        return list(
-            dict.fromkeys([*[PATIENT] * bool(has_patients), *connection.scalars(names.distinct())])
-        )
+        own = [
+            name
+            for name in _OWN_COLUMNS
+            if connection.scalar(select(notes.id).where(notes[name].is_not(None)))
+        ]
+        return list(dict.fromkeys([*own, *connection.scalars(names.distinct())]))
 
 
 def hand_out(
@@ -109,7 +108,7 @@ def hand_out(
                 handouts.append(Handout(person, path, len(note_ids), beside))
             # Each model's folder before its file.
             for staged in sorted(scratch.iterdir(), key=Path.is_file):
-                staged.rename(folder / staged.name)
+                put_in_place(staged, folder / staged.name)
     except OSError as error:
         raise ProjectError(f"{folder} cannot be written: {error.strerror or error}.") from error
     try:
@@ -161,8 +160,8 @@ class _Writer:
             with handout.edit(_ACTION, mode=Mode.MERGE) as edit:
                 edit.changes_everything = True
                 with lead.read() as source:
-                    for table in (tables.labels, tables.pages):
-                        store(edit.connection, table, rows_of(source, table))
+                    for kind in OF_PROJECT:
+                        store(edit.connection, kind.table, rows_of(source, kind.table))
                 for page in chunks(note_ids, _PAGE):
                     with lead.read() as source:
                         content = self._their_part(source, person, page)
@@ -215,15 +214,18 @@ class _Writer:
             table: rows(table, table.c.id.in_(page)) for table in (tables.notes, tables.note_texts)
         }
         for note in content[tables.notes]:
-            note["patient"] = note["patient"] if PATIENT in self.columns else None
+            note |= dict.fromkeys({*_OWN_COLUMNS} - self.columns)
             note["meta"] = {name: v for name, v in note["meta"].items() if name in self.columns}
-        for table, owner in _OWNED.items():
-            content[table] = rows(table, table.c.note_id.in_(page), table.c[owner] == person)
+        # That they once removed a note is no part of their work on it.
+        for table, owner in (
+            (k.table, k.owner) for k in OF_NOTES if k.table is not tables.removals
+        ):
+            content[table] = rows(table, table.c.note_id.in_(page), table.c[owner or ""] == person)
         blind = {
             row["note_id"] for row in content[tables.reviews] if _is_dealt(row) and row["blind"]
         }
         sighted = [] if self.blind else [note_id for note_id in page if note_id not in blind]
-        for table in (tables.runs, tables.suggestions):
+        for table in tables.SUGGESTED:
             content[table] = rows(table, table.c.note_id.in_(sighted))
         return content
 

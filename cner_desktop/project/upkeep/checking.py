@@ -1,27 +1,27 @@
-"""Verifies a project: the file, every offset, its labels, and its models."""
+"""Verifies a project: the file, every offset and reference, its scheme, and its models."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from sqlalchemy import Connection, select
 
 from cner_desktop.project.corpus.models import BUNDLED, list_models
 from cner_desktop.project.lost_work import lost_work_advice
 from cner_desktop.project.project import Project
+from cner_desktop.project.records.kinds import KIND_OF, OF_NOTES
 from cner_desktop.project.review.notes import note_ids, note_rows, note_texts
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.database import damage_in
-from cner_desktop.project.storage.rows import chunks
-from cner_desktop.project.team.merging.conflicts import label_conflicts
+from cner_desktop.project.storage.rows import chunks, rows_of
+from cner_desktop.project.storage.tables import Row
+from cner_desktop.project.team.merging.conflicts import scheme_conflicts
 from cner_desktop.project.upkeep.undone_imports import undone_imports
 from cner_model import Tagger
-from cner_model.annotations.built_in import ASSERTIONS
 from cner_model.annotations.entities import trim
 from cner_model.errors import ModelError
 
-_SPAN_TABLES = {
-    "confirmed span": tables.annotations,
-    "rejection": tables.rejections,
-    "suggestion": tables.suggestions,
+_NOUNS = {kind.table: kind.noun for kind in OF_NOTES if kind.refers_to} | {
+    tables.suggestions: "suggestion"
 }
 
 
@@ -46,7 +46,7 @@ def faults_in(project: Project) -> Iterator[str]:
 def slips_in(project: Project) -> Iterator[str]:
     """What is wrong in a file that is not damaged, each with how to mend it."""
     yield from lost_work_advice(project)
-    for conflict in label_conflicts(project):
+    for conflict in scheme_conflicts(project):
         yield f"{conflict.question} Mend it with `cner conflicts`, or Team ▸ Settle conflicts."
     with project.read() as connection:
         undone = list(undone_imports(connection))
@@ -66,11 +66,24 @@ def _faults_of_notes(
         names[note.id] = note.name
         if len(texts.get(note.id, "")) != note.characters:
             yield f"Note {note.name}: its text is not the one that was imported."
-    for kind, table in _SPAN_TABLES.items():
-        for row in connection.execute(select(table).where(table.c.note_id.in_(page))).mappings():
-            start, end, text = row["start"], row["end"], texts.get(row["note_id"], "")
-            place = f"Note {names[row['note_id']]}: the {kind} {start}-{end}"
-            if not 0 <= start < end <= len(text) or trim(text, start, end) != (start, end):
-                yield f"{place} does not lie on the text."
-            elif row.get("assertion") not in (None, *ASSERTIONS):
-                yield f"{place} has an unknown assertion."
+    rows = {table: rows_of(connection, table, page) for table in _NOUNS}
+    by_id = {table: {row.get("id"): row for row in rows[table]} for table in (tables.entities,)}
+    for table, noun in _NOUNS.items():
+        for row in rows[table]:
+            where = f"Note {names[row['note_id']]}:"
+            if "start" in row and not _lies_on(texts.get(row["note_id"], ""), row):
+                yield f"{where} the {noun} {row['start']}-{row['end']} does not lie on the text."
+            referred = KIND_OF[table].refers_to.items() if table in KIND_OF else ()
+            ends = [by_id[other].get(row[column]) for column, other in referred if other in by_id]
+            if any(end is None or _owner(end) != _owner(row) for end in ends):
+                yield f"{where} a {noun} of {row['annotator']} has an end that is not their span."
+
+
+def _lies_on(text: str, row: Row) -> bool:
+    edges = [row["start"], *(edge for gap in row["gaps"] or () for edge in gap), row["end"]]
+    in_order = all(before < after for before, after in pairwise([-1, *edges, len(text) + 1]))
+    return in_order and all(trim(text, *each) == each for each in [*pairwise(edges)][::2])
+
+
+def _owner(row: Row) -> tuple[int, str]:
+    return row["note_id"], row["annotator"]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sqlalchemy import Connection, select
 
 from cner_desktop.project.corpus.importing import ACTION as IMPORT
-from cner_desktop.project.records.row_merging import history_of
+from cner_desktop.project.records.history import history_of
 from cner_desktop.project.review.review import Status
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.rows import chunks

@@ -93,7 +93,7 @@ class Document:
         for old in self.entities:
             if (new := change(old)) is not None:
                 became[old.key] = key = new.key
-                kept[key] = _united(kept[key], new) if key in kept else new
+                kept[key] = kept[key].united_with(new) if key in kept else new
         relations: dict[tuple[Key, Key, str], Relation] = {}
         for relation in self.relations:
             source, target = became.get(relation.source.key), became.get(relation.target.key)
@@ -148,13 +148,6 @@ class Document:
         """The predicted entities that this note can judge: those whose label its annotator had."""
         known = self.known
         return [entity for entity in predicted if known is None or entity.label in known.labels]
-
-
-def _united(first: Entity, second: Entity) -> Entity:
-    attributes = {**second.attributes, **first.attributes}
-    return first._replace(
-        attributes=attributes, codes=(*dict.fromkeys(first.codes + second.codes),)
-    )
 
 
 def _with_only(annotation: _Annotation, attributes: Iterable[Attribute]) -> _Annotation:

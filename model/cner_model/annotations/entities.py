@@ -122,6 +122,11 @@ class Entity(NamedTuple):
     def with_attribute(self, name: str, value: str | None) -> "Entity":
         return self._replace(attributes=with_value(self.attributes, name, value))
 
+    def united_with(self, other: "Entity") -> "Entity":
+        """With the other's codes, and those of its attributes that this one lacks."""
+        codes = tuple(dict.fromkeys(self.codes + other.codes))
+        return self._replace(attributes={**other.attributes, **self.attributes}, codes=codes)
+
     def as_span(self) -> Span:
         return Span(self.start, self.end, self.label, self.assertion, self.score)
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
 from msgspec import Struct, field
@@ -49,6 +49,19 @@ class Attribute(_Part, frozen=True):
 
     def __hash__(self) -> int:
         return hash((self.name, self.values, self.default))
+
+    @classmethod
+    def of_values(
+        cls,
+        name: str,
+        values: Sequence[str],
+        labels: tuple[str, ...] = (),
+        relations: tuple[str, ...] = (),
+    ) -> "Attribute":
+        """One that takes these values, and lists them if they look like choices."""
+        is_free = len(values) > _MOST_CHOICES or not all(map(_CHOICE.fullmatch, values))
+        listed = () if is_free else tuple(values)
+        return cls(name, listed, is_free, labels=labels, relations=relations)
 
     def takes(self, value: str) -> bool:
         return self.free_text or value in self.values
@@ -128,7 +141,7 @@ class Scheme(Struct, frozen=True, omit_defaults=True):
                 values[value] = takers[relation.type] = None
         return cls(
             tuple(map(Label, labels)),
-            tuple(_attribute_used(name, *map(tuple, use)) for name, use in uses.items()),
+            tuple(Attribute.of_values(name, *map(tuple, use)) for name, use in uses.items()),
             tuple(RelationType(name, *map(tuple, labelled)) for name, labelled in ends.items()),
         )
 
@@ -187,13 +200,6 @@ class Scheme(Struct, frozen=True, omit_defaults=True):
                 ),
             )
         )
-
-
-def _attribute_used(
-    name: str, values: tuple[str, ...], labels: tuple[str, ...], relations: tuple[str, ...]
-) -> Attribute:
-    is_free = len(values) > _MOST_CHOICES or not all(map(_CHOICE.fullmatch, values))
-    return Attribute(name, () if is_free else values, is_free, labels=labels, relations=relations)
 
 
 def _named(parts: Iterable[_SomePart], name: str) -> _SomePart | None:

@@ -1,17 +1,23 @@
 """What waits for the lead's choice, in words, each with the choices that settle it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from sqlalchemy import Connection, Table, select
 
+from cner_desktop.formats.columns import listed
 from cner_desktop.phrasing import plural
 from cner_desktop.project.project import Project
-from cner_desktop.project.records.edits import Place
+from cner_desktop.project.records.changes import Place
+from cner_desktop.project.records.history import put_offsets_for_ids
+from cner_desktop.project.records.kinds import KIND_OF
 from cner_desktop.project.records.label_set import LabelSet
 from cner_desktop.project.records.rivals import contested, removal_of
+from cner_desktop.project.records.stored_scheme import put_part, widen_scheme
+from cner_desktop.project.records.wording import Context
 from cner_desktop.project.review.notes import erase_notes, note_rows, note_texts
+from cner_desktop.project.scheme import uses
 from cner_desktop.project.scheme.labels import (
     bring_in,
     label_uses,
@@ -23,19 +29,15 @@ from cner_desktop.project.scheme.labels import (
 )
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.tables import Row
-from cner_desktop.project.team.merging.proposals import Proposal, proposals, proposed_label_ids
+from cner_desktop.project.team.merging.proposals import (
+    Proposal,
+    proposals,
+    proposed_label_ids,
+    proposed_parts,
+)
+from cner_model.annotations.schemes import Attribute, Scheme
 
 _ACTION = "Settle a conflict"
-_QUOTED = 120
-_SUBJECTS = {
-    "annotations": "{annotator}'s span was changed in two copies",
-    "rejections": "{annotator} rejected a suggestion in one copy and not in another",
-    "reviews": "{annotator} worked on it in two copies, and it now holds the spans of both",
-    "comments": "A comment by {author} differs in two copies",
-    "removals": "{annotator} removed it in one copy and kept it in another",
-    "labels": "The label {name} was changed in two copies",
-    "pages": "The guide was changed in two copies",
-}
 
 
 @dataclass(frozen=True)
@@ -55,14 +57,18 @@ def conflicts(project: Project) -> list[Conflict]:
         *(_over_proposal(project, each) for each in proposals(project)),
         *(_between_versions(project, labels, table, versions) for table, versions in rivals),
         *(_over_removal(project, *each) for each in removals),
-        *label_conflicts(project),
+        *scheme_conflicts(project),
     ]
 
 
-def label_conflicts(project: Project) -> list[Conflict]:
-    """States that the labels should never be in."""
+def scheme_conflicts(project: Project) -> list[Conflict]:
+    """States that the scheme should never be in."""
     labels = project.labels()
-    return [*_over_removed_labels(project, labels), *_over_twins(project, labels)]
+    return [
+        *_over_removed_labels(project, labels),
+        *_over_removed_parts(project),
+        *_over_twins(project, labels),
+    ]
 
 
 def _over_proposal(project: Project, proposal: Proposal) -> Conflict:
@@ -76,7 +82,8 @@ def _over_proposal(project: Project, proposal: Proposal) -> Conflict:
 def _between_versions(
     project: Project, labels: LabelSet, table: Table, rows: list[Row]
 ) -> Conflict:
-    question, text, place = _SUBJECTS[table.name].format(**rows[0]), "", None
+    kind = KIND_OF[table]
+    question, text, place = kind.conflict.format(**rows[0]), "", None
     if (note_id := rows[0].get("note_id")) is not None:
         text, place = note_texts(project, [note_id]).get(note_id, ""), Place(note_id)
         question = f"{_note_title(project, note_id)}: {question}"
@@ -87,32 +94,16 @@ def _between_versions(
             if table is tables.labels:
                 tell_apart(edit)
 
+    shown = [{name: value for name, value in row.items() if name != "origin"} for row in rows]
+    with project.read() as connection:
+        put_offsets_for_ids(connection, kind, shown)
+    context = Context(lambda label_id: labels[label_id].name, text)
     choices: dict[str, Callable[[], None]] = {}
-    for row in rows:
+    for row, to_show in zip(rows, shown, strict=True):
         stamp = f"{row['changed_by']}, {row['changed_at'][:19].replace('T', ' ')} UTC"
-        words = f"{_described(row, text, labels)} ({stamp})"
+        words = f"{'deleted' if row['deleted'] else kind.worded(to_show, context)} ({stamp})"
         choices[words + " again" * (words in choices)] = partial(settle, row)
     return Conflict(f"{question}.", choices)
-
-
-def _described(row: Row, text: str, labels: LabelSet) -> str:
-    if row["deleted"]:
-        return "deleted"
-    if "start" in row:
-        words = _quoted(text[row["start"] : row["end"]])
-        return f"{words} as {labels[row['label_id']].name} {row.get('assertion') or ''}".strip()
-    if "status" in row:
-        return f"{row['status']}{', flagged' * row['flagged']}"
-    if "colour" in row:
-        facts = row["name"], row["colour"], f"key {row['key'] or 'none'}"
-        return ", ".join([*facts, *["takes assertions"] * row["asserted"]])
-    if "text" in row:
-        return f"{len(row['text']):,} characters, ending {_quoted(row['text'][-_QUOTED:])}"
-    return "removed"
-
-
-def _quoted(text: str) -> str:
-    return f"“{' '.join(text.split())[:_QUOTED]}”"
 
 
 def _note_title(project: Project, note_id: int) -> str:
@@ -159,6 +150,48 @@ def _over_removed_labels(project: Project, labels: LabelSet) -> Iterator[Conflic
                 {
                     "Bring the label back": partial(restore, label_id),
                     "Delete those spans": partial(remove_label, project, label_id),
+                },
+            )
+
+
+def _over_removed_parts(project: Project) -> Iterator[Conflict]:
+    """One copy may have used an attribute's value, or a relation type, that another removed."""
+
+    def restore(table: Table, name: str, values: Sequence[str] = ()) -> None:
+        with project.edit(_ACTION) as edit:
+            put_part(edit, table, name)
+            if values:
+                widen_scheme(edit, Scheme(attributes=(Attribute.of_values(name, values),)))
+
+    def delete(values: Collection[uses.Value] = (), types: Collection[str] = ()) -> None:
+        with project.edit(_ACTION) as edit:
+            uses.delete_values(edit, values)
+            uses.delete_relations(edit, types)
+
+    scheme, proposed = project.scheme(), proposed_parts(project)
+    with project.read() as connection:
+        values, relations = uses.value_uses(connection), uses.relation_uses(connection)
+    held, strays = uses.holds(scheme), dict[str, list[uses.Value]]()
+    for value in sorted(values):
+        if not held(*value) and (tables.attributes.name, value[0]) not in proposed:
+            strays.setdefault(value[0], []).append(value)
+    for name, some in strays.items():
+        count, texts = sum(values[each] for each in some), [text for _, text in some]
+        yield Conflict(
+            f"The attribute {name} has {plural(count, 'value')} that the scheme lacks: "
+            f"{listed(texts)}.",
+            {
+                "Add them to the scheme": partial(restore, tables.attributes, name, texts),
+                "Delete those values": partial(delete, values=some),
+            },
+        )
+    for name, count in sorted(relations.items()):
+        if not scheme.relation(name) and (tables.relation_types.name, name) not in proposed:
+            yield Conflict(
+                f"The relation type {name} was removed, but has {plural(count, 'relation')}.",
+                {
+                    "Bring the type back": partial(restore, tables.relation_types, name),
+                    "Delete those relations": partial(delete, types=[name]),
                 },
             )
 

@@ -9,7 +9,7 @@ from collections.abc import Collection, Mapping, Sequence
 from cner_desktop.project.scheme.labels import MERGING, REMOVING
 from cner_desktop.project.storage.tables import Row
 
-LABEL_COLUMNS = ("name", "colour", "key", "asserted")
+LABEL_COLUMNS = ("name", "colour", "key", "attributes")
 # A note, an annotator, a start and an end.
 _Place = tuple[int, str, int, int]
 _Span = tuple[_Place, str]
@@ -34,7 +34,7 @@ def as_marked(spans: Sequence[Row], history: Sequence[Row], labels: Collection[s
     swept: dict[tuple[_Place, str], str] = {}
     for entry in history:
         is_label_edit = entry["action"].endswith((MERGING, REMOVING))
-        for detail in (each for each in entry["details"] if each["table"] == "annotations"):
+        for detail in (each for each in entry["details"] if each["table"] == "entities"):
             before, after = (_span(entry, detail.get(side)) for side in ("before", "after"))
             given = (
                 moved.pop(before, None) if before else deleted.pop(after, None) if after else None

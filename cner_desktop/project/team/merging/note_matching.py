@@ -6,6 +6,7 @@ from sqlalchemy import Connection, delete, insert, select, update
 
 from cner_desktop.formats import Report
 from cner_desktop.project.records.rivals import removal_of
+from cner_desktop.project.records.row_merging import erase_in_place
 from cner_desktop.project.review.notes import ERASED, purge_search_index
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.rows import add_missing
@@ -57,7 +58,7 @@ class NoteMatcher:
             if name in self._names:
                 name += name_suffix(own)
             self._names.add(name)
-            values = {"name": name, "patient": note["patient"], "meta": note["meta"]}
+            values = {"name": name, **_facts(note)}
             self._update(connection, own, values | {"removed": False})
             add_missing(connection, tables.note_texts, [{"id": own["id"], "text": content}])
             self._report.notice("Notes added", _plain_name(note))
@@ -70,7 +71,7 @@ class NoteMatcher:
             return
         is_new = content is not None and not removal_of(connection, own["id"])[0]
         if is_new and back.propose_note(connection, own):
-            values = {"name": _plain_name(note), "patient": note["patient"], "meta": note["meta"]}
+            values = {"name": _plain_name(note), **_facts(note)}
             connection.execute(update(tables.notes).filter_by(id=own["id"]).values(values))
             connection.execute(insert(tables.note_texts), {"id": own["id"], "text": content})
             own.update(values)
@@ -96,11 +97,7 @@ class NoteMatcher:
             purge_search_index(connection)
 
     def _erase(self, connection: Connection, own: Row) -> None:
-        comments = tables.comments.c
-        on_it = select(comments.id).filter_by(note_id=own["id"])
-        connection.execute(delete(tables.rivals).where(tables.rivals.c.row_id.in_(on_it)))
-        # Outright: an emptied copy would be a rival to the same comment in the returned file.
-        connection.execute(delete(tables.comments).filter_by(note_id=own["id"], deleted=False))
+        erase_in_place(connection, own["id"])
         if not own["removed"]:
             self._report.notice("Notes removed", own["name"])
             self._names.discard(own["name"])
@@ -117,6 +114,10 @@ class NoteMatcher:
 def _text_of(connection: Connection, note: Row) -> str | None:
     content: str | None = connection.scalar(select(_texts.text).filter_by(id=note["id"]))
     return content
+
+
+def _facts(note: Row) -> Row:
+    return {name: note[name] for name in ("patient", "date", "meta")}
 
 
 def name_suffix(note: Row) -> str:

@@ -1,10 +1,11 @@
-"""What hand-outs would change in the labels, the guide and the set of notes, and its effect.
+"""What hand-outs would change in the scheme, the guide and the set of notes, and its effect.
 
 The lead takes or declines each, as one step of undo. Declining deletes nobody's spans.
 """
 
 import difflib
 import hashlib
+import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
@@ -18,17 +19,22 @@ from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.names import GOLD
 from cner_desktop.project.project import Project
 from cner_desktop.project.records.edits import Edit
-from cner_desktop.project.records.known_labels import ids_in
+from cner_desktop.project.records.kinds import KIND_NAMED
+from cner_desktop.project.records.known import ids_in
 from cner_desktop.project.records.label_set import LabelSet, StoredLabel
+from cner_desktop.project.records.rivals import clash
+from cner_desktop.project.records.stored_scheme import put_part
+from cner_desktop.project.records.wording import Context
 from cner_desktop.project.review.notes import erase_notes
 from cner_desktop.project.review.review import Status
 from cner_desktop.project.scheme import guide, labels
+from cner_desktop.project.scheme.setting import remove_parts
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.rows import rows_by_id
 from cner_desktop.project.storage.tables import Row
-from cner_desktop.project.team.merging.label_edits import LABEL_COLUMNS
 from cner_desktop.project.team.merging.note_matching import name_suffix
 from cner_desktop.project.team.merging.returns import PREFIX
+from cner_model.annotations.schemes import Known
 from cner_resources import labelling_guide
 
 _DIFFERENCES_SHOWN = 60
@@ -58,7 +64,13 @@ class Proposal:
 def proposals(project: Project) -> list[Proposal]:
     """Those that are neither settled nor true already."""
     records, reader = _records(project), _Reader(project)
-    read = {"labels": reader.label, "pages": reader.guide, "removals": reader.removal}
+    read = {
+        "labels": reader.label,
+        "attributes": reader.part,
+        "relation_types": reader.part,
+        "pages": reader.guide,
+        "removals": reader.removal,
+    }
     added = {id: record for id, record in records.items() if record["table"] not in read}
     found = [
         each
@@ -68,6 +80,11 @@ def proposals(project: Project) -> list[Proposal]:
     ]
     found += reader.added_notes(added)
     return [each for each in found if each.mark not in records[each.record_ids[0]]["settled"]]
+
+
+def proposed_parts(project: Project) -> set[tuple[str, str]]:
+    """The table and id of each attribute and relation type that a hand-out has added or changed."""
+    return {(r["table"], r["row"]["id"]) for r in _records(project).values() if "takers" in r}
 
 
 def proposed_label_ids(project: Project) -> set[str]:
@@ -105,10 +122,67 @@ class _Reader:
         elif row["deleted"]:
             yield self._ending(id, record, label)
         else:
-            for column in LABEL_COLUMNS:
+            yield from self._takings(id, record, label)
+            for column in ("name", "colour", "key"):
                 if row[column] not in (record["first"][column], getattr(label, column)):
                     wish, effect, act = self._alteration(label, column, row[column])
                     yield Proposal(record["by"], wish, effect, [id], f"{column} {row[column]}", act)
+
+    def _takings(self, id: str, record: Row, label: StoredLabel) -> Iterator[Proposal]:
+        """An attribute that the lead lacks is proposed whole, with the labels that take it."""
+        theirs, first = ({*record[each]["attributes"]} for each in ("row", "first"))
+        changed = (theirs ^ first) & (theirs ^ {*label.attributes})
+        for name in sorted(changed & self._project.scheme().known.attributes):
+            takes = name in theirs
+            yield Proposal(
+                record["by"],
+                f"{'allow' if takes else 'stop'} {name} on the label {label.name}",
+                "No span changes.",
+                [id],
+                f"takes {name} {takes}",
+                partial(labels.set_takes, label_id=label.id, attribute=name, takes=takes),
+            )
+
+    def part(self, id: str, record: Row) -> Iterator[Proposal]:
+        """An attribute or a relation type."""
+        kind, row = KIND_NAMED[record["table"]], record["row"]
+        with self._project.read() as connection:
+            own = rows_by_id(connection, kind.table, [row["id"]])[row["id"]]
+        if not clash(kind, own, row):
+            return
+        values = {name: row[name] for name in kind.compared}
+        context, name = Context(lambda id: self._labels[id].name), frozenset([row["id"]])
+
+        def carry_out(edit: Edit) -> None:
+            is_attribute = kind.table is tables.attributes
+            if row["deleted"]:
+                none = Known(frozenset())
+                remove_parts(
+                    edit,
+                    none._replace(attributes=name)
+                    if is_attribute
+                    else none._replace(relations=name),
+                )
+                return
+            put_part(edit, kind.table, row["id"], **values)
+            for label_id in record["takers"] if is_attribute and own["deleted"] else ():
+                labels.set_takes(edit, label_id, row["id"], takes=True)
+
+        if row["deleted"]:
+            wish, effect = (
+                f"remove the {kind.noun} {row['id']}",
+                "That would delete everyone's uses of it.",
+            )
+        elif own["deleted"]:
+            wish = f"add the {kind.worded(row, context)}"
+            effect = "If you decline, its uses are kept, but left out of the gold version."
+        else:
+            wish = f"change the {kind.noun} {row['id']}"
+            effect = (
+                f"The {kind.worded(own, context)} would become the {kind.worded(row, context)}."
+            )
+        mark = _digest(json.dumps([row["deleted"], values], sort_keys=True))
+        yield Proposal(record["by"], wish, effect, [id], mark, carry_out)
 
     def _addition(self, id: str, record: Row, label: StoredLabel) -> Proposal:
         namesake = self._labels.like(label.name)
@@ -167,8 +241,6 @@ class _Reader:
             wish = f"give the label {label.name} {f'the key {value}' if value else 'no key'}"
             return wish, effect, partial(labels.set_key, label_id=label.id, key=value)
         wish = f"colour the label {label.name} {value}"
-        if column == "asserted":
-            wish = f"{'allow' if value else 'stop'} assertions on the label {label.name}"
         return (
             wish,
             "No span changes.",
@@ -188,7 +260,7 @@ class _Reader:
                 "change the guide",
                 "\n".join(["Your guide would lose (-) and gain (+) these lines:", *changed]),
                 [id],
-                hashlib.sha256(text.encode()).hexdigest(),
+                _digest(text),
                 lambda edit: edit.put(tables.pages, guide.PAGE, text=text, deleted=False),
             )
 
@@ -236,7 +308,7 @@ class _Reader:
             )
 
     def _done_without(self, label: StoredLabel, record: Row) -> str:
-        query = select(tables.notes.c.name, tables.reviews.c.known_labels).join(tables.reviews)
+        query = select(tables.notes.c.name, tables.reviews.c.known).join(tables.reviews)
         query = query.filter_by(annotator=record["by"], status=Status.FINISHED, deleted=False)
         with self._project.read() as connection:
             known = cache(partial(ids_in, connection))
@@ -247,7 +319,7 @@ class _Reader:
         return f" {record['by']} finished {listed(names)} without that label." if names else ""
 
     def _spans_of(self, label: StoredLabel) -> str:
-        spans = tables.annotations.c
+        spans = tables.entities.c
         query = select(spans.annotator, func.count()).join(tables.notes).group_by(spans.annotator)
         query = query.where(spans.label_id.in_(self._labels.ids_shown_as(label.id)))
         with self._project.read() as connection:
@@ -258,6 +330,10 @@ class _Reader:
             if counts
             else "no spans"
         )
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def _person(name: str) -> str:

@@ -1,6 +1,6 @@
 """Parts a returned hand-out into its owner's work, which merges, and proposals, which wait.
 
-The lead owns the labels, the guide and the set of notes. Each proposal is a row of the lead's
+The lead owns the scheme, the guide and the set of notes. Each proposal is a row of the lead's
 `state`, with the hand-out's latest version of what it is about.
 """
 
@@ -11,8 +11,10 @@ from sqlalchemy import Connection, Table, select
 
 from cner_desktop.formats import Report
 from cner_desktop.project.records import version_vectors
-from cner_desktop.project.records.edits import rivals_of
-from cner_desktop.project.records.row_merging import history_of
+from cner_desktop.project.records.history import history_of
+from cner_desktop.project.records.kinds import Kind
+from cner_desktop.project.records.privacy import choices_in
+from cner_desktop.project.records.rivals import rivals_of
 from cner_desktop.project.scheme import guide
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.rows import rows_by_id, rows_of, store, store_state
@@ -20,8 +22,8 @@ from cner_desktop.project.storage.tables import Row
 from cner_desktop.project.team.merging.label_edits import as_handed_out, as_marked, as_suggested
 
 PREFIX = "proposal:"
-# A proposed label is kept as a removed one with no version, so that its spans have a home.
-_PROPOSED_LABEL: Row = {"lineage": "", "deleted": True, "key": None, "aliases": []}
+# A proposed part is kept as a removed one with no version, so that the work with it has a home.
+_PROPOSED: Row = {"version_vector": "", "deleted": True}
 
 
 class Return:
@@ -32,13 +34,13 @@ class Return:
         # The label that the hand-out merged each of the lead's into.
         self.heirs: dict[str, str] = {}
 
-    def propose_labels_and_guide(self, ours: Connection, theirs: Connection) -> None:
+    def propose_scheme_and_guide(self, ours: Connection, theirs: Connection) -> None:
         own = {row["id"]: row for row in rows_of(ours, tables.labels)}
-        self._leads_labels = {id for id, row in own.items() if row["lineage"]}
+        self._leads_labels = {id for id, row in own.items() if row["version_vector"]}
         labels, history = rows_of(theirs, tables.labels), history_of(theirs, None)
         for label in labels:
             if label["id"] not in self._leads_labels:
-                store(ours, tables.labels, [label | _PROPOSED_LABEL])
+                store(ours, tables.labels, [label | _PROPOSED | {"key": None, "aliases": []}])
             if _is_news(label, own.get(label["id"])):
                 first, is_added = as_handed_out(label, history)
                 heirs = (each for each in labels if label["name"] in each["aliases"])
@@ -47,49 +49,66 @@ class Return:
                 if into and label["deleted"] and label["id"] in self._leads_labels:
                     self.heirs[label["id"]] = into
                 self._propose(ours, tables.labels, label, first=first, added=is_added, into=into)
+        for table in (tables.attributes, tables.relation_types):
+            self._propose_parts(ours, theirs, table)
         page, own_page = (
             rows_by_id(side, tables.pages, [guide.PAGE]).get(guide.PAGE) for side in (theirs, ours)
         )
         if page and _is_news(page, own_page):
             self._propose(ours, tables.pages, page)
 
+    def _propose_parts(self, ours: Connection, theirs: Connection, table: Table) -> None:
+        own = {row["id"]: row for row in rows_of(ours, table)}
+        labels = [row for row in rows_of(theirs, tables.labels) if not row["deleted"]]
+        for part in rows_of(theirs, table):
+            if part["id"] not in own:
+                store(ours, table, [part | _PROPOSED])
+            if _is_news(part, own.get(part["id"])):
+                takers = [label["id"] for label in labels if part["id"] in label["attributes"]]
+                self._propose(ours, table, part, takers=takers)
+
     def propose_note(self, ours: Connection, note: Row) -> bool:
         """Returns whether it is proposed for the first time."""
-        row = {"id": note["uuid"], "note_id": note["id"], "lineage": ""}
+        row = {"id": note["uuid"], "note_id": note["id"], "version_vector": ""}
         return self._propose(ours, tables.notes, row)
 
     def own_work(
-        self, ours: Connection, table: Table, rows: list[Row], removed: set[int]
+        self, ours: Connection, kind: Kind, rows: list[Row], removed: set[int]
     ) -> list[Row]:
         """The rows to merge. `removed` are the notes that the hand-out no longer holds."""
-        person = "author" if table is tables.comments else "annotator"
+        person = kind.owner or ""
         own = [row for row in rows if row[person] == self.owner]
-        if table is tables.reviews:
+        if kind.table is tables.reviews:
             for row in (row for row in rows if row[person] != self.owner and not row["deleted"]):
                 self._report.notice(
                     f"Versions left out, as {self.owner}'s file brings only their own work",
                     row[person],
                 )
-        if table is tables.removals:
+        if kind.table is tables.removals:
             for row in own:
-                self._propose(ours, table, row)
+                self._propose(ours, kind.table, row)
             return []
-        if table is tables.comments:
-            return [row for row in own if row["note_id"] not in removed]
-        return own
+        if kind.erased is None or not removed:
+            return own
+        # A removal is only proposed, so what it erased there must stay here.
+        ids, choices = [row["id"] for row in own if row["note_id"] in removed], choices_in(ours)
+        held = rows_by_id(ours, kind.table, ids).values()
+        spared = {row["id"] for row in held if kind.erased(row, choices) != row}
+        return [row for row in own if row["id"] not in spared]
 
-    def own_spans(
-        self, ours: Connection, rows: list[Row], history: Sequence[Row], suggestions: Sequence[Row]
+    def as_marked(
+        self, ours: Connection, own: list[Row], history: Sequence[Row], suggestions: Sequence[Row]
     ) -> list[Row]:
-        """The confirmed spans to merge, free of what the hand-out did to the lead's labels."""
-        table, own = tables.annotations, [row for row in rows if row["annotator"] == self.owner]
+        """The entities to merge, free of what the hand-out did to the lead's labels."""
+        table = tables.entities
         ids = [row["id"] for row in own]
         rivals = (each["row"] for some in rivals_of(ours, table, ids).values() for each in some)
         held = {
-            (row["id"], row["lineage"]) for row in (*rows_by_id(ours, table, ids).values(), *rivals)
+            (row["id"], row["version_vector"])
+            for row in (*rows_by_id(ours, table, ids).values(), *rivals)
         }
         # A version that is here may have been read back otherwise, and must not rival itself.
-        fresh = [row for row in own if (row["id"], row["lineage"]) not in held]
+        fresh = [row for row in own if (row["id"], row["version_vector"]) not in held]
         return as_suggested(as_marked(fresh, history, self._leads_labels), suggestions, self.heirs)
 
     def _propose(self, ours: Connection, table: Table, row: Row, **facts: Any) -> bool:
@@ -105,4 +124,6 @@ class Return:
 
 
 def _is_news(row: Row, known: Row | None) -> bool:
-    return known is None or not version_vectors.includes(known["lineage"], row["lineage"])
+    return known is None or not version_vectors.includes(
+        known["version_vector"], row["version_vector"]
+    )

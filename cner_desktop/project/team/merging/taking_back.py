@@ -19,11 +19,14 @@ from cner_desktop.project.lost_work import lost_work_advice
 from cner_desktop.project.names import GOLD
 from cner_desktop.project.people import handed_to
 from cner_desktop.project.project import Project
-from cner_desktop.project.records.edits import Change, Edit, Mode, removal_id
-from cner_desktop.project.records.known_labels import PAGE_PREFIX
+from cner_desktop.project.records.changes import Change
+from cner_desktop.project.records.edits import Edit, Mode
+from cner_desktop.project.records.history import history_of
+from cner_desktop.project.records.kinds import KIND_OF, OF_NOTES, OF_PROJECT
+from cner_desktop.project.records.known import PAGE_PREFIX
 from cner_desktop.project.records.rivals import rival_rows
-from cner_desktop.project.records.row_merging import history_of, merge_rows
-from cner_desktop.project.review.review import Status, review_id
+from cner_desktop.project.records.row_merging import merge_rows
+from cner_desktop.project.review.review import Status
 from cner_desktop.project.review.suggestions import IMPORTED
 from cner_desktop.project.scheme.labels import tell_apart
 from cner_desktop.project.storage import tables
@@ -38,11 +41,7 @@ from cner_model import CnerError
 _ACTION = "Take back"
 _PAGE = 25
 # The state rows that go from one of the lead's copies to another. None holds a note's number.
-_DECISIONS = (excuse_id(""), f"{PREFIX}{tables.labels.name}:", f"{PREFIX}{tables.pages.name}:")
-_OF_PROJECT = [table for table in tables.SHARED if "note_id" not in table.c]
-_OF_NOTES = [table for table in tables.SHARED if "note_id" in table.c]
-# These rows' ids derive from their note's, which two copies may each have given it.
-_DERIVED_IDS = {tables.reviews: review_id, tables.removals: removal_id}
+_DECISIONS = (excuse_id(""), *(f"{PREFIX}{kind.table.name}:" for kind in OF_PROJECT))
 
 
 @dataclass
@@ -54,7 +53,7 @@ class Merged:
     notes: set[int] = field(default_factory=set)
     # How many notes arrived finished, by annotator.
     finished: Counter[str] = field(default_factory=Counter)
-    labels_or_guide: bool = False
+    scheme_or_guide: bool = False
     has_proposals: bool = False
 
     def summary(self) -> str:
@@ -62,8 +61,8 @@ class Merged:
         if self.notes:
             parts.append(f"changes to {plural(len(self.notes), 'note')}")
         parts += [f"{count:,} finished by {name}" for name, count in sorted(self.finished.items())]
-        if self.labels_or_guide:
-            parts.append("changes to the labels or the guide")
+        if self.scheme_or_guide:
+            parts.append("changes to the scheme or the guide")
         if self.has_proposals:
             parts.append("proposals for the lead")
         return f"{self.path.name}: {', '.join(parts) or 'nothing new'}."
@@ -151,7 +150,7 @@ class _Merge:
     def run(self, progress: Callable[[int, int], None]) -> Merged:
         merged = self._merged
         with self._source.read() as theirs, self._project.edit(_ACTION, mode=Mode.MERGE) as edit:
-            self._merge_labels_and_guide(edit, theirs)
+            self._merge_scheme_and_guide(edit, theirs)
             add_missing(edit.connection, tables.history, history_of(theirs, None))
             notes = rows_of(theirs, tables.notes)
             self._matcher = NoteMatcher(edit.connection, notes, self._report)
@@ -166,20 +165,20 @@ class _Merge:
             self._matcher.finish(edit.connection)
             merged.notes |= self._matcher.changed
             merged.has_proposals = self._return is not None and self._return.has_proposed
-            if merged.notes or merged.labels_or_guide or merged.has_proposals:
+            if merged.notes or merged.scheme_or_guide or merged.has_proposals:
                 edit.log(f"Take back {self._source.path.name}")
         return merged
 
-    def _merge_labels_and_guide(self, edit: Edit, theirs: Connection) -> None:
+    def _merge_scheme_and_guide(self, edit: Edit, theirs: Connection) -> None:
         ours, pages = edit.connection, rows_of(theirs, tables.pages)
         add_missing(ours, tables.pages, [row for row in pages if row["id"].startswith(PAGE_PREFIX)])
         if self._return:
-            self._return.propose_labels_and_guide(ours, theirs)
+            self._return.propose_scheme_and_guide(ours, theirs)
             return
         rivals = rival_rows(theirs)
-        for table in _OF_PROJECT:
+        for table in (kind.table for kind in OF_PROJECT):
             incoming = [*rows_of(theirs, table), *rivals.get(table, ())]
-            self._merged.labels_or_guide |= bool(merge_rows(ours, table, incoming))
+            self._merged.scheme_or_guide |= bool(merge_rows(ours, table, incoming))
         for name in tell_apart(edit):
             self._report.notice("Labels renamed, as another has their name", name)
         folder, state = models_folder(self._project.path), rows_of(theirs, tables.state)
@@ -199,7 +198,8 @@ class _Merge:
 
         def translated(table: Table, rows: Iterable[Row]) -> list[Row]:
             placed = [(row, here[row["note_id"]]) for row in rows]
-            if (derived_id := _DERIVED_IDS.get(table)) is not None:
+            if (kind := KIND_OF.get(table)) and (derived_id := kind.id_for):
+                # Two copies may each have given the note a UUID.
                 placed = [(r | {"id": derived_id(n["uuid"], r["annotator"])}, n) for r, n in placed]
             return [row | {"note_id": note["id"]} for row, note in placed]
 
@@ -209,15 +209,15 @@ class _Merge:
             here[note["id"]]["id"] for note in page if note["removed"] and note["id"] in here
         }
         changed: dict[Table, list[Row]] = {}
-        for table in _OF_NOTES:
+        for table in (kind.table for kind in OF_NOTES):
             rows = translated(table, [*rows_of(theirs, table, list(here)), *rivals.get(table, ())])
-            if back and table is tables.annotations:
+            if back:
+                rows = back.own_work(ours, KIND_OF[table], rows, removed)
+            if back and table is tables.entities:
                 suggested = rows_of(theirs, tables.suggestions, list(here)) if back.heirs else []
-                rows = back.own_spans(
+                rows = back.as_marked(
                     ours, rows, history, translated(tables.suggestions, suggested)
                 )
-            elif back:
-                rows = back.own_work(ours, table, rows, removed)
             changed[table] = merge_rows(ours, table, rows)
         add_missing(ours, tables.history, history)
         for note, text in (each for each in arrivals if each[0]["id"] in here):
@@ -232,7 +232,7 @@ class _Merge:
                 translated(tables.splits, rows_of(theirs, tables.splits, list(here))),
             )
             self._keep_imported_suggestions(
-                ours, theirs, {id: own["id"] for id, own in here.items()}
+                ours, theirs, {id: own["id"] for id, own in here.items() if not own["removed"]}
             )
         _tell(ours, list(here.values()), changed, self._merged, self._report)
 
@@ -244,10 +244,11 @@ class _Merge:
             own = {"note_id": ids[run["note_id"]]}
             model_here = ours.scalar(select(tables.runs.c.model_id).filter_by(**own))
             if run["model_id"] == IMPORTED != model_here:
-                ours.execute(delete(tables.suggestions).filter_by(**own))
-                suggested = rows_of(theirs, tables.suggestions, [run["note_id"]])
-                store(ours, tables.suggestions, [row | own for row in suggested])
-                store(ours, tables.runs, [run | own])
+                for table in tables.SUGGESTED:
+                    ours.execute(delete(table).filter_by(**own))
+                    store(
+                        ours, table, [row | own for row in rows_of(theirs, table, [run["note_id"]])]
+                    )
 
 
 def _tell(

@@ -1,0 +1,113 @@
+"""Widens a project's scheme to hold what an import brings."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain
+
+from msgspec import structs
+
+from cner_desktop.formats import Report
+from cner_desktop.formats.annotations.spelling import underscored
+from cner_desktop.project.records.edits import Edit
+from cner_desktop.project.records.stored_scheme import StoredScheme, widen_scheme
+from cner_desktop.project.scheme.setting import remove_parts
+from cner_model import Document, Scheme
+from cner_model.annotations.built_in import CONCEPTS, scheme_for
+from cner_model.annotations.consensus import Annotation
+from cner_model.annotations.schemes import Label
+
+
+class SchemeImporter:
+    def __init__(self, report: Report, *, from_files: bool) -> None:
+        """With `from_files`, a new project keeps `concepts` only if they use one of its labels."""
+        self._report, self._from_files = report, from_files
+        self._has_met_labels = False
+
+    def take(self, edit: Edit, documents: Sequence[Document]) -> Sequence[Document]:
+        """Returns them as the project spells things. Too many labels stop the whole import."""
+        if not any(each.entities or each.scheme or each.known for each in documents):
+            return documents
+        stored = StoredScheme(edit.connection)
+        documents = _respelt(documents, stored)
+        wanted = _needed_by(documents, stored)
+        if self._from_files and wanted.labels:
+            if wanted.known.labels & CONCEPTS.known.labels:
+                wanted, self._from_files = CONCEPTS.widened(wanted), False
+            elif not self._has_met_labels:
+                remove_parts(edit, CONCEPTS.known)
+            self._has_met_labels = True
+        added = widen_scheme(edit, wanted)
+        for what, names in zip(("labels", "attributes", "relation types"), added, strict=True):
+            self._report.notice(f"New {what} added", *sorted(names), count=len(names))
+        return documents
+
+
+def _needed_by(documents: Sequence[Document], stored: StoredScheme) -> Scheme:
+    """What they declare, then what they use. A removed label comes back only if it is used."""
+    used = scheme_for(
+        chain.from_iterable(each.entities or () for each in documents),
+        chain.from_iterable(each.relations for each in documents),
+    )
+    wanted = Scheme()
+    for declared in {id(each.scheme): each.scheme for each in documents if each.scheme}.values():
+        wanted = wanted.widened(declared)
+    known = {name for each in {d.known for d in documents if d.known} for name in each.labels}
+    wanted = wanted.widened(used).widened(Scheme(tuple(map(Label, sorted(known)))))
+    in_use = used.known.labels
+    labels = (e for e in wanted.labels if e.name in in_use or not stored.labels.was_removed(e.name))
+    return structs.replace(wanted, labels=tuple(labels))
+
+
+def _respelt(documents: Sequence[Document], stored: StoredScheme) -> Sequence[Document]:
+    """A label is found by an earlier name, and any name with _ for its spaces, as in brat."""
+    scheme = stored.scheme
+    labels = _by_underscored(scheme.label_names) | stored.labels.current_names()
+    values = (value for each in scheme.attributes for value in each.values)
+    others = _by_underscored([*stored.known.attributes, *stored.known.relations, *values])
+    if others:
+        documents = [_with_names(each, others) for each in documents]
+    if not labels:
+        return documents
+    # Many notes share one declared scheme, and must go on sharing it.
+    schemes = {id(each.scheme): each.scheme for each in documents}
+    renamed = {key: each and each.relabelled(labels) for key, each in schemes.items()}
+    return [
+        replace(replace(each, scheme=None).relabelled(labels), scheme=renamed[id(each.scheme)])
+        for each in documents
+    ]
+
+
+def _by_underscored(names: Iterable[str]) -> dict[str, str]:
+    taken = set(names)
+    return {underscored(name): name for name in taken if underscored(name) not in taken}
+
+
+def _with_names(note: Document, names: Mapping[str, str]) -> Document:
+    """Of attributes, their values and relation types."""
+
+    def ours(name: str) -> str:
+        return names.get(name, name)
+
+    def renamed(annotation: Annotation) -> Annotation:
+        attributes = {ours(name): ours(value) for name, value in annotation.attributes.items()}
+        return annotation._replace(attributes=attributes)
+
+    relations = tuple(renamed(each)._replace(type=ours(each.type)) for each in note.relations)
+    known = note.known and note.known._replace(
+        attributes=frozenset(map(ours, note.known.attributes)),
+        relations=frozenset(map(ours, note.known.relations)),
+    )
+    scheme = note.scheme and Scheme(
+        note.scheme.labels,
+        tuple(
+            structs.replace(
+                each,
+                name=ours(each.name),
+                values=tuple(map(ours, each.values)),
+                relations=tuple(map(ours, each.relations)),
+            )
+            for each in note.scheme.attributes
+        ),
+        tuple(structs.replace(each, name=ours(each.name)) for each in note.scheme.relations),
+    )
+    return replace(note, relations=relations, known=known, scheme=scheme).mapped(renamed)

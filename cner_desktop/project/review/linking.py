@@ -1,0 +1,79 @@
+"""What a person can do to a note's relations. Each function is one edit, and one step of undo."""
+
+from collections.abc import Sequence
+
+from cner_desktop.project.errors import EditRefusedError
+from cner_desktop.project.records.annotation_rows import attribute_columns
+from cner_desktop.project.review.corrections import check_value
+from cner_desktop.project.review.recording import recording
+from cner_desktop.project.review.review import Origin, Review
+from cner_desktop.project.storage import tables
+from cner_model import Entity, Relation
+from cner_model.annotations.entities import with_value
+
+
+def link(review: Review, type: str, source: Entity, target: Entity) -> None:
+    """Between two marks. One that is still a suggestion is accepted."""
+    defaults = {
+        each.name: each.default
+        for each in review.scheme.attributes
+        if each.default and type in each.relations
+    }
+    new = Relation(type, source, target, defaults)
+    _check(review, new)
+    suggested = next((each for each in review.open_relations if each.key == new.key), None)
+    with recording(review, "Link two spans", source) as record:
+        record.add_relations([suggested or new], Origin.ACCEPTED if suggested else Origin.MARKED)
+
+
+def accept(review: Review, suggestions: Sequence[Relation], *, bulk: bool = False) -> None:
+    """With their ends."""
+    if fresh := [each for each in suggestions if not each.is_confirmed]:
+        action = f"Accept {len(fresh):,} relations in bulk" if bulk else "Accept a relation"
+        with recording(review, action, fresh[0].source) as record:
+            record.add_relations(fresh, Origin.BULK if bulk else Origin.ACCEPTED)
+
+
+def remove(review: Review, target: Relation) -> None:
+    """Rejects a suggestion, or deletes a relation. Its ends stay, and no model brings it back."""
+    action = "Delete a relation" if target.is_confirmed else "Reject a relation"
+    with recording(review, action, target.source) as record:
+        record.bar_relation(target)
+        if target.is_confirmed:
+            record.edit.delete_all(tables.relations, [target.id])
+
+
+def retype(review: Review, target: Relation, type: str) -> None:
+    if type != target.type:
+        _check(review, new := target._replace(type=type))
+        _change(review, "Retype a relation", target, new)
+
+
+def set_attribute(review: Review, target: Relation, name: str, value: str | None) -> None:
+    if value is not None:
+        taken = (each for each in review.scheme.attributes if target.type in each.relations)
+        check_value(taken, f"The relation {target.type}", name, value)
+    new = target._replace(attributes=with_value(target.attributes, name, value))
+    if new != target or not target.is_confirmed:
+        _change(review, f"Set the {name}", target, new)
+
+
+def _change(review: Review, action: str, old: Relation, new: Relation) -> None:
+    with recording(review, action, old.source) as record:
+        if new.type != old.type:
+            record.bar_relation(old)
+        if old.is_confirmed:
+            values = {"type_id": new.type, "origin": Origin.MARKED} | attribute_columns(new)
+            record.edit.put(tables.relations, old.id, **values)
+        else:
+            record.add_relations([new], Origin.MARKED)
+
+
+def _check(review: Review, new: Relation) -> None:
+    if new.source == new.target:
+        raise EditRefusedError("A span cannot be linked to itself.")
+    if not review.permits(new):
+        source, target = (review.labels[end.label].name for end in (new.source, new.target))
+        raise EditRefusedError(f"The scheme has no relation {new.type} from {source} to {target}.")
+    if any(each.key == new.key for each in review.confirmed_relations):
+        raise EditRefusedError("Those spans have that relation already.")

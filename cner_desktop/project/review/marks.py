@@ -1,0 +1,44 @@
+"""Finds the entities at a place in a note. A mark is one on show: confirmed, or suggested."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import accumulate
+from operator import gt, itemgetter
+
+from cner_model import Entity
+
+# The same as `Entity.key`, but quicker.
+reading_order = itemgetter(0, 1, 2, 4)
+_start = itemgetter(0)
+
+
+class MarkIndex:
+    """Finds the marks at a place without looking at them all."""
+
+    def __init__(self, marks: Iterable[Entity], *, in_order: bool = False) -> None:
+        self.marks = list(marks) if in_order else sorted(marks, key=reading_order)
+        # How far the first so many marks reach.
+        self._reach = [0, *map(itemgetter(1), self.marks)]
+        if self._reach != sorted(self._reach):
+            self._reach = list(accumulate(self._reach, max))
+
+    @cached_property
+    def has_overlaps(self) -> bool:
+        return any(map(gt, self._reach, map(_start, self.marks)))
+
+    def touches(self, start: int, end: int) -> bool:
+        return self._reach[bisect_left(self.marks, end, key=_start)] > start
+
+    def touching(self, start: int, end: int) -> list[Entity]:
+        """Those that share a character with the range, in reading order."""
+        first = max(0, bisect_right(self._reach, start) - 1)
+        near = self.marks[first : bisect_left(self.marks, end, key=_start)]
+        return [mark for mark in near if mark.end > start]
+
+
+def likeness(first: Entity, second: Entity) -> tuple[float, bool, bool]:
+    """Greater for entities that are more alike."""
+    shared = min(first.end, second.end) - max(first.start, second.start)
+    whole = max(first.end, second.end) - min(first.start, second.start)
+    return shared / whole, first.label == second.label, first.gaps == second.gaps
