@@ -5,7 +5,7 @@ from functools import partial
 from cner_desktop.app.session import Session, standings
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.people import handed_to, known_spelling
-from cner_desktop.project.records.edits import Change
+from cner_desktop.project.records.changes import Change
 
 _TOPIC = "name"
 

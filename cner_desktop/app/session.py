@@ -13,8 +13,10 @@ from cner_desktop.project.errors import EditRefusedError, ProjectError
 from cner_desktop.project.names import GOLD
 from cner_desktop.project.preferences import Preferences
 from cner_desktop.project.project import Project
-from cner_desktop.project.records.edits import Change, Place, Topic
-from cner_desktop.project.review.review import MarkIndex, Review
+from cner_desktop.project.records.changes import Change, Place
+from cner_desktop.project.records.kinds import Topic
+from cner_desktop.project.review.marks import MarkIndex
+from cner_desktop.project.review.review import Review
 from cner_desktop.project.team.adjudication import Adjudication
 from cner_model.annotations.entities import Entity
 

@@ -7,7 +7,7 @@ from functools import partial
 from cner_desktop.app.events import Event
 from cner_desktop.app.session import Session
 from cner_desktop.project.errors import ProjectError, ReplacedProjectError
-from cner_desktop.project.records.edits import Change
+from cner_desktop.project.records.changes import Change
 from cner_desktop.project.storage.backups import INTERVAL
 
 _TOPIC = "backup"

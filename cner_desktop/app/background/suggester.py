@@ -11,7 +11,8 @@ from cner_desktop.jobs import suggesting
 from cner_desktop.jobs.child import Failed
 from cner_desktop.project.corpus.models import current_model
 from cner_desktop.project.errors import ProjectError
-from cner_desktop.project.records.edits import Change, Topic
+from cner_desktop.project.records.changes import Change
+from cner_desktop.project.records.kinds import Topic
 from cner_desktop.project.review.suggestions import awaiting_suggestions
 from cner_model.errors import ModelError
 

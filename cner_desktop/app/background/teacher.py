@@ -14,7 +14,7 @@ from cner_desktop.jobs.training import in_project, plans
 from cner_desktop.jobs.training.in_project import NewModel
 from cner_desktop.jobs.training.plans import Plan, TrainingResult
 from cner_desktop.project.corpus.models import use_model
-from cner_desktop.project.records.edits import Change
+from cner_desktop.project.records.changes import Change
 from cner_desktop.project.review.review import Status
 from cner_model import CnerError
 from cner_model.settings import Recipe

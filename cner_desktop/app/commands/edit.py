@@ -4,7 +4,7 @@ from cner_desktop.app.application import Application
 from cner_desktop.app.commands.action import Action, Needs, showing
 from cner_desktop.app.host.screens import Screen
 from cner_desktop.app.identity import change_name
-from cner_desktop.project.records.edits import Change
+from cner_desktop.project.records.changes import Change
 from cner_desktop.project.review.notes import note_texts
 
 _MENU = "&Edit"

@@ -7,7 +7,8 @@ from itertools import chain
 
 from cner_desktop.app.events import Event
 from cner_desktop.app.session import Session, standings
-from cner_desktop.project.records.edits import Change, Topic
+from cner_desktop.project.records.changes import Change
+from cner_desktop.project.records.kinds import Topic
 from cner_desktop.project.review.notes import (
     UNFINISHED,
     NoteFilter,

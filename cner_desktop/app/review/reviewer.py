@@ -10,7 +10,7 @@ from cner_desktop.app.session import Session
 from cner_desktop.phrasing import plural
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.review import corrections
-from cner_desktop.project.review.review import reading_order
+from cner_desktop.project.review.marks import reading_order
 from cner_model.annotations.entities import Entity, Key, Range
 
 _JOINING_WORDS = ("and", "or", "with", "nor")

@@ -5,7 +5,7 @@ from typing import Protocol
 from cner_desktop.app.events import Event
 from cner_desktop.app.review.words import Words
 from cner_desktop.app.session import Session
-from cner_desktop.project.records.edits import Place
+from cner_desktop.project.records.changes import Place
 from cner_model.annotations.entities import Entity, Key, Range
 
 

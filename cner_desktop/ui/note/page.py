@@ -20,7 +20,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QTextEdit
 
 from cner_desktop.app.review.selection import Selection
-from cner_desktop.project.review.review import MarkIndex
+from cner_desktop.project.review.marks import MarkIndex
 from cner_desktop.ui.note import highlights
 from cner_desktop.ui.note.geometry import Geometry
 from cner_desktop.ui.note.highlights import Highlight, Look

@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QWidget
 
 from cner_desktop.app.session import Session
 from cner_desktop.phrasing import plural
-from cner_desktop.project.records.edits import Change, Topic
+from cner_desktop.project.records.changes import Change
+from cner_desktop.project.records.kinds import Topic
 from cner_desktop.project.review.search import MOST_HITS, Hit, search
 from cner_desktop.ui.widgets.controls import label, line_edit
 from cner_desktop.ui.widgets.hits import HitList

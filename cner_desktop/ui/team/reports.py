@@ -13,7 +13,7 @@ from cner_desktop.app.workspace import Workspace
 from cner_desktop.formats.io.outputs import whole_file
 from cner_desktop.formats.reports.csv_files import write_csv
 from cner_desktop.phrasing import local_time
-from cner_desktop.project.team.agreement import COLUMNS, Agreement, measure_agreement
+from cner_desktop.project.team.agreement import Agreement, measure_agreement
 from cner_desktop.project.team.audit import HEADER, audit_trail
 from cner_desktop.project.team.corpus_report import corpus_report
 from cner_desktop.ui.widgets.controls import button, label, named
@@ -34,7 +34,9 @@ def show_agreement(parent: QWidget, workspace: Workspace) -> None:
         tabs = named(QTabWidget(), "Agreement")
         for by in ("pair", "label", "note"):
             rows = agreement.rows(by)[:_MOST_ROWS]
-            tabs.addTab(table(f"By {by}", [by.title(), "Notes", *COLUMNS], rows), f"By {by}")
+            tabs.addTab(
+                table(f"By {by}", [by.title(), "Notes", *agreement.columns], rows), f"By {by}"
+            )
         _show(parent, workspace, "Agreement", tabs, _AGREEMENT)
 
     work = partial(measure_agreement, workspace.session.project)
