@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 
 from cner_desktop.formats.io.report import FormatError, Report
+from cner_model import Document
 from cner_model.annotations.built_in import ASSERTIONS, NEGATED, known_assertion
 from cner_model.annotations.entities import ASSERTION
 from cner_model.annotations.schemes import FLAG
@@ -61,3 +62,32 @@ def one_value_each(stated: Iterable[tuple[str, str]], report: Report) -> dict[st
         if attributes.setdefault(name, value) != value:
             report.notice("Further values of an attribute left out", name)
     return attributes
+
+
+def tool_attributes(
+    stated: Iterable[tuple[str, str]], report: Report, *, as_named: bool = False
+) -> dict[str, str]:
+    """From a tool whose attribute may be blank, or have several values, which are joined.
+
+    With `as_named`, none is taken for the assertion.
+    """
+    values: dict[str, dict[str, None]] = {}
+    for name, value in stated:
+        if value.strip():
+            values.setdefault(name, {})[value.strip()] = None
+    joined: list[tuple[str, str]] = []
+    for name, several in values.items():
+        asserting = [] if as_named else [each for each in several if assertion_meant(name, each)]
+        others = "; ".join(each for each in several if each not in asserting)
+        joined += ((name, value) for value in (*asserting, others) if value)
+    return (one_value_each if as_named else attributes_among)(joined, report)
+
+
+def is_taken_for_another(attributes: Iterable[tuple[str, str]]) -> bool:
+    """Whether reading would change one, as "certainty: possible", so that its file must say no."""
+    return any(as_ours([each]) != [each] for each in attributes)
+
+
+def must_be_read_as_named(note: Document) -> bool:
+    stated = {pair for entity in note.entities or () for pair in entity.attributes.items()}
+    return is_taken_for_another(stated)

@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import parse_qsl, urlencode
 
+from cner_desktop.formats.annotations.pieces import unbroken
 from cner_desktop.formats.annotations.spelling import underscored, without_spaces
 from cner_desktop.formats.annotations.tokenising import token_lines
 from cner_desktop.formats.base import Format, OneFile, ReadOptions
@@ -19,7 +20,7 @@ from cner_desktop.formats.io import limits
 from cner_desktop.formats.io.pool import SourcePool
 from cner_desktop.formats.io.report import FormatError, Report
 from cner_desktop.formats.io.sources import Source, bounded_lines
-from cner_desktop.formats.losses import Detail
+from cner_desktop.formats.losses import all_but
 from cner_model import Document, Entity
 from cner_model.annotations.entities import keep_longest
 from cner_model.annotations.schemes import Known
@@ -144,7 +145,7 @@ def _write(scheme: str, documents: Iterable[Document], path: Path, report: Repor
             if document.known:
                 about["known_labels"] = " ".join(sorted(map(underscored, document.known.labels)))
             file.write(f"{_NEW_NOTE}\t{urlencode(about)}\tO\n\n")
-            file.writelines(_sentences(document, scheme, report))
+            file.writelines(_sentences(unbroken(document), scheme, report))
 
 
 def _sentences(document: Document, scheme: str, report: Report) -> Iterator[str]:
@@ -153,7 +154,7 @@ def _sentences(document: Document, scheme: str, report: Report) -> Iterator[str]
         named = ", ".join(f"{label} {start}-{end}" for start, end, label, _ in lost)
         report.refuse(f"Note {document.id}", f"CoNLL cannot hold overlaps, so it lacks {named}.")
         report.notice("Overlapping spans left out", document.id, count=len(lost))
-    lines = token_lines(replace(document, entities=spans))
+    lines = token_lines(replace(document, entities=spans, relations=()))
     starts = [start for line in lines for start, _ in line]
     line_starts = {line[0][0] for line in lines}
     first, inner, last, alone = list(_SCHEMES[scheme])
@@ -179,7 +180,7 @@ FORMATS = tuple(
         patterns=tuple(f"*{suffix}" for suffix in _SUFFIXES) if scheme == "BIO" else (),
         read=_read if scheme == "BIO" else None,
         writer=OneFile(".conll", partial(_write, scheme)),
-        loses=tuple(Detail),
+        loses=all_but(),
     )
     for scheme in _SCHEMES
 )

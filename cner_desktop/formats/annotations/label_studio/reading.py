@@ -1,0 +1,230 @@
+"""A task as a note for each annotation of it, or else for its last prediction."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import product
+from typing import Any, Literal, NamedTuple
+
+from msgspec import Struct
+
+from cner_desktop.formats.annotations.attributes import tool_attributes
+from cner_desktop.formats.annotations.jsonl import note_in
+from cner_desktop.formats.annotations.label_studio.names import META, UNLABELLED, attribute_for
+from cner_desktop.formats.annotations.offsets import Statement, verified
+from cner_desktop.formats.base import ReadOptions, Record
+from cner_desktop.formats.io.report import FormatError, Report
+from cner_desktop.formats.json_files import as_text, shaped
+from cner_model import Document, Entity
+from cner_model.annotations.entities import Relation
+
+# The key of `value` in which each kind of control gives its answer.
+_ANSWER_KEYS = {
+    **{kind: kind for kind in ("labels", "choices", "taxonomy", "number", "rating", "datetime")},
+    "textarea": "text",
+}
+_OTHER_KINDS = "Results of other kinds left out"
+
+
+class _Value(Struct):
+    start: int | None = None
+    end: int | None = None
+    text: str | list[str] | None = None
+    labels: list[str] = []
+    # A list within one of these is a path through nested options.
+    choices: list[str | list[str]] = []
+    taxonomy: list[str | list[str]] = []
+    number: str | float | None = None
+    rating: str | float | None = None
+    datetime: str | None = None
+
+
+class _Result(Struct):
+    type: str = ""
+    id: str | int | None = None
+    from_name: str = ""
+    value: _Value | None = None
+    meta: dict[str, Any] | None = None
+    score: float | None = None
+
+    def answers(self) -> list[str]:
+        return _texts(getattr(self.value, _ANSWER_KEYS[self.type], None))
+
+
+class _Link(Struct):
+    from_id: str | int
+    to_id: str | int
+    direction: Literal["right", "left", "bi"] | None = None
+    labels: list[str] | None = None
+
+
+class _Version(Struct):
+    result: list[Any] = []
+    was_cancelled: bool = False
+    completed_by: int | str | dict[str, Any] | None = None
+
+
+class _Task(Struct):
+    data: dict[str, Any]
+    id: str | int | None = None
+    annotations: list[_Version] = []
+    completions: list[_Version] = []
+    # An export may list only their ids.
+    predictions: list[_Version | int] = []
+    # Ours, which Label Studio drops: no other attribute stands for the assertion.
+    attributes_as_named: bool = False
+
+
+class _Region(NamedTuple):
+    """What the results about one stretch of text share. A script may repeat an id, or give none."""
+
+    id: str
+    start: int | None
+    end: int | None
+
+
+def recognises(fields: Mapping[str, Any]) -> bool:
+    return isinstance(fields.get("data"), dict) and "text" not in fields
+
+
+def read(record: Record, options: ReadOptions, report: Report) -> Iterator[Document]:
+    task = shaped(record.fields, _Task, "a Label Studio task")
+    note = note_in(task.data, record, options, report)
+    if note.made_id and as_text(task.id):
+        note = replace(note, id=as_text(task.id), made_id=None)
+    versions = [*task.annotations, *task.completions]
+    done = [version for version in versions if not version.was_cancelled]
+    report.notice("Cancelled annotations left out", record.place, count=len(versions) - len(done))
+    predictions = [each for each in task.predictions if isinstance(each, _Version)]
+
+    def labelled(version: _Version) -> Document:
+        return _Results(version, record.place, report).on(note, as_named=task.attributes_as_named)
+
+    if options.ignore_labels or not (done or predictions):
+        yield note
+    elif not done:
+        report.notice("Earlier predictions left out", record.place, count=len(predictions) - 1)
+        yield replace(labelled(predictions[-1]), finished=False)
+    else:
+        for number, version in enumerate(done, 1):
+            who = version.completed_by
+            name = as_text(who.get("email")) if isinstance(who, dict) else ""
+            if not name and len(done) > 1:
+                name = f"Label Studio user {as_text(who) or number}"
+            yield replace(labelled(_unscored(version)), annotator=name or note.annotator)
+
+
+def _unscored(version: _Version) -> _Version:
+    """A region that a person took over from a prediction keeps its score, but is theirs."""
+    return _Version(
+        [each | {"score": None} if isinstance(each, dict) else each for each in version.result]
+    )
+
+
+class _Results:
+    """One annotation or prediction."""
+
+    def __init__(self, version: _Version, place: str, report: Report) -> None:
+        self._report = report
+        # Each result and link with its place.
+        self._regions: dict[_Region, list[tuple[str, _Result]]] = defaultdict(list)
+        self._links: list[tuple[str, _Link]] = []
+        self._by_id: dict[str, set[_Region]] = defaultdict(set)
+        answers = []
+        for number, item in enumerate(version.result, 1):
+            with report.guard(at := f"{place}, result {number}"):
+                result = shaped(item, _Result, "a result")
+                if result.type == "relation":
+                    self._links.append((at, shaped(item, _Link, "a relation")))
+                elif result.type != "labels":
+                    answers.append((at, result))
+                elif None in _region_of(result) or not result.answers():
+                    raise FormatError("it lacks a start, an end or a label.")
+                else:
+                    self._add(_region_of(result), at, result)
+        # Those that say where they are come first, as the others find their region by its id.
+        for at, result in sorted(answers, key=lambda each: _region_of(each[1]).start is None):
+            region = _region_of(result)
+            if region.id and len(known := self._by_id[region.id]) == 1:
+                (region,) = known
+            if region.start is None:
+                report.notice(_OTHER_KINDS, result.type)
+            else:
+                self._add(region, at, result)
+
+    def on(self, note: Document, *, as_named: bool) -> Document:
+        statements: dict[tuple[_Region, str], Statement] = {}
+        for region, results in self._regions.items():
+            with self._report.guard(results[0][0]):
+                for each in self._statements(region, results, as_named):
+                    statements[region, each.entity.label] = each
+        entities = verified(note.text, statements, self._report)
+        by_region = defaultdict(list)
+        for (region, _), entity in entities.items():
+            by_region[region].append(entity)
+        relations: list[Relation] = []
+        for place, link in self._links:
+            with self._report.guard(place):
+                relations += self._relations(link, by_region)
+        return replace(note, entities=tuple(entities.values()), relations=tuple(relations))
+
+    def _add(self, region: _Region, place: str, result: _Result) -> None:
+        self._regions[region].append((place, result))
+        self._by_id[region.id].add(region)
+
+    def _statements(
+        self, region: _Region, results: list[tuple[str, _Result]], as_named: bool
+    ) -> Iterator[Statement]:
+        """One for each label. A taxonomy gives the labels of a region that has no others."""
+        kinds = [result.type for _, result in results]
+        labelling = next((kind for kind in ("labels", "taxonomy") if kind in kinds), None)
+        if labelling is None:
+            raise FormatError(
+                f'it is a span of the type "{kinds[0]}", with no "labels" or "taxonomy".'
+            )
+        labelled = [each for each in results if each[1].type == labelling and each[1].answers()]
+        if region.start is None or region.end is None or not labelled:
+            raise FormatError("it lacks a start, an end or a label.")
+        stated: list[tuple[str, str]] = []
+        for _, result in results:
+            stated += ((META, each) for each in _texts((result.meta or {}).get("text")))
+            if result.type not in _ANSWER_KEYS:
+                self._report.notice(_OTHER_KINDS, result.type)
+            elif result.type != labelling:
+                name = attribute_for(result.from_name or result.type)
+                stated += ((name, answer) for answer in result.answers())
+        attributes = tool_attributes(stated, self._report, as_named=as_named)
+        for place, result in labelled:
+            quote = result.value and result.value.text
+            for label in result.answers():
+                entity = Entity(region.start, region.end, label, attributes, score=result.score)
+                yield Statement(place, entity, quote if isinstance(quote, str) else None)
+
+    def _relations(self, link: _Link, by_region: Mapping[_Region, list[Entity]]) -> list[Relation]:
+        """One for each of its labels, each way that it points, and each label of its ends."""
+        ends = []
+        for id in map(as_text, (link.from_id, link.to_id)):
+            if len(regions := self._by_id[id]) > 1:
+                raise FormatError(f"several spans have the id {id}.")
+            ends.append([each for region in regions for each in by_region.get(region, ())])
+            if not (id and ends[-1]):
+                raise FormatError(f"its end, {id}, is not among the note's spans, or was refused.")
+        ways = {"left": [ends[::-1]], "bi": [ends, ends[::-1]]}.get(link.direction or "", [ends])
+        return [
+            Relation(*each)
+            for sources, targets in ways
+            for each in product(link.labels or [UNLABELLED], sources, targets)
+        ]
+
+
+def _region_of(result: _Result) -> _Region:
+    value = result.value or _Value()
+    return _Region(as_text(result.id), value.start, value.end)
+
+
+def _texts(given: Any) -> list[str]:
+    return [
+        " / ".join(map(as_text, each)) if isinstance(each, list) else as_text(each)
+        for each in (given if isinstance(given, list) else [given])
+        if each is not None
+    ]
