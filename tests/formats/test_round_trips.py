@@ -93,7 +93,9 @@ def test_seqscore_reads_our_conll(scheme, tmp_path):
 
 
 def test_cassis_reads_our_xmi(tmp_path):
-    out = written([NOTE], "xmi", tmp_path)
+    # DKPro's own type system has no place for an attribute.
+    plain = NOTE.mapped(lambda each: each._replace(attributes={}))
+    out = written([plain], "xmi", tmp_path)
     for types in (
         cassis.load_typesystem(out / "TypeSystem.xml"),
         cassis.load_dkpro_core_typesystem(),

@@ -1,12 +1,27 @@
 """What the XML formats share."""
 
-from xml.etree.ElementTree import Element, ParseError
+import re
+from enum import StrEnum
+from xml.etree.ElementTree import Element, ParseError, SubElement, indent, tostring
 
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
 from cner_desktop.formats.io.report import FormatError
 from cner_desktop.formats.io.sources import Source
+from cner_model.annotations.entities import trim
+
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+class Remark(StrEnum):
+    """Said in the file itself, as it is often sent on alone. A tool that saves it anew drops it."""
+
+    UNFINISHED = "<!-- CNER Desktop: not finished by a person -->"
+    AS_NAMED = "<!-- CNER Desktop: no other attribute stands for the assertion -->"
+
+    def is_in(self, source: Source) -> bool:
+        return self in source.glimpse(400)
 
 
 def parsed(source: Source) -> Element:
@@ -26,3 +41,26 @@ def offset(element: Element, name: str, default: str = "") -> int:
     if not (value.isascii() and value.isdigit() and len(value) < 10):
         raise FormatError(f'its "{name}" is not an offset.')
     return int(value)
+
+
+def fits_xml(text: str) -> bool:
+    return not _NOT_IN_XML.search(text)
+
+
+def add(parent: Element, tag: str, **texts: str) -> Element:
+    """A new child, which holds an element for each of the texts."""
+    element = SubElement(parent, tag)
+    for name, text in texts.items():
+        SubElement(element, name).text = text
+    return element
+
+
+def written(root: Element, *remarks: Remark) -> tuple[str, int]:
+    """The file, and how many characters that XML forbids gave way to a space or to U+FFFD."""
+    indent(root)
+    # A parser would take a bare carriage return for a line feed.
+    body = tostring(root, "unicode").replace("\r", "&#13;")
+    lines = '<?xml version="1.0" encoding="UTF-8"?>', *remarks, body, ""
+    return _NOT_IN_XML.subn(
+        lambda found: "\ufffd" if trim(found[0], 0, 1) else " ", "\n".join(lines)
+    )
