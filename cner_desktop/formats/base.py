@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from cner_desktop.formats.columns import Columns
@@ -64,6 +64,12 @@ class FilesPerNote:
     shared: Callable[[Scheme, Path], Mapping[str, str]] = lambda scheme, folder: {}
     # The name of a label, an attribute or a relation type as its files spell it.
     spelling: Callable[[str], str] = str
+    # By suffix, for a tool that wants each kind of file in a subfolder of its own.
+    folders: Mapping[str, str] = field(default_factory=dict)
+
+    def path_of(self, stem: str, suffix: str) -> str:
+        """Within the export's folder."""
+        return PurePosixPath(self.folders.get(suffix, ""), stem + suffix).as_posix()
 
 
 @dataclass(frozen=True, kw_only=True)

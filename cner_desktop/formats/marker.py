@@ -73,16 +73,20 @@ class Marker(msgspec.Struct, dict=True):
     def has_model_output(self) -> bool:
         return not all(entry.finished for entry in self.notes.values())
 
+    @cached_property
+    def _file_names(self) -> set[str]:
+        return {PurePath(path).name for path in self.files}
+
     def applied(self, file: PurePath, document: Document) -> Document:
         document = self._with_standing(file, document)
         return respelt(document, self.spellings) if self.spellings else document
 
     def _with_standing(self, file: PurePath, document: Document) -> Document:
         """Among model output, a file that is not listed may be more of it, renamed or copied in."""
-        if file.name in self.files and document.made_id:
+        if file.name in self._file_names and document.made_id:
             document = replace(document, made_id=replace(document.made_id, is_export=True))
         if (entry := self.notes.get(file.stem)) is None:
-            is_stranger = self.files and file.name not in self.files and self.has_model_output
+            is_stranger = self.files and file.name not in self._file_names and self.has_model_output
             return (
                 replace(document, finished=False)
                 if is_stranger and document.entities is not None

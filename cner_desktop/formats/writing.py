@@ -108,7 +108,7 @@ class _Folder:
             if document.entities:
                 used = used.widened(scheme_for(document.entities, document.relations))
             for suffix, content in self._writer.render(document, self._report).items():
-                self._save(f"{stem}{suffix}", content)
+                self._save(self._writer.path_of(stem, suffix), content)
             self._mark(stem, document)
             spelling = self._writer.spelling
             for name in set(names_in(document)):
@@ -124,13 +124,19 @@ class _Folder:
         out, staged, marker = self._out, self._staged, self._marker
         in_the_way = self._in_the_way() if out.exists() else []
         _refuse_inputs(in_the_way, inputs)
-        theirs = [p for p in in_the_way if _digest_of(p) != marker.files.pop(p.name, None)]
+        theirs = [
+            path
+            for path in in_the_way
+            if _digest_of(path) != marker.files.pop(path.relative_to(out).as_posix(), None)
+        ]
         marker.files |= self._digests
         (staged / MARKER_FILE).write_bytes(marker.encode())
         keep_private(staged)
         if not out.exists():
             staged.rename(out)
             return
+        for folder in {(out / name).parent for name in self._digests}:
+            folder.mkdir(mode=0o700, exist_ok=True)
         (out / UNFINISHED_FILE).write_text(
             "The export into this folder was cut off. Run it again.\n"
         )
@@ -138,7 +144,9 @@ class _Folder:
         if kept and any(not earlier.notes.get(path.stem, Entry()).finished for path in theirs):
             shutil.copy(out / MARKER_FILE, kept)
         staying = {
-            Path(name).stem for name in marker.files.keys() - self._digests if (out / name).exists()
+            self._stem_of(name)
+            for name in marker.files.keys() - self._digests
+            if (out / name).exists()
         }
         self._report.notice(
             "Notes whose files from an earlier export stay", *sorted(staying), count=len(staying)
@@ -149,7 +157,14 @@ class _Folder:
             (staged / name).replace(out / name)
         (out / UNFINISHED_FILE).unlink()
 
+    def _stem_of(self, name: str) -> str:
+        file = Path(name)
+        suffix = next(filter(name.endswith, self._writer.suffixes), file.suffix)
+        return file.name.removesuffix(suffix)
+
     def _save(self, name: str, content: str) -> None:
+        if "/" in name:
+            (self._staged / name).parent.mkdir(exist_ok=True)
         (self._staged / name).write_bytes(data := content.encode())
         self._digests[name] = hashlib.sha256(data).hexdigest()
 
@@ -182,7 +197,7 @@ class _Folder:
             suffixes, text = self._writer.suffixes, f"{stem}.txt"
             if text in self._digests and _digest_of(self._out / text) != self._digests[text]:
                 suffixes += _ON_THE_TEXT
-            names |= dict.fromkeys(stem + suffix for suffix in suffixes)
+            names |= dict.fromkeys(self._writer.path_of(stem, suffix) for suffix in suffixes)
         return [path for name in names if os.path.lexists(path := self._out / name)]
 
 

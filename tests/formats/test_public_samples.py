@@ -1,6 +1,7 @@
 import pytest
 
 from cner_desktop.formats import read_documents
+from cner_model.annotations.schemes import RelationType
 
 
 @pytest.fixture
@@ -54,8 +55,13 @@ def test_doccano(sample, report):
         ("Peter Blackburn", "PERSON"),
         ("Obama", "PERSON"),
     ]
-    assert sample("doccano/data/relation_extraction")[1][2] == ("Larry Page", "PERSON")
-    assert (report.notices["Relations left out"], report.faults) == (3, [])
+    (note,), _ = sample("doccano/data/relation_extraction")
+    assert [(r.source.start, r.type, r.target.words(note.text)) for r in note.relations] == [
+        (0, "foundedAt", "September 4, 1998"),
+        (0, "foundedBy", "Larry Page"),
+        (0, "foundedBy", "Sergey Brin"),
+    ]
+    assert report.faults == []
     notes, _ = sample("doccano/data/sequence_labeling/example.jsonl")
     assert [(len(n.entities), n.meta["wikiPageID"]) for n in notes] == [(1, "1"), (0, "2")]
     assert 'line 3: it has labels but no "text"' in report.faults[0]
@@ -66,6 +72,19 @@ def test_ehost_counts_a_crlf_as_one(sample, report):
     assert (note.annotator, found[0][0], found[2]) == ("Tiffany", "2010", ("nauseous", "Symptom"))
     notes, found = sample("ehost/ehost_test_corpus")
     assert ({note.id for note in notes}, len(found), report.faults) == ({"doc1", "doc2"}, 14, [])
+
+
+def test_ehost_relations_and_scheme(sample):
+    (note, _), _ = sample("ehost/ehost_test_corpus")
+    (relation,) = note.relations
+    ends = [end.words(note.text) for end in (relation.source, relation.target)]
+    assert (ends, relation.attributes) == (["presented", "Abdominal pain"], {"rel_attr": "rav1"})
+    assert [each.attributes for each in note.entities[:2]] == [
+        {"status": "purulent"},
+        {"assertion": "present"},
+    ]
+    assert note.scheme.relations == (RelationType("Rel_A", ("Exclusions",), ("Purulent",)),)
+    assert note.within(note.scheme) == note
 
 
 def test_fhir(sample, report):

@@ -31,6 +31,8 @@ class ConceptFilter:
 
     def applied(self, document: Document) -> Document:
         """A relation goes with either of its ends."""
+        if self == ConceptFilter():
+            return document
         is_confirmed = confirmed_in(document)
 
         def is_sure(each: Entity | Relation) -> bool:
