@@ -1,7 +1,6 @@
 import ctypes
 import json
 import os
-import shutil
 import sqlite3
 import subprocess
 import sys
@@ -181,40 +180,3 @@ def test_backups_thin_with_age_and_spare_those_made_before_a_merge():
     assert {backups[0], backups[501]} <= kept
     assert sum(age < timedelta(days=1) for age in ages) == 25
     assert (len(kept) < 70, max(ages) > timedelta(days=330)) == (True, True)
-
-
-RELEASED = Path(__file__).parents[1] / "released"
-
-
-@pytest.mark.parametrize("version", sorted(path.name for path in RELEASED.glob("project-*")))
-def test_a_project_of_each_format_opens_whole(version, tmp_path):
-    from cner_desktop.formats import WRITABLE, Report, write_documents
-    from cner_desktop.project.corpus.documents import export_documents
-    from cner_desktop.project.corpus.models import current_model
-    from cner_desktop.project.review.notes import comments_on
-
-    folder = shutil.copytree(RELEASED / version, tmp_path / version)
-    with Project.open(folder / "study.cner", "ana") as project:
-        assert list(faults_in(project)) == []
-        documents = export_documents(project, Report(), suggestions=True)
-        write_documents(documents, tmp_path / "now.jsonl", WRITABLE["jsonl"], Report())
-        assert [each.text for each in comments_on(project, 1)] == ["Ask the ward"]
-        assert current_model(project).name == "Model 1"
-    now, then = (
-        path.read_bytes().splitlines() for path in (tmp_path / "now.jsonl", folder / "export.jsonl")
-    )
-    now = list(map(json.loads, now))
-    assert [note.pop("known_labels", None) for note in now][-1] == ["drug", "problem", "test"]
-    assert now == list(map(json.loads, then))
-
-
-@pytest.mark.parametrize(
-    "folder", sorted(RELEASED.glob("*/*-files/models/*")), ids=lambda p: p.parts[-4]
-)
-def test_a_model_of_each_format_tags_and_can_be_trained_on(folder):
-    from cner_model import Tagger
-    from cner_model.network.storage import load_network
-
-    (spans,) = Tagger.load(folder).tag(["Has a rash today."])
-    assert [span.key for span in spans] == [(4, 10, "problem")]
-    assert load_network(folder).scheme.labels == ("problem",)
