@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 from typing import TypeVar
 
 from cner_desktop.formats.base import Reader, ReadOptions
@@ -56,6 +57,8 @@ def checked(
     if not text.isascii() and _SURROGATE.search(text):
         report.notice("Notes in which half a character was replaced by \ufffd", place)
         document = replace(document, text=_SURROGATE.sub("\ufffd", text))
+    if document.entities is None and not (document.relations or document.kept):
+        return document
     if document.entities is None or options.ignore_labels:
         return replace(document, entities=None, relations=(), kept={}, scheme=None)
     has_refused = report.watch()
@@ -167,6 +170,8 @@ def _tidied(annotation: _Annotation) -> _Annotation:
         attributes[name] = _plain(value.strip(), f"attribute {name}")
         if spelt in annotation.scores:
             scores[name] = annotation.scores[spelt]
+    if attributes == annotation.attributes and scores == annotation.scores:
+        return annotation
     return annotation._replace(attributes=attributes, scores=scores)
 
 
@@ -175,6 +180,7 @@ def _code(code: Code) -> Code:
     return Code(system, value, _plain(" ".join(code.name.split()), "code"))
 
 
+@lru_cache(maxsize=1000)
 def _name(spelt: str, what: str) -> str:
     name = " ".join(spelt.split())
     if not name:

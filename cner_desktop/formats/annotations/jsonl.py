@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -50,7 +51,7 @@ def note_in(
     """The unlabelled note. Keys are found as a table's columns are, and the rest are metadata."""
     standing = shaped(fields, _Standing, "a note")
     rest = {key: value for key, value in fields.items() if key not in _Standing.__struct_fields__}
-    keys = settled(list(rest), [], _wishes(list(rest), options.columns))
+    keys = _keys_among(tuple(rest), options.columns)
     report.columns_found.update(role for role, key in vars(keys).items() if key)
     text, note_id, patient = (rest.get(key) if key else None for key in vars(keys).values())
     if not isinstance(text, str):
@@ -90,6 +91,12 @@ def _known(standing: _Standing) -> Known | None:
         return None
     listed = standing.known_labels, standing.known_attributes, standing.known_relations
     return Known(*(frozenset(names or ()) for names in listed))
+
+
+@lru_cache(maxsize=100)
+def _keys_among(keys: tuple[str, ...], named: Columns) -> Columns:
+    """Cached, as the records of a file mostly have the same keys."""
+    return settled(keys, [], _wishes(list(keys), named))
 
 
 def _wishes(keys: list[str], named: Columns) -> Columns:

@@ -55,6 +55,7 @@ class Ruler:
         self._ahead = list(accumulate(extras, initial=int(Counting.WITH_MARK in counting)))
         self._ours = [found.end() for found in uneven]
         self._theirs = [end + ahead for end, ahead in zip(self._ours, self._ahead[1:], strict=True)]
+        self.is_plain = self._ahead == [0]
 
     def ours(self, offset: int) -> int:
         return offset - self._ahead[bisect_right(self._theirs, offset)]
@@ -145,8 +146,10 @@ def placed(text: str, statement: Statement, ruler: Ruler) -> Entity | None:
     if not _is_quoted_right(text, statement, ruler):
         return None
     entity = statement.entity
+    if ruler.is_plain:
+        return entity
     fragments = tuple((ruler.ours(start), ruler.ours(end)) for start, end in entity.fragments)
-    return entity if fragments == entity.fragments else entity.at(fragments)
+    return entity.at(fragments)
 
 
 def joined(entity: Entity, text: str) -> Entity:

@@ -17,7 +17,7 @@ def readings(type: str, firsts: Sequence[Entity], seconds: Sequence[Entity]) -> 
     One of the eight runs from its treatment or test, or else from the earlier problem.
     """
     ours = [[each for each in end if each.label in I2B2.label_names] for end in (firsts, seconds)]
-    either_way = (Relation(type, *ends) for ends in (*product(*ours), *product(*ours[::-1])))
+    either_way = (Relation(type, *ends) for a, b in product(*ours) for ends in ((a, b), (b, a)))
     fitting: dict[frozenset[Entity], Relation] = {}
     for each in sorted(filter(I2B2.permits, either_way), key=lambda each: each.key):
         fitting.setdefault(frozenset((each.source, each.target)), each)
