@@ -16,8 +16,9 @@ from cner_desktop.project.project import Project
 from cner_desktop.ui.shell.launch import start
 from tests.benchmarks.common import CNER, SCORE, cost_of, notes_in, seconds_for, show
 from tests.benchmarks.reviewers import by_keyboard, by_mouse
+from tests.notes import note
 from tests.project.helpers import add
-from tests.ui.driver import Driver, note
+from tests.ui.driver import Driver
 
 LAUNCH = """
 import sys

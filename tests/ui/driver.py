@@ -4,7 +4,6 @@ Only this module knows how the window is put together. Tests find a widget as a 
 by its name.
 """
 
-import re
 import time
 from collections import deque
 
@@ -29,7 +28,6 @@ from PySide6.QtWidgets import (
 from cner_desktop.project.preferences import Preferences
 from cner_desktop.ui.shell.scheduler import BusyDialog
 from cner_desktop.ui.shell.window import MainWindow
-from cner_model import Document, Entity
 
 LEFT, MIDDLE, RIGHT = (
     Qt.MouseButton.LeftButton,
@@ -37,17 +35,6 @@ LEFT, MIDDLE, RIGHT = (
     Qt.MouseButton.RightButton,
 )
 PLAIN, SHIFT = Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ShiftModifier
-
-
-def note(id, marked, *, score=0.9):
-    """From text such as "No [chest pain|problem]". With no score, the note is finished."""
-    text, spans = "", []
-    for plain, words, label in re.findall(r"([^\[]*)(?:\[([^|]+)\|(\w+)\])?", marked):
-        text += plain + words
-        if words:
-            held = {"assertion": "present"} if label == "problem" else {}
-            spans.append(Entity(len(text) - len(words), len(text), label, held, score=score))
-    return Document(id, text, tuple(spans), finished=score is None)
 
 
 def click_button(owner, title):

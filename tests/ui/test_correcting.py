@@ -8,14 +8,8 @@ from cner_desktop.project.project import Project
 from cner_desktop.project.review.review import Review, Status
 from cner_desktop.project.storage import tables
 from cner_model import Document, Entity
-from tests.ui.driver import (
-    MIDDLE,
-    SHIFT,
-    click_button,
-    named,
-    note,
-    rows_in,
-)
+from tests.notes import note
+from tests.ui.driver import MIDDLE, SHIFT, click_button, named, rows_in
 
 NOTE = note(
     "n1", "Has severe chest [pain|problem] and [cold|problem]. Gave [aspirin|test] after ECG today."

@@ -12,9 +12,9 @@ from cner_desktop.project.storage.backups import list_backups
 from cner_desktop.ui.shell.launch import _Hook
 from cner_model import Document
 from cner_model.text.alignment import aligned
+from tests.notes import note
 from tests.project.helpers import add
 from tests.strategies import documents
-from tests.ui.driver import note
 
 NOTE = note("n", "Has a [rash|problem].")
 

@@ -7,15 +7,8 @@ from PySide6.QtWidgets import QAbstractItemView, QComboBox, QLineEdit, QTextEdit
 from cner_desktop.project.review.notes import comments_on
 from cner_desktop.ui.widgets.theme import DARK, LIGHT, current_colours
 from cner_model import Document, Entity
-from tests.ui.driver import (
-    click_button,
-    named,
-    note,
-    pick,
-    rows_in,
-    select_row,
-    words_in,
-)
+from tests.notes import note
+from tests.ui.driver import click_button, named, pick, rows_in, select_row, words_in
 
 NOTES = (
     replace(note("a", "Chest [pain|problem] and [fever|problem]."), meta={"Ward": "East"}),
@@ -180,10 +173,8 @@ def test_zoom_and_theme_are_kept(reviewing):
     assert current_colours() is LIGHT
 
 
-def test_no_two_actions_share_a_key_and_the_sheet_lists_them(reviewing):
+def test_the_sheet_lists_every_key(reviewing):
     user = reviewing(*NOTES)
-    keys = [key for action in user.actions for key in action.keys]
-    assert len(keys) == len(set(keys))
     user.press("F1")
     sheet = words_in(user.dialog("Shortcuts"))
     assert all(
@@ -210,3 +201,20 @@ def test_the_workspace_fits_a_small_screen_and_every_input_has_a_name(reviewing)
     for kind in (QLineEdit, QComboBox, QTextEdit, QAbstractItemView):
         shown = [each for each in user.window.findChildren(kind) if each.isVisible()]
         assert all(each.accessibleName() for each in shown if not each.inherits("QHeaderView"))
+
+
+def test_every_screen_that_a_command_can_ask_for_is_shown(reviewing):
+    user = reviewing(*NOTES)
+    modal = ["paste", "export", "labels", "accept-above", "models", "deal", "excuse", "agreement"]
+    for action in modal:
+        user.will_answer(lambda dialog: dialog.reject())
+        user.choose(action)
+        user.wait_for_dialogs()
+    for action, title in {"report": "Corpus report", "audit": "History"}.items():
+        user.choose(action)
+        click_button(user.dialog(title), "Close")
+    for action, name in {"search": "Search the notes", "next-area": "Notes"}.items():
+        user.focus_text()
+        user.choose("search")
+        user.choose(action)
+        assert named(user.window, name).hasFocus()

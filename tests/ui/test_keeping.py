@@ -15,14 +15,9 @@ from cner_desktop.project.scheme import labels
 from cner_desktop.project.storage.backups import list_backups
 from cner_desktop.project.team.handing_out import hand_out
 from cner_model import Document, Entity
+from tests.notes import note
 from tests.project.helpers import add, finish_with, label_id, marked, merge
-from tests.ui.driver import (
-    LEFT,
-    PLAIN,
-    click_button,
-    named,
-    note,
-)
+from tests.ui.driver import LEFT, PLAIN, click_button, named
 
 NOTE = note("n", "Has a [rash|problem] and [gout|problem] after an [MRI|test] scan.")
 open_file_can_go = pytest.mark.skipif(sys.platform == "win32", reason="Windows holds an open file")

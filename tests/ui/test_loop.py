@@ -12,15 +12,8 @@ from cner_desktop.project.review import corrections
 from cner_desktop.project.review.notes import note_ids
 from cner_desktop.project.review.review import Review
 from cner_model import Document, Entity
-from tests.ui.driver import (
-    click_button,
-    named,
-    note,
-    pick,
-    select_row,
-    tick_only,
-    words_in,
-)
+from tests.notes import note
+from tests.ui.driver import click_button, named, pick, select_row, tick_only, words_in
 
 TRAINING = "Fine-tune the model"
 ALLERGENS = ("latex", "peanuts", "shellfish", "pollen", "eggs", "wheat", "nickel", "soy")

@@ -3,15 +3,9 @@ import json
 
 from cner_desktop.project.project import Project
 from cner_model import Document, Entity
+from tests.notes import note
 from tests.project.helpers import add
-from tests.ui.driver import (
-    click_button,
-    named,
-    note,
-    rows_in,
-    tick_only,
-    words_in,
-)
+from tests.ui.driver import click_button, named, rows_in, tick_only, words_in
 
 TEXT = "Severe chest pain and fever. Gave aspirin."
 
