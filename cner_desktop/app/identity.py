@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from cner_desktop.app.session import Session, standings
+from cner_desktop.app.session import Session
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.people import handed_to, known_spelling
 from cner_desktop.project.records.changes import Change
@@ -28,7 +28,7 @@ def settle_name(session: Session, change: Change) -> None:
     """Starting work answers the question. An adjudicator is no longer asked it."""
     if session.is_adjudicating:
         session.notices.withdraw(_TOPIC)
-    elif _TOPIC in session.notices.shown and standings(change):
+    elif _TOPIC in session.notices.shown and change.standings:
         session.notices.withdraw(_TOPIC)
         _use_name(session, session.project.user)
 

@@ -18,13 +18,7 @@ from cner_desktop.project.records.kinds import Topic
 from cner_desktop.project.review.marks import MarkIndex
 from cner_desktop.project.review.review import Review
 from cner_desktop.project.team.adjudication import Adjudication
-from cner_model.annotations.entities import Entity
-
-
-def standings(change: Change) -> list[tuple[int, str, str]]:
-    """The note, annotator and status of each review that it wrote."""
-    reviews = (each.row for each in change.rows if each.table.name == "reviews")
-    return [(row["note_id"], row["annotator"], row["status"]) for row in reviews]
+from cner_model.annotations.entities import Entity, Relation
 
 
 class Session:
@@ -85,13 +79,19 @@ class Session:
     def open_suggestions(self) -> list[Entity]:
         return [mark for mark in self.index.marks if not mark.is_confirmed]
 
+    @property
+    def relations(self) -> list[Relation]:
+        """The open note's relations that the user may see."""
+        relations = self.review.relations if self.review else []
+        return [each for each in relations if each.is_confirmed] if self.blind else relations
+
+    @property
+    def open_relations(self) -> list[Relation]:
+        return [each for each in self.relations if not each.is_confirmed]
+
     def is_doubtful(self, mark: Entity) -> bool:
         limit = self.preferences.doubtful_below
         return not mark.is_confirmed and mark.score is not None and mark.score < limit
-
-    def takes(self, label_id: str, attribute: str) -> bool:
-        taken = self.scheme.attributes_of(self.labels[label_id].name)
-        return any(each.name == attribute for each in taken)
 
     def open_note(self, note_id: int | None) -> None:
         kind = Adjudication if self.is_adjudicating else Review

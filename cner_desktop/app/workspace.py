@@ -15,6 +15,7 @@ from cner_desktop.app.review.comments import Comments
 from cner_desktop.app.review.guide import Guide
 from cner_desktop.app.review.note_list import NoteList
 from cner_desktop.app.review.occurrences import Occurrences
+from cner_desktop.app.review.relations import RelationReviewer
 from cner_desktop.app.review.reviewer import Reviewer
 from cner_desktop.app.review.selection import Selection
 from cner_desktop.app.review.span_list import SpanList
@@ -38,6 +39,7 @@ class Workspace:
         self.selection = Selection(session)
         self.spans = SpanList(session)
         self.reviewer = Reviewer(session, self.selection, self.spans)
+        self.relations = RelationReviewer(session, self.selection)
         self.occurrences = Occurrences(session, self.reviewer)
         self.comments = Comments(session)
         self.guide = Guide(session)

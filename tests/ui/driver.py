@@ -191,6 +191,18 @@ class Driver:
         return [each for each in posted if each.isVisible() and each.accessibleName()]
 
     @property
+    def tabs(self):
+        tabs = named(self.window, "Panels")
+        return [tabs.tabText(n) for n in range(tabs.count()) if tabs.isTabVisible(n)]
+
+    @property
+    def buttons(self):
+        QApplication.processEvents()
+        return [
+            each.text() for each in self.window.findChildren(QAbstractButton) if each.isVisible()
+        ]
+
+    @property
     def top_of_view(self):
         return self.view.visible_range()[0]
 
@@ -291,6 +303,12 @@ class Driver:
         """The window takes the project over."""
         self._app.work_on(project)
         self.focus_text()
+
+    def open_tab(self, title):
+        tabs = named(self.window, "Panels")
+        tabs.setCurrentIndex([tabs.tabText(n) for n in range(tabs.count())].index(title))
+        tabs.currentWidget().setFocus()
+        return tabs.currentWidget()
 
     def select(self, mark, words=None):
         """One of the marks, or else these edges. It does not scroll."""

@@ -19,9 +19,10 @@ from cner_desktop.jobs import reading
 from cner_desktop.jobs.child import Failed
 from cner_desktop.project.corpus.importing import Importer, ImportOptions, refuse_own_copies
 from cner_desktop.project.errors import EditRefusedError
-from cner_desktop.project.review.notes import note_ids
+from cner_desktop.project.review.notes import note_ids, status_counts
 from cner_desktop.project.storage.backups import BEFORE_IMPORT
 from cner_model import CnerError, Document
+from cner_model.annotations.built_in import CONCEPTS
 
 KEEP_BOTH = "Import again, and keep both"
 REPLACE = "Import again, and replace what is there"
@@ -91,9 +92,17 @@ class Intake:
     def _start_next(self) -> None:
         if self._waiting and not self.is_running:
             batch = self._waiting.popleft()
-            self._running = batch, Importer(self._session.project, Report(), batch.options)
+            options = replace(batch.options, scheme_from_files=self._is_untouched())
+            self._running = batch, Importer(self._session.project, Report(), options)
             self.watcher.start(reading.WORK, batch.paths, ReadOptions(columns=batch.columns))
             self.activity.report("Importing", None)
+
+    def _is_untouched(self) -> bool:
+        """Whether the project has no notes, and still the scheme that it was made with."""
+        scheme = self._session.scheme
+        held = scheme.label_names, scheme.attributes, scheme.relations
+        is_default = held == (CONCEPTS.label_names, CONCEPTS.attributes, CONCEPTS.relations)
+        return is_default and not any(status_counts(self._session.project).values())
 
     def _store(self, message: tuple[list[Document], float | None]) -> None:
         if self._running is not None:

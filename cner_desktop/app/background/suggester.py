@@ -13,7 +13,6 @@ from cner_desktop.project.corpus.models import current_model
 from cner_desktop.project.errors import ProjectError
 from cner_desktop.project.records.changes import Change
 from cner_desktop.project.records.kinds import Topic
-from cner_desktop.project.review.suggestions import awaiting_suggestions
 from cner_model.errors import ModelError
 
 _FAILURE, _GAP = "suggestions", "scheme gap"
@@ -53,12 +52,12 @@ class Suggester:
     def catch_up(self) -> None:
         if self._project.read_only or _FAILURE in self._notices.shown:
             return
-        self._queue.refill(awaiting_suggestions(self._project))
-        if not (self._queue or self._gap_told):
-            return
         try:
+            self._queue.refill(suggesting.due_for(self._project, self._model.folder))
+            if not (self._queue or self._gap_told):
+                return
             is_of_use = self._check_scheme()
-        except ModelError as error:
+        except (ModelError, ProjectError) as error:
             self._fail(Failed(str(error)))
             return
         if not is_of_use:

@@ -8,7 +8,7 @@ from cner_desktop.app.background.watcher import JobWatcher
 from cner_desktop.app.events import Event
 from cner_desktop.app.host.screens import Screen
 from cner_desktop.app.notices import DISMISS, Answers
-from cner_desktop.app.session import Session, standings
+from cner_desktop.app.session import Session
 from cner_desktop.jobs.child import Failed
 from cner_desktop.jobs.training import in_project, plans
 from cner_desktop.jobs.training.in_project import NewModel
@@ -141,7 +141,7 @@ class Teacher:
             self._notices.post(_TOPIC, message, {"Show": self.show, **DISMISS}, warning=warning)
 
     def _follow(self, change: Change) -> None:
-        has_finished = any(status == Status.FINISHED for _, _, status in standings(change))
+        has_finished = any(each.status == Status.FINISHED for each in change.standings)
         if not has_finished or self.is_running or not in_project.is_due(self._project):
             return
         if self.trains_unasked:

@@ -24,7 +24,7 @@ _REMOVAL = (
 
 def _finish(app: Application) -> None:
     workspace, session = app.workspace, app.session
-    still_open = bool(session.open_suggestions)
+    still_open = bool(session.open_suggestions or session.open_relations)
     may_finish = _may_accept_all(workspace) if still_open else _may_go_unsuggested(workspace)
     if not (may_finish and _may_go_without_awaited(session)):
         return
@@ -45,19 +45,35 @@ def _finish(app: Application) -> None:
 def _may_accept_all(workspace: Workspace) -> bool:
     """If not, it leads to one that is open."""
     session = workspace.session
-    count = len(session.open_suggestions)
-    are = "is" if count == 1 else "are"
+    entities, relations = len(session.open_suggestions), len(session.open_relations)
+    are = "is" if entities + relations == 1 else "are"
+
+    def counted(*nouns: str) -> str:
+        counts = zip((entities, relations), nouns, strict=True)
+        return " and ".join(plural(count, noun) for count, noun in counts if count)
+
     if session.is_adjudicating:
-        workspace.reviewer.step_to_open()
-        session.said.emit(f"{plural(count, 'disputed span')} {are} undecided.")
+        _go_to_open(workspace)
+        session.said.emit(f"{counted('disputed span', 'disputed relation')} {are} undecided.")
         return False
-    question = f"{plural(count, 'suggestion')} in this note {are} still open."
+    still_open = counted("suggested span" if relations else "suggestion", "suggested relation")
+    question = f"{still_open} in this note {are} still open."
     explanation = "If you have read them and they are right, accept them all."
     if session.host.ask(question, explanation, "Accept all and finish", cancel="Go back"):
         return True
-    if workspace.selection.entity not in session.open_suggestions:
-        workspace.reviewer.step_to_open()
+    selection = workspace.selection
+    if (selected := selection.entity or selection.relation) is None or selected.is_confirmed:
+        _go_to_open(workspace)
     return False
+
+
+def _go_to_open(workspace: Workspace) -> None:
+    if workspace.session.open_suggestions:
+        workspace.reviewer.step_to_open()
+        workspace.session.screen_wanted.emit(Screen.TEXT)
+    else:
+        workspace.relations.step_to_open()
+        workspace.session.screen_wanted.emit(Screen.RELATIONS)
 
 
 def _may_go_unsuggested(workspace: Workspace) -> bool:

@@ -6,6 +6,7 @@ from functools import partial
 from cner_desktop.app.application import Application
 from cner_desktop.app.commands.action import EDITING, Action, Needs
 from cner_desktop.app.host.screens import Screen
+from cner_desktop.app.review.relations import RelationReviewer
 from cner_desktop.app.review.reviewer import Reviewer
 from cner_desktop.project.errors import EditRefusedError
 from cner_model.annotations.entities import ASSERTION
@@ -34,16 +35,21 @@ def _by_reviewer(method: Callable[[Reviewer], object]) -> Callable[[Application]
     return lambda app: method(app.workspace.reviewer)
 
 
+def _reviewer_in_use(app: Application) -> Reviewer | RelationReviewer:
+    workspace = app.workspace
+    return workspace.relations if workspace.relations.has_the_keys else workspace.reviewer
+
+
 def _step(direction: int, app: Application) -> None:
-    app.workspace.reviewer.step(direction)
+    _reviewer_in_use(app).step(direction)
 
 
 def _accept(app: Application) -> None:
-    app.workspace.reviewer.accept_and_go_on()
+    _reviewer_in_use(app).accept_and_go_on()
 
 
 def _reject(app: Application) -> None:
-    app.workspace.reviewer.reject_and_go_on()
+    _reviewer_in_use(app).reject_and_go_on()
 
 
 def _accept_above_score(app: Application) -> None:

@@ -7,6 +7,7 @@ class Screen(Enum):
     # Parts of the window, which take the keyboard.
     TEXT = auto()
     NEXT_AREA = auto()
+    RELATIONS = auto()
     SEARCH = auto()
     CHECKS = auto()
     COMMENTS = auto()

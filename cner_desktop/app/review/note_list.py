@@ -6,7 +6,7 @@ from functools import partial
 from itertools import chain
 
 from cner_desktop.app.events import Event
-from cner_desktop.app.session import Session, standings
+from cner_desktop.app.session import Session
 from cner_desktop.project.records.changes import Change
 from cner_desktop.project.records.kinds import Topic
 from cner_desktop.project.review.notes import (
@@ -149,7 +149,7 @@ class NoteList:
         elif Topic.NOTES in change or Topic.SCHEME in change:
             self.reload()
         elif Topic.REVIEWS in change:
-            self._follow_reviews({note_id for note_id, _, _ in standings(change)})
+            self._follow_reviews({each.note_id for each in change.standings})
 
     def _follow_reviews(self, changed: set[int]) -> None:
         """Mostly one listed note has changed, and 100,000 others need not be filtered again."""

@@ -16,6 +16,15 @@ from cner_model.annotations.entities import Entity, Key, Range
 _JOINING_WORDS = ("and", "or", "with", "nor")
 
 
+def what_is_left(session: Session) -> str:
+    """To say when the last entity, or the last relation, has been decided."""
+    if entities := session.open_suggestions:
+        return f"The text has {plural(len(entities), 'span')} still open."
+    if relations := session.open_relations:
+        return f"The Relations tab has {plural(len(relations), 'relation')} still open."
+    return "No suggestions are open. Ctrl+Enter finishes the note."
+
+
 class Reviewer:
     """A command that makes no sense just now raises `EditRefusedError`, which says why."""
 
@@ -51,7 +60,13 @@ class Reviewer:
             corrections.accept(self._session.note, [entity])
 
     def reject(self, entity: Entity) -> None:
-        corrections.remove(self._session.note, entity)
+        session = self._session
+        linked = [r for r in session.relations if r.is_confirmed and entity in (r.source, r.target)]
+        corrections.remove(session.note, entity)
+        if linked:
+            session.said.emit(
+                f"{plural(len(linked), 'relation')} went with it. Ctrl+Z undoes that."
+            )
 
     def accept_and_go_on(self) -> None:
         """With no entity selected, it only goes on: nothing is accepted unseen."""
@@ -107,10 +122,6 @@ class Reviewer:
         self._selection.select_key(key)
 
     def resize(self, target: Entity, start: int, end: int) -> None:
-        """An edge that is put in a gap goes on to the next fragment."""
-        for gap_start, gap_end in target.gaps:
-            start = gap_end if gap_start <= start < gap_end else start
-            end = gap_start if gap_start < end <= gap_end else end
         self._keep(corrections.resize(self._session.note, target, start, end))
 
     def move_edge(self, *, of_start: bool, direction: int, by_word: bool) -> None:
@@ -131,9 +142,6 @@ class Reviewer:
         target, note = self.target, self._session.note
         at_gap = target.gaps and self._selection.text is None
         left_end, right_start = target.gaps[0] if at_gap else self._cut_in(target)
-        for gap_start, gap_end in target.gaps:
-            if gap_start <= right_start and left_end <= gap_end:
-                left_end, right_start = min(left_end, gap_start), max(right_start, gap_end)
         self._selection.select_key(corrections.split(note, target, left_end, right_start))
 
     def merge(self) -> None:
@@ -206,7 +214,7 @@ class Reviewer:
         elif left := len(session.open_suggestions):
             session.said.emit(f"That is the end. Space leads back to the {left:,} still open.")
         else:
-            session.said.emit("No suggestions are open. Ctrl+Enter finishes the note.")
+            session.said.emit(what_is_left(session))
 
     def _keep(self, key: Key) -> None:
         self._selection.select_key(key)

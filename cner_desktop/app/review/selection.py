@@ -6,7 +6,7 @@ from cner_desktop.app.events import Event
 from cner_desktop.app.review.words import Words
 from cner_desktop.app.session import Session
 from cner_desktop.project.records.changes import Place
-from cner_model.annotations.entities import Entity, Key, Range
+from cner_model.annotations.entities import Entity, Key, Range, Relation
 
 
 class Viewport(Protocol):
@@ -38,11 +38,12 @@ class _Unseen:
 
 
 class Selection:
-    """An entity, or some text, or nothing."""
+    """An entity, a relation, some text, or nothing."""
 
     def __init__(self, session: Session) -> None:
         self._session = session
         self.entity: Entity | None = None
+        self.relation: Relation | None = None
         self.text: Range | None = None
         self.words = Words("")
         self.viewport: Viewport = _Unseen()
@@ -54,6 +55,13 @@ class Selection:
     @property
     def edges(self) -> Range | None:
         return self.entity[:2] if self.entity else self.text
+
+    @property
+    def entities(self) -> tuple[Entity, ...]:
+        """The selected entity, or the selected relation's ends."""
+        if self.relation is not None:
+            return self.relation.source, self.relation.target
+        return (self.entity,) if self.entity else ()
 
     @property
     def spelling(self) -> str:
@@ -70,6 +78,12 @@ class Selection:
         if scroll:
             self.viewport.reveal(entity.start)
 
+    def select_relation(self, relation: Relation) -> None:
+        """Where both ends do not fit in view, its source is shown."""
+        self._set(relation=relation)
+        for end in (relation.target, relation.source):
+            self.viewport.reveal(end.start)
+
     def select_key(self, key: Key) -> None:
         """The entity that has this key, or else its words. It does not scroll."""
         there = self._session.index.touching(*key[:2])
@@ -81,8 +95,14 @@ class Selection:
         if scroll_to is not None:
             self.viewport.reveal(scroll_to)
 
-    def _set(self, *, entity: Entity | None = None, text: Range | None = None) -> None:
-        self.entity, self.text = entity, text
+    def _set(
+        self,
+        *,
+        entity: Entity | None = None,
+        relation: Relation | None = None,
+        text: Range | None = None,
+    ) -> None:
+        self.entity, self.relation, self.text = entity, relation, text
         self.changed.emit()
 
     def _change_note(self) -> None:
@@ -93,6 +113,9 @@ class Selection:
     def _follow_marks(self) -> None:
         if self.entity is not None:
             self.select_key(self.entity.key)
+        elif self.relation is not None:
+            key, relations = self.relation.key, self._session.relations
+            self._set(relation=next((each for each in relations if each.key == key), None))
 
     def _go_to(self, place: Place) -> None:
         edges = place.start, place.end

@@ -40,11 +40,14 @@ def export_notes(parent: QWidget, workspace: Workspace) -> None:
 
 
 class _Ticks(QGridLayout):
-    def __init__(self, titles: Mapping[Any, str]) -> None:
+    def __init__(self, name: str, titles: Mapping[Any, str]) -> None:
         """A ticked box for each value."""
         super().__init__()
         self.setVerticalSpacing(4)
-        self._boxes = {value: QCheckBox(literal(title)) for value, title in titles.items()}
+        self._boxes = {
+            value: named(QCheckBox(literal(title)), f"{name}: {title}")
+            for value, title in titles.items()
+        }
         for number, box in enumerate(self._boxes.values()):
             box.setChecked(True)
             self.addWidget(box, *divmod(number, _TICKS_A_LINE))
@@ -74,9 +77,11 @@ class _ExportDialog(Dialog):
         (finished_only if team or finished else self._everything).setChecked(True)
         people = ((name, name) for name in project.people())
         self._whose = choice("Whose work", [("The gold version", None), *people])
-        self._labels = _Ticks({each.name: each.name for each in session.labels})
+        self._labels = _Ticks("label", {each.name: each.name for each in session.labels})
         self._attributes = {
-            each.name: _Ticks({**{value: each.title(value) for value in each.values}, None: "none"})
+            each.name: _Ticks(
+                each.name, {**{value: each.title(value) for value in each.values}, None: "none"}
+            )
             for each in session.scheme.attributes
             if each.labels and not each.free_text
         }

@@ -33,7 +33,7 @@ class Keyboard:
         selection = self._selection
         if event.matches(QKeySequence.StandardKey.Copy) and selection.edges:
             QApplication.clipboard().setText(selection.spelling)
-        elif event.key() == Key.Key_Escape and selection.edges:
+        elif event.key() == Key.Key_Escape and (selection.edges or selection.relation):
             selection.clear()
         elif event.key() in _MOVES:
             held = event.modifiers()

@@ -154,8 +154,7 @@ class NotePage(QTextEdit):
             painter.drawRect(box.adjusted(-1, -2, 1, 2))
 
     def _show_selection(self) -> None:
-        entity = self._selection.entity
-        before, self._ringed = {*self._ringed}, {entity.key} if entity else set()
+        before, self._ringed = {*self._ringed}, {each.key for each in self._selection.entities}
         self.shade(self._selection.text)
         # With nothing laid out, all of it is about to be painted.
         if self._laid_out and (changed := before.symmetric_difference(self._ringed)):

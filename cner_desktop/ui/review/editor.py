@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from cner_desktop.app.application import Application
 from cner_desktop.app.commands.span import ASSERTION_MENU
+from cner_desktop.phrasing import plural
 from cner_desktop.project.review.review import Status
 from cner_desktop.project.team.adjudication import Adjudication
 from cner_desktop.ui.note.looks import Looks
@@ -118,7 +119,7 @@ class Editor(QStackedWidget):
         self.setCurrentIndex(note is not None)
         self._view.show_text(note.text if note else "")
         if note is not None:
-            facts = {"patient": note.patient} | note.meta
+            facts = {"patient": note.patient, "date": note.date} | note.meta
             details = " · ".join(f"{name}: {value}" for name, value in facts.items() if value)
             self._name.setText(" ".join(note.name.split()))
             self._details.setText(" ".join(details.split()))
@@ -136,6 +137,8 @@ class Editor(QStackedWidget):
         else:
             kind = "disputed" if session.is_adjudicating else "suggested"
             state.append("blind" if session.blind else f"{still_open:,} {kind}")
+            if relations := session.open_relations:
+                state[-1] += f", and {plural(len(relations), 'relation')}"
             if isinstance(session.review, Adjudication) and session.review.awaited:
                 state.append(f"waiting for {', '.join(session.review.awaited)}")
         self._state.setText(" · ".join(state))
@@ -155,7 +158,7 @@ class Editor(QStackedWidget):
             menu.addActions([commands["accept"], commands["reject"]])
             menu.addSeparator()
             groups.insert(0, [commands[each] for each in ("split", "merge", "occurrences")])
-            if session.takes(selection.entity.label, ASSERTION):
+            if ASSERTION in session.labels[selection.entity.label].attributes:
                 groups.insert(0, commands.in_menu(ASSERTION_MENU))
         elif selection.text and session.index.touches(*selection.text):
             groups.insert(0, [commands["split"]])

@@ -16,7 +16,7 @@ from cner_desktop.ui.widgets.controls import (
 )
 from cner_desktop.ui.widgets.layouts import column, row
 from cner_desktop.ui.widgets.prompts import explained
-from cner_desktop.ui.widgets.tables import as_list
+from cner_desktop.ui.widgets.tables import as_two_line_list
 
 _ORDERS = {"In the order of import": False, "Most useful to the model first": True}
 
@@ -28,12 +28,9 @@ class NoteListView(QWidget):
         self._selection = workspace.selection
         self._rows = NoteRows(self, self._notes)
         self._table = table = QTableView()
-        as_list(table, "Notes")
+        as_two_line_list(table, "Notes")
         table.setModel(self._rows)
         table.setItemDelegate(NotePainter(self, self._notes))
-        table.horizontalHeader().hide()
-        table.horizontalHeader().setStretchLastSection(True)
-        table.verticalHeader().setDefaultSectionSize(2 * self.fontMetrics().height() + 14)
         self.setFocusProxy(table)
         self._words = line_edit("Filter the notes", "Id, patient or metadata")
         self._status = choice("Status", ((title, title) for title in STATUS_FILTERS))

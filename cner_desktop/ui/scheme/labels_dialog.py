@@ -72,7 +72,7 @@ class LabelsDialog(Dialog):
         self._listed = list(self._session.labels)
         self._uses = labels.label_uses(self._project)
         rows = [
-            [each.name, each.key or "", "yes" * self._is_asserted(each), self._use(each)]
+            [each.name, each.key or "", "yes" * (ASSERTION in each.attributes), self._use(each)]
             for each in self._listed
         ]
         set_rows(self._table, rows)
@@ -84,9 +84,6 @@ class LabelsDialog(Dialog):
         self._undo.setEnabled(len(self._project.undoable) > self._earlier_edits)
         self._show_selected()
 
-    def _is_asserted(self, label: StoredLabel) -> bool:
-        return self._session.takes(label.id, ASSERTION)
-
     def _use(self, counted: StoredLabel) -> str:
         spans, notes = self._uses.get(counted.id, (0, 0))
         return f"{spans:,} in {plural(notes, 'note')}" if spans else "none"
@@ -94,7 +91,7 @@ class LabelsDialog(Dialog):
     def _show_selected(self) -> None:
         if self._table.currentRow() < len(self._listed) and self._listed:
             self._key.setCurrentIndex(max(self._key.findData(self._selected.key), 0))
-            self._asserted.setChecked(self._is_asserted(self._selected))
+            self._asserted.setChecked(ASSERTION in self._selected.attributes)
 
     def _add(self) -> None:
         labels.add_label(self._project, self._new_name.text())

@@ -10,6 +10,7 @@ from cner_desktop.app.host.screens import Screen
 from cner_desktop.ui.learning.training_dialog import TrainingDialog
 from cner_desktop.ui.panels.checks import ChecksPanel
 from cner_desktop.ui.panels.comments import CommentsPanel
+from cner_desktop.ui.panels.relations import RelationsPanel
 from cner_desktop.ui.panels.search import SearchPanel
 from cner_desktop.ui.panels.spans import SpansPanel
 from cner_desktop.ui.review.editor import Editor
@@ -28,8 +29,10 @@ class WorkspaceView(QWidget):
         session = workspace.session
         self._notes = NoteListView(workspace)
         self._editor = Editor(application, commands)
-        self._tabs = named(QTabWidget(), "Panels")
+        self._tabs = named(QTabWidget(usesScrollButtons=False), "Panels")
+        self._relations = RelationsPanel(workspace, commands)
         panels = {
+            Screen.RELATIONS: self._relations,
             Screen.SEARCH: SearchPanel(session),
             Screen.CHECKS: ChecksPanel(session),
             Screen.COMMENTS: CommentsPanel(workspace.comments),
@@ -46,6 +49,8 @@ class WorkspaceView(QWidget):
         }
         session.screen_wanted.connect(lambda screen: self._screens[screen]())
         workspace.panels_toggled.connect(lambda: self._tabs.setVisible(workspace.shows_panels))
+        session.scheme_changed.connect(self._offer_relations)
+        self._offer_relations()
         splitter = QSplitter(handleWidth=1, childrenCollapsible=False)
         for part in (self._notes, self._editor, self._tabs):
             splitter.addWidget(part)
@@ -55,6 +60,10 @@ class WorkspaceView(QWidget):
         layout = column(splitter, NoticeStrips(session.notices), on=self)
         layout.setSpacing(0)
         layout.setStretch(0, 1)
+
+    def _offer_relations(self) -> None:
+        has_types = bool(self._workspace.session.scheme.relations)
+        self._tabs.setTabVisible(self._tabs.indexOf(self._relations), has_types)
 
     def _show_panel(self, panel: QWidget) -> None:
         self._workspace.show_panels(True)

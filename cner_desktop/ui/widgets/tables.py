@@ -44,6 +44,14 @@ def as_list(view: QTableView, name: str) -> None:
     view.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
 
 
+def as_two_line_list(view: QTableView, name: str) -> None:
+    """Of one column with no heading, whose delegate draws two lines in each row."""
+    as_list(view, name)
+    view.horizontalHeader().hide()
+    view.horizontalHeader().setStretchLastSection(True)
+    view.verticalHeader().setDefaultSectionSize(2 * view.fontMetrics().height() + 14)
+
+
 def table(name: str, header: Sequence[str], rows: Sequence[Sequence[str]] = ()) -> QTableWidget:
     made = QTableWidget(0, len(header))
     as_list(made, name)
