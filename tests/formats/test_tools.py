@@ -10,7 +10,7 @@ from cner_desktop.formats.annotations.pieces import unbroken
 from cner_desktop.formats.losses import Detail
 from cner_model import Document, Entity
 from cner_model.annotations.entities import Code, Relation
-from tests.formats.tool_files import DOSE, DRUG, NOTE, TEXT, export
+from tests.formats.tool_files import DOSE, DRUG, NOTE, TEXT, export, links
 from tests.strategies import meaning, rich_documents
 
 TOOLS = ["label-studio", "doccano", "prodigy", "xmi", "ehost"]
@@ -30,7 +30,7 @@ def out_and_back(name, folder, note):
 
 def held_by(name, note):
     lost = WRITABLE[name].loses
-    note = (unbroken(note) if Detail.FRAGMENTS in lost else note).mapped(
+    note = (unbroken(note, Report()) if Detail.FRAGMENTS in lost else note).mapped(
         lambda each: each._replace(
             attributes={} if Detail.ATTRIBUTE in lost else each.attributes,
             codes=CODES_HELD.get(name, lambda codes: ())(each.codes),
@@ -68,12 +68,30 @@ def test_a_scored_relation_alone_keeps_a_note_unfinished(name, tmp_path):
     assert not out_and_back(name, tmp_path, note).is_finished
 
 
-def test_the_first_piece_of_a_broken_entity_takes_its_relations():
+def test_the_first_piece_of_a_broken_entity_takes_its_relations(report):
     first = Entity(0, 4, "a", {"x": "y"}, codes=(Code("s", "1"),), id="T1")
     broken, other = first.at([(0, 4), (9, 12)]), Entity(5, 8, "b")
-    note = unbroken(Document("n", TEXT, (broken, other), (Relation("to", other, broken),)))
+    note = unbroken(Document("n", TEXT, (broken, other), (Relation("to", other, broken),)), report)
     assert note.entities == (first, other, Entity(9, 12, "a", {"x": "y"}))
     assert note.relations == (Relation("to", other, first),)
+
+
+def test_entities_that_share_a_piece_keep_their_own_relations(report):
+    arm, hip = Entity.of([(0, 4), (5, 8)], "site"), Entity.of([(0, 4), (9, 12)], "site")
+    pain = Entity(13, 17, "sign")
+    relations = Relation("at", pain, arm), Relation("at", pain, hip)
+    note = unbroken(Document("n", "left arm hip pain", (arm, hip, pain), relations), report)
+    assert links(note) == [("pain", "at", "arm"), ("pain", "at", "hip")]
+    assert report.notices == {"Pieces that spans share, written once": 1}
+
+
+def test_relations_that_become_one_are_counted(report):
+    left, hip, pain = Entity(0, 4, "site"), Entity(9, 12, "site"), Entity(13, 17, "sign")
+    both = Entity.of([(0, 4), (9, 12)], "site")
+    relations = Relation("at", pain, left), Relation("at", pain, both)
+    note = unbroken(Document("n", "left arm hip pain", (left, both, hip, pain), relations), report)
+    assert links(note) == [("pain", "at", "left")]
+    assert report.notices["Relations between shared pieces, written once"] == 1
 
 
 EVERYTHING = {

@@ -145,7 +145,7 @@ def _write(scheme: str, documents: Iterable[Document], path: Path, report: Repor
             if document.known:
                 about["known_labels"] = " ".join(sorted(map(underscored, document.known.labels)))
             file.write(f"{_NEW_NOTE}\t{urlencode(about)}\tO\n\n")
-            file.writelines(_sentences(unbroken(document), scheme, report))
+            file.writelines(_sentences(unbroken(document, report), scheme, report))
 
 
 def _sentences(document: Document, scheme: str, report: Report) -> Iterator[str]:

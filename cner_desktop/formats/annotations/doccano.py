@@ -124,9 +124,9 @@ def _write(documents: Iterable[Document], path: Path, report: Report) -> None:
 
     def records() -> Iterator[dict[str, Any]]:
         nonlocal has_relations
-        for note in map(unbroken, documents):
+        for note in documents:
             has_relations |= bool(note.relations)
-            yield _record(note)
+            yield _record(unbroken(note, report))
 
     write_lines(records(), path)
     if has_relations:

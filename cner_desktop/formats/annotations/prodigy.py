@@ -195,7 +195,7 @@ def _bare_ends(note: Document) -> Iterator[Entity]:
 
 
 def _write(documents: Iterable[Document], path: Path, report: Report) -> None:
-    write_lines(map(_fields_of, map(unbroken, documents)), path)
+    write_lines((_fields_of(unbroken(note, report)) for note in documents), path)
 
 
 FORMAT = Format(

@@ -26,7 +26,7 @@ def write(documents: Iterable[Document], path: Path, report: Report) -> None:
     with path.open("wb") as file:
         file.write(b"[")
         for number, note in enumerate(documents):
-            file.write((b",\n" if number else b"\n") + encoded(_task(unbroken(note))))
+            file.write((b",\n" if number else b"\n") + encoded(_task(unbroken(note, report))))
         file.write(b"\n]\n")
 
 

@@ -20,7 +20,7 @@ _STRING = "uima.cas.String"
 
 
 def render(document: Document, report: Report) -> dict[str, str]:
-    note, ruler = unbroken(document), Ruler(document.text, Counting.UTF16)
+    note, ruler = unbroken(document, report), Ruler(document.text, Counting.UTF16)
     root = Element(
         "xmi:XMI", {"xmlns:xmi": names.XMI, "xmlns:cas": names.CAS, "xmi:version": "2.0"}
     )
