@@ -11,8 +11,8 @@ if __name__ == "__main__":
         template, each = Path(scratch) / "template", -(-1000 // len(WORK))
         prepare(template)
         for work in WORK:
-            cut_short = kill_at_random(work, template, Path(scratch) / "work", each)
+            made = kill_at_random(work, template, Path(scratch) / "work", each)
             show(
                 f"{work.__name__}: kills survived, and of them before its end",
-                f"{each}, {cut_short}",
+                f"{made}, {each}",
             )

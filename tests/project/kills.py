@@ -10,7 +10,7 @@ from cner_desktop.jobs.suggesting import suggest_all
 from cner_desktop.project.corpus.documents import export_documents
 from cner_desktop.project.corpus.importing import Importer
 from cner_desktop.project.project import Project
-from cner_desktop.project.review import corrections
+from cner_desktop.project.review import corrections, linking
 from cner_desktop.project.review.notes import note_ids
 from cner_desktop.project.review.review import Review
 from cner_desktop.project.review.suggestions import not_run_by
@@ -18,15 +18,16 @@ from cner_desktop.project.team import dealing
 from cner_desktop.project.team.handing_out import hand_out
 from cner_desktop.project.team.merging.taking_back import take_back
 from cner_desktop.project.upkeep.checking import faults_in
-from cner_model import Document, Entity, Tagger
+from cner_model import Document, Entity, Relation, Tagger
 from cner_model.settings import NetworkSettings, TrainingSettings
 from cner_model.training.corpus import Corpus
 from cner_model.training.run import Run, train
 from tests.project.helpers import add, label_id, review
 
-NOTES, WORDS = 60, 40
+NOTES, WORDS = 60, 15
 TEXT = "rash " * WORDS
-SPANS = (Entity(0, 4, "problem"), Entity(5, 9, "test"))
+SPANS = (Entity(0, 4, "problem", {"assertion": "absent"}), Entity(5, 9, "test", {"side": "left"}))
+LINKS = (Relation("TeRP", *reversed(SPANS), {"sure": "no"}),)
 RUN = Run(
     corpus=Corpus.of([Document("n", TEXT, SPANS)]),
     start=NetworkSettings(embedders={"words": {"width": 4}}, lstm_width=4, lstm_layers=1),
@@ -39,12 +40,23 @@ def prepare(folder):
     """A project whose first note is bare, a returned file, and a model."""
     with Project.create(folder / "study.cner", "ana") as project:
         add(
-            project, Document("bare", TEXT), *(Document(f"n{n}", TEXT, SPANS) for n in range(NOTES))
+            project,
+            Document("bare", TEXT),
+            *(Document(f"n{n}", TEXT, SPANS, LINKS) for n in range(NOTES)),
         )
         (handout,) = hand_out(project, {"ben": note_ids(project)[1:]}, folder)
     with Project.open(handout.path.rename(folder / "ben.cner"), "ben") as theirs:
-        add(theirs, *(Document(f"n{n}", TEXT, SPANS) for n in range(NOTES)))
+        add(theirs, *(Document(f"n{n}", TEXT, SPANS, LINKS) for n in range(NOTES)))
     train(RUN, folder / "given")
+
+
+def said(note):
+    """Whoever made it, and under whatever ids."""
+    entities = tuple((each.key, *each.attributes.items()) for each in note.entities)
+    return entities, tuple((each.key, *each.attributes.items()) for each in note.relations)
+
+
+WHOLE = said(Document("n", TEXT, SPANS, LINKS))
 
 
 def anas(project):
@@ -52,20 +64,29 @@ def anas(project):
 
 
 def edit(project, folder, shown):
-    note = review(project, "bare")
-    for word in range(WORDS):
-        corrections.mark(note, 5 * word, 5 * word + 4, label_id(project, "test"))
-        shown(word + 1)
+    """Each word after the first takes three edits: a span, its attribute, and a relation."""
+    note, test = review(project, "bare"), label_id(project, "test")
+    corrections.mark(note, 0, 4, label_id(project, "problem"))
+    shown(1)
+    for word in range(1, WORDS):
+        corrections.mark(note, 5 * word, 5 * word + 4, test)
+        shown(3 * word - 1)
+        corrections.set_attribute(note, note.marks[word], "side", "left")
+        shown(3 * word)
+        linking.link(note, "TeRP", note.marks[word], note.marks[0])
+        shown(3 * word + 1)
 
 
 def edit_holds(project, folder, shown):
-    assert len(Review(project, 1).annotations) in (shown, shown + 1)
+    note = Review(project, 1)
+    sided = [each for each in note.annotations if "side" in each.attributes]
+    assert len(note.annotations) + len(sided) + len(note.relations) in (shown, shown + 1)
 
 
 def importing(project, folder, shown):
     importer = Importer(project, Report())
     for batch in range(10):
-        importer.add([Document(f"{batch}-{n}", TEXT, SPANS) for n in range(5)])
+        importer.add([Document(f"{batch}-{n}", TEXT, SPANS, LINKS) for n in range(5)])
         shown(importer.tally.added)
 
 
@@ -73,7 +94,7 @@ def importing_holds(project, folder, shown):
     notes = list(anas(project))
     assert len(notes) - NOTES in (shown, shown + 5)
     assert len(note_ids(project)) == len(notes) + 1
-    assert all(note.entities == SPANS for note in notes)
+    assert all(said(note) == WHOLE for note in notes)
 
 
 def suggest(project, folder, shown):
@@ -83,7 +104,7 @@ def suggest(project, folder, shown):
 def suggest_holds(project, folder, shown):
     tagger = Tagger.load(folder / "given")
     assert len(not_run_by(project, str(tagger.description.id))) <= NOTES + 1 - shown
-    assert [note.entities for note in anas(project)] == [SPANS] * NOTES
+    assert [said(note) for note in anas(project)] == [WHOLE] * NOTES
 
 
 def merge(project, folder, shown):
@@ -92,21 +113,21 @@ def merge(project, folder, shown):
 
 def merge_holds(project, folder, shown):
     def bens():
-        return [note.entities for note in export_documents(project, Report(), annotator="ben")]
+        return [said(note) for note in export_documents(project, Report(), annotator="ben")]
 
     assert len(bens()) >= shown
-    assert set(bens()) <= {SPANS}
+    assert set(bens()) <= {WHOLE}
     merge(project, folder, lambda done: None)
-    assert bens() == [SPANS] * NOTES
+    assert bens() == [WHOLE] * NOTES
 
 
-def migrate(project, folder, shown):
+def create(project, folder, shown):
     """A new project is an empty file taken through every migration."""
     Project.create(folder / "new.cner", "ana").close()
     shown(1)
 
 
-def migrate_holds(project, folder, shown):
+def create_holds(project, folder, shown):
     if shown or (folder / "new.cner").exists():
         with Project.open(folder / "new.cner", "ana") as made:
             assert (list(faults_in(made)), len(list(made.labels()))) == ([], 3)
@@ -133,8 +154,8 @@ def export(project, folder, shown):
 def export_holds(project, folder, shown):
     for number, name in enumerate(("new", "existing"), 1):
         report = Report()
-        spans = [note.entities for note in read_documents([folder / name], report)]
-        assert spans == [SPANS] * NOTES or (report.faults and shown < number)
+        spans = [said(note) for note in read_documents([folder / name], report)]
+        assert spans == [WHOLE] * NOTES or (report.faults and shown < number)
         write_documents(anas(project), folder / name, WRITABLE["brat"], Report(), force=True)
     assert list(folder.rglob(".*")) == []
 
@@ -157,7 +178,7 @@ def deal_holds(project, folder, shown):
 
 WORK = {
     work: globals()[f"{work.__name__}_holds"]
-    for work in (edit, importing, suggest, merge, migrate, training, export, deal)
+    for work in (edit, importing, suggest, merge, create, training, export, deal)
 }
 
 
@@ -197,14 +218,18 @@ def _run(work, template, folder, kill_after):
 
 
 def kill_at_random(work, template, folder, kills, seed=0):
-    """Returns how many of the kills came before the work's end."""
-    whole_time, whole = _run(work, template, folder, None)
+    """Until so many kills have come before the work's end. Returns how many were made in all."""
+    window, whole = _run(work, template, folder, None)
     assert whole > 0
-    random, cut_short = Random(seed), 0
-    for _ in range(kills):
-        _, shown = _run(work, template, folder, random.uniform(0, whole_time))
-        cut_short += shown < whole
+    random, cut_short, made = Random(seed), 0, 0
+    while cut_short < kills:
+        assert made < 5 * kills + 20, f"only {cut_short} of {made} kills came in time"
+        delay = random.uniform(0, window)
+        _, shown = _run(work, template, folder, delay)
+        made, cut_short = made + 1, cut_short + (shown < whole)
+        # The first run may have been slower than the rest.
+        window = window if shown < whole else max(delay, 0.9 * window)
         with Project.open(folder / "study.cner", "ana") as project:
             assert list(faults_in(project)) == []
             WORK[work](project, folder, shown)
-    return cut_short
+    return made

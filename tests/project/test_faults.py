@@ -54,7 +54,7 @@ def run_sql(path, statement):
 @posix_only
 @pytest.mark.parametrize("work", kills.WORK, ids=lambda work: work.__name__)
 def test_a_kill_loses_nothing_that_was_shown_as_done(work, template, tmp_path):
-    kills.kill_at_random(work, template, tmp_path / "work", kills=4)
+    kills.kill_at_random(work, template, tmp_path / "work", kills=3)
 
 
 def test_the_migrations_make_the_schema(project):

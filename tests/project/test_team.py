@@ -1,7 +1,7 @@
 import shutil
 from collections import Counter
 from contextlib import ExitStack
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import pytest
 from hypothesis import given, settings
@@ -14,10 +14,11 @@ from cner_desktop.project.corpus.documents import export_documents
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.project import Project
 from cner_desktop.project.records.kinds import KIND_OF
-from cner_desktop.project.review import corrections
+from cner_desktop.project.review import corrections, linking
 from cner_desktop.project.review.notes import add_comment, comments_on, note_ids, remove_note
 from cner_desktop.project.scheme import labels
 from cner_desktop.project.scheme.guide import read_guide, write_guide
+from cner_desktop.project.scheme.setting import add_to_scheme
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.backups import list_backups
 from cner_desktop.project.team import dealing
@@ -27,7 +28,8 @@ from cner_desktop.project.team.audit import audit_trail
 from cner_desktop.project.team.handing_out import hand_out
 from cner_desktop.project.team.merging.conflicts import conflicts
 from cner_desktop.project.team.merging.taking_back import take_back
-from cner_model import Document, Entity
+from cner_model import Document, Entity, Relation, Scheme
+from cner_model.annotations.schemes import Attribute
 from tests.project.helpers import add, label_id, marked, merge, review
 
 TEXT = "rash gout cold mole cyst"
@@ -148,6 +150,16 @@ def act(project, kind, word):
         labels.merge_labels(project, *([each.id for each in project.labels()] * 2)[:2])
     elif kind == "undo":
         project.undo()
+    elif kind == "widen":
+        add_to_scheme(project, Scheme(attributes=(Attribute("side", (f"side {word}",)),)))
+    elif kind == "unlink" and note.relations:
+        linking.remove(note, note.relations[word % len(note.relations)])
+    elif kind == "qualify" and note.relations:
+        linking.set_attribute(note, note.relations[0], "side", ("left", "right")[word % 2])
+    elif kind == "link" and target:
+        linking.link(note, "near", target, note.annotations[-1])
+    elif kind == "side" and target:
+        corrections.set_attribute(note, target, "side", ("left", "right")[word % 2])
     elif kind == "mark" or target is None:
         corrections.mark(note, start, start + 4, next(iter(project.labels())).id)
     elif kind == "delete":
@@ -157,7 +169,8 @@ def act(project, kind, word):
 
 
 KINDS = ["mark", "delete", "resize", "finish", "comment", "rename", "fold", "undo"]
-steps = st.lists(st.tuples(st.sampled_from(KINDS), st.integers(0, 4)), max_size=4)
+KINDS += ["widen", "link", "unlink", "qualify", "side"]
+steps = st.lists(st.tuples(st.sampled_from(KINDS), st.integers(0, 4)), max_size=6)
 
 
 @settings(max_examples=15)
@@ -166,7 +179,10 @@ def test_merges_commute_and_repeat_harmlessly(tmp_path_factory, work, order):
     """The files: Ben's early on, two later copies of it that went apart, and Cy's."""
     folder = tmp_path_factory.mktemp("merges")
     with Project.create(folder / "lead.cner", "ana") as lead:
-        add(lead, Document("a", TEXT))
+        ends = [Entity(start, start + 4, "problem", {"side": "right"}) for start in (0, 5, 10)]
+        links = tuple(Relation("near", *pair, {"side": "left"}) for pair in pairwise(ends))
+        for person in ("ben", "cy"):
+            add(lead, Document("a", TEXT, tuple(ends), links), annotator=person)
         ben, cy = (each.path for each in hand_out(lead, {"ben": [1], "cy": [1]}, folder))
     files = [folder / f"{number}.cner" for number in range(4)]
     for path, source, done in zip(files, [ben, files[0], files[0], cy], work, strict=True):

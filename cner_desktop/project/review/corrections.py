@@ -4,6 +4,7 @@ A function that leaves an entity in place returns its key, for the caller to kee
 """
 
 from collections.abc import Iterable, Sequence
+from operator import itemgetter
 
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.records.changes import Place
@@ -14,6 +15,8 @@ from cner_desktop.project.storage import tables
 from cner_model import Code, Entity
 from cner_model.annotations.entities import Key, Range
 from cner_model.annotations.schemes import Attribute
+
+_link = itemgetter("type_id", "source_id", "target_id")
 
 
 def mark(review: Review, start: int, end: int, label_id: str) -> Key:
@@ -90,13 +93,13 @@ def merge(review: Review, first: Entity, second: Entity) -> Key:
     whole = _validated(review, labelled(review, whole, first.label), replacing=(first, second))
     with recording(review, "Merge two spans", whole) as record:
         whole_id = record.replace(first, whole)
+        taken = set(map(_link, review.relation_rows_of(first)))
         for row in review.relation_rows_of(second):
-            ends = {
-                end: whole_id if row[end] == second.id else row[end]
-                for end in ("source_id", "target_id")
+            row = row | {
+                end: whole_id for end in ("source_id", "target_id") if row[end] == second.id
             }
-            is_loop = ends["source_id"] == ends["target_id"]
-            record.edit.put(tables.relations, row["id"], deleted=is_loop, **ends)
+            is_surplus = row["source_id"] == row["target_id"] or _link(row) in taken
+            record.edit.put_all(tables.relations, [row | {"deleted": is_surplus}])
         if second.is_confirmed:
             record.edit.delete_all(tables.entities, [second.id])
     return whole.key

@@ -40,7 +40,7 @@ def remove(review: Review, target: Relation) -> None:
     with recording(review, action, target.source) as record:
         record.bar_relation(target)
         if target.is_confirmed:
-            record.edit.delete_all(tables.relations, [target.id])
+            record.edit.delete_all(tables.relations, [target.id, *review.repeats_of(target)])
 
 
 def retype(review: Review, target: Relation, type: str) -> None:
@@ -63,6 +63,7 @@ def _change(review: Review, action: str, old: Relation, new: Relation) -> None:
         if new.type != old.type:
             record.bar_relation(old)
         if old.is_confirmed:
+            record.edit.delete_all(tables.relations, review.repeats_of(old))
             values = {"type_id": new.type, "origin": Origin.MARKED} | attribute_columns(new)
             record.edit.put(tables.relations, old.id, **values)
         else:

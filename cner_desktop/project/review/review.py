@@ -221,11 +221,24 @@ class Review:
 
     @property
     def confirmed_relations(self) -> list[Relation]:
+        """Each once, though merging two spans, or two copies of a project, can repeat one."""
         ends, types = self._annotations, self.stored_scheme.known.relations
-        return [
+        relations = (
             relation_in(row, ends[row["source_id"]], ends[row["target_id"]])
-            for row in self._relation_rows.values()
+            for row in sorted(self._relation_rows.values(), key=itemgetter("changed_at", "id"))
             if row["source_id"] in ends and row["target_id"] in ends and row["type_id"] in types
+        )
+        return list({relation.key: relation for relation in relations}.values())
+
+    def repeats_of(self, relation: Relation) -> list[str]:
+        """The ids of the other rows that say the same as a confirmed relation."""
+        ends = self._annotations
+        return [
+            id
+            for id, row in self._relation_rows.items()
+            if id != relation.id and row["source_id"] in ends and row["target_id"] in ends
+            if (ends[row["source_id"]].key, ends[row["target_id"]].key, row["type_id"])
+            == relation.key
         ]
 
     def relation_rows_of(self, entity: Entity) -> list[Row]:

@@ -1,0 +1,207 @@
+"""The scheme as data: its file, a project's rows, and changes to it."""
+
+import shutil
+
+import pytest
+
+from cner_desktop.formats import Report
+from cner_desktop.project.corpus.documents import export_documents
+from cner_desktop.project.corpus.importing import Importer, ImportOptions
+from cner_desktop.project.project import Project
+from cner_desktop.project.review.suggestions import (
+    not_run_by,
+    renew_if_scheme_grew,
+    save_suggestions,
+)
+from cner_desktop.project.scheme import labels
+from cner_desktop.project.scheme.setting import SchemeInUseError, add_to_scheme, set_scheme
+from cner_desktop.project.storage.backups import list_backups
+from cner_desktop.project.team.handing_out import hand_out
+from cner_desktop.project.team.merging.conflicts import conflicts
+from cner_model import Document, Entity, Relation
+from cner_model.annotations.built_in import BUILT_IN, CHART_REVIEW, CONCEPTS, I2B2
+from cner_model.annotations.scheme_files import as_toml, from_toml, load_scheme
+from cner_model.errors import SchemeError
+from tests.project.helpers import add, label_id, merge
+
+TEXT = "warfarin 5 mg"
+DRUG, DOSE = Entity(0, 8, "treatment", {"use": "given"}), Entity(9, 13, "dose")
+NOTE = Document("a", TEXT, (DRUG, DOSE), (Relation("detail", DRUG, DOSE),))
+
+
+def gold(project, report=None, **options):
+    (note,) = export_documents(project, report or Report(), **options)
+    return [(each.label, each.attributes) for each in note.entities], len(note.relations)
+
+
+WHOLE = [("treatment", {"use": "given"}), ("dose", {})], 1
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_a_built_in_scheme_survives_its_file_and_a_project(name, project):
+    scheme = load_scheme(name)
+    assert from_toml(as_toml(scheme)) == scheme
+    set_scheme(project, scheme)
+    stored = project.scheme()
+    assert (stored.label_names, stored.attributes, stored.relations) == (
+        scheme.label_names,
+        scheme.attributes,
+        scheme.relations,
+    )
+    assert set_scheme(project, from_toml(as_toml(stored))) == []
+
+
+def test_a_scheme_typed_in_notepad_may_leave_out_what_goes_without_saying(tmp_path):
+    typed = (
+        'labels = ["drug", "side effect"]\n[attributes.remark]\n[relations.causes]\nfrom = ["drug"]'
+    )
+    (tmp_path / "ours.toml").write_text(typed, "utf-8-sig", newline="\r\n")
+    scheme = load_scheme(str(tmp_path / "ours.toml"))
+    assert scheme.attribute("remark").takes("anything")
+    assert (
+        scheme.attribute("remark").labels == scheme.relation("causes").targets == scheme.label_names
+    )
+
+
+@pytest.mark.parametrize(
+    ("typed", "cause"),
+    [
+        ("", "no labels"),
+        ("labels = [“a”]", "straight quotes"),
+        ("[label.a]", "only labels, attributes, relations"),
+        ("labels = 3", "under a heading"),
+        ('[labels.a]\ncolor = "#000000"', "unknown field `color`"),
+        ('[labels.a]\ncolour = "red"', "#RRGGBB"),
+        ('[labels.a]\nkey = "1"\n[labels.b]\nkey = "1"', "two labels have the key 1"),
+        ('labels = ["a"]\n[attributes.x]\nvalues = ["y"]\ndefault = "n"', 'the value "n"'),
+        ('labels = ["a"]\n[relations.r]\nto = ["b"]', 'the label "b"'),
+        (f"labels = {[str(n) for n in range(501)]}", "limit is 500"),
+    ],
+)
+def test_a_faulty_scheme_is_refused_with_its_cause(typed, cause):
+    with pytest.raises(SchemeError, match=cause):
+        from_toml(typed)
+
+
+@pytest.mark.parametrize(
+    ("batches", "names"),
+    [
+        ([None], ["problem", "test", "treatment"]),
+        (["Drug"], ["Drug"]),
+        ([None, "Drug", "Dose"], ["Drug", "Dose"]),
+        (["test", "Drug"], ["problem", "test", "treatment", "Drug"]),
+        (["Drug", "test"], ["Drug", "problem", "test", "treatment"]),
+    ],
+)
+def test_a_new_project_keeps_concepts_only_if_its_files_use_them_or_have_none(
+    project, batches, names
+):
+    importer = Importer(project, Report(), ImportOptions(scheme_from_files=True))
+    for number, label in enumerate(batches):
+        importer.add([Document(str(number), TEXT, label and (Entity(0, 8, label),))])
+    importer.close()
+    scheme = project.scheme()
+    assert (list(scheme.label_names), scheme.labels[0].key) == (names, "1")
+    assert [each.labels for each in scheme.attributes] == [("problem",)] * ("problem" in names)
+
+
+def test_names_that_a_file_spells_with_underscores_are_the_projects_own(project):
+    ours = 'labels = ["side effect"]\n[attributes."how bad"]\nvalues = ["very bad"]\n[relations."leads to"]'
+    set_scheme(project, from_toml(ours))
+    before = project.scheme()
+    ends = [Entity(*edges, "side_effect", {"how_bad": "very_bad"}) for edges in ((0, 8), (9, 13))]
+    add(project, Document("a", TEXT, tuple(ends), (Relation("leads_to", *ends),)))
+    assert project.scheme() == before
+    assert gold(project) == ([("side effect", {"how bad": "very bad"})] * 2, 1)
+
+
+def test_a_scheme_that_would_lose_work_needs_force_and_can_be_undone(project):
+    add(project, NOTE)
+    before = project.scheme()
+    with pytest.raises(SchemeInUseError) as refusal:
+        set_scheme(project, I2B2)
+    for lost in ("1 span of the label dose", "1 value of use", "1 relation of the type detail"):
+        assert lost in str(refusal.value)
+    assert (project.scheme(), gold(project)) == (before, WHOLE)
+    assert "Removed labels: dose." in set_scheme(project, I2B2, force=True)
+    assert (gold(project), conflicts(project)) == (([("treatment", {})], 0), [])
+    assert list_backups(project.path)[0].reason == "before-scheme-change"
+    project.undo()
+    assert (project.scheme(), gold(project)) == (before, WHOLE)
+
+
+def test_a_note_is_silent_on_parts_that_came_after_it_was_finished(project):
+    add(project, Document("a", TEXT, ()))
+    set_scheme(project, CHART_REVIEW)
+    add(project, Document("b", TEXT, ()))
+    known = [note.known for note in export_documents(project, Report())]
+    assert known == [CONCEPTS.known, CHART_REVIEW.known]
+
+
+def test_a_model_runs_again_only_when_the_scheme_holds_more_of_what_it_finds(project):
+    def due():
+        renew_if_scheme_grew(project, "model", CHART_REVIEW)
+        return not_run_by(project, "model")
+
+    add(project, Document("a", TEXT))
+    assert due() == [1]
+    save_suggestions(project, "model", {1: NOTE})
+    labels.add_label(project, "site")
+    assert due() == []
+    labels.add_label(project, "dose")
+    assert due() == [1]
+
+
+def test_parts_of_a_scheme_merge_one_by_one(project, tmp_path):
+    laptop = shutil.copy(project.path, tmp_path / "laptop.cner")
+    with Project.open(laptop, "ana") as copy:
+        add_to_scheme(copy, I2B2)
+    add_to_scheme(project, CHART_REVIEW)
+    labels.rename_label(project, label_id(project, "problem"), "finding")
+    merge(project, laptop)
+    scheme = project.scheme()
+    assert (len(scheme.relations), scheme.relation("PIP").targets) == (9, ("finding",))
+    assert conflicts(project) == []
+
+
+@pytest.mark.parametrize("keep", [True, False])
+def test_work_with_parts_that_were_removed_meanwhile_is_asked_about(project, tmp_path, keep):
+    add_to_scheme(project, CHART_REVIEW)
+    add(project, Document("a", TEXT))
+    (handout,) = hand_out(project, {"ben": [1]}, tmp_path)
+    with Project.open(handout.path, "ben") as theirs:
+        add(theirs, NOTE)
+    set_scheme(project, from_toml(f"labels = {list(CHART_REVIEW.label_names)}"))
+    merge(project, handout.path)
+    assert gold(project) == (bare := ([("treatment", {}), ("dose", {})], 0))
+    assert len(asked := conflicts(project)) == 2
+    for conflict in asked:
+        list(conflict.choices.values())[not keep]()
+    assert (gold(project, annotator="ben"), conflicts(project)) == (WHOLE if keep else bare, [])
+    assert gold(project) == (WHOLE if keep else bare)
+
+
+@pytest.mark.parametrize("choice", ["Take", "Decline"])
+def test_a_hand_outs_new_attributes_and_relation_types_are_proposals(project, tmp_path, choice):
+    add(project, Document("a", TEXT))
+    (handout,) = hand_out(project, {"ben": [1]}, tmp_path)
+    with Project.open(handout.path, "ben") as theirs:
+        add(theirs, NOTE)
+    merge(project, handout.path)
+    report = Report()
+    assert (project.scheme().known, gold(project, report)) == (
+        CONCEPTS.known,
+        ([("treatment", {})], 0),
+    )
+    assert report.notices.total() == 3
+    assert sorted(each.question for each in conflicts(project)) == [
+        "ben proposes to add the attribute use (given).",
+        "ben proposes to add the label dose.",
+        "ben proposes to add the relation type detail (from treatment to dose).",
+    ]
+    for conflict in conflicts(project):
+        conflict.choices[choice]()
+    merge(project, handout.path)
+    assert (conflicts(project), gold(project, annotator="ben")) == ([], WHOLE)
+    assert (gold(project) == WHOLE) == (choice == "Take")
+    assert len(project.scheme().attributes_of("treatment")) == (choice == "Take")
