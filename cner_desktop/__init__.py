@@ -1,1 +1,59 @@
-"""CNER Desktop: formats, projects, jobs, the window and the commands."""
+"""CNER Desktop. From Python: `import cner_desktop as cner`, as docs/python.md shows.
+
+Nothing is loaded until it is used, as every command and child process imports this first.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from cner_desktop.api import (
+        CnerError,
+        CnerWarning,
+        Code,
+        Document,
+        Entity,
+        Evaluation,
+        Mistake,
+        RefusedError,
+        Relation,
+        Scheme,
+        load,
+        load_scheme,
+        read,
+        score,
+        tag,
+        train,
+        write,
+    )
+
+__all__ = [
+    "CnerError",
+    "CnerWarning",
+    "Code",
+    "Document",
+    "Entity",
+    "Evaluation",
+    "Mistake",
+    "RefusedError",
+    "Relation",
+    "Scheme",
+    "load",
+    "load_scheme",
+    "read",
+    "score",
+    "tag",
+    "train",
+    "write",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from importlib import import_module
+
+    return getattr(import_module(f"{__name__}.api"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from io import StringIO
 from typing import TypeVar
 
 import typer
@@ -42,12 +43,21 @@ def conclude(report: Report, summary: str | None = None) -> None:
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     """Plain columns, the first to the left and the rest to the right."""
-    lines = [[printable(cell) for cell in row] for row in (header, *rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    return "\n".join(
-        "  ".join([line[0].ljust(widths[0]), *map(str.rjust, line[1:], widths[1:])]).rstrip()
-        for line in lines
-    )
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    # As Text, which rich does not read as markup.
+    titles, *cells = ([Text(printable(cell)) for cell in row] for row in (header, *rows))
+    grid = Table(box=None, pad_edge=False)
+    for number, title in enumerate(titles):
+        grid.add_column(title, justify="right" if number else "left", no_wrap=True)
+    for row in cells:
+        grid.add_row(*row)
+    # Wider than any table, so that no cell is wrapped or cut short.
+    plain = Console(file=(drawn := StringIO()), width=sys.maxsize, color_system=None)
+    plain.print(grid)
+    return "\n".join(line.rstrip() for line in drawn.getvalue().splitlines())
 
 
 @contextmanager

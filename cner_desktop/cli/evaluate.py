@@ -9,36 +9,45 @@ import typer
 from cner_desktop.cli import options
 from cner_desktop.cli.console import conclude, table
 from cner_desktop.formats import Report
-from cner_desktop.jobs.evaluating import paired_spans
+from cner_desktop.formats.io.outputs import check_output, whole_file
 from cner_desktop.phrasing import plural
 from cner_model.annotations import scoring
-
-_MEASURES = {"exact": scoring.exact, "overlap": scoring.overlap}
 
 
 def evaluate(
     gold: Annotated[Path, typer.Argument(help="The right answers, or a project's finished notes.")],
     predicted: Annotated[Path, typer.Argument(help="What to score, or a project's suggestions.")],
     as_json: options.AsJson = False,
+    errors: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="List each error, as .csv, .jsonl or .json.")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace the file of errors.")] = False,
 ) -> None:
-    """Score predicted spans against gold ones. Notes are paired by id."""
-    report = Report()
-    notes = paired_spans(gold, predicted, report)
-    if not notes:
-        report.refuse(gold, "there are no labelled notes to score.")
+    """Score predicted spans, attributes and relations against gold ones. Notes are paired by id."""
+    from cner_desktop.jobs import evaluating
+    from cner_desktop.jobs.error_tables import check_error_table, write_error_table
+
+    report, inputs = Report(), [gold, predicted]
+    if errors is not None:
+        with options.wrong_call("--errors"):
+            check_error_table(errors)
+        check_output(errors, is_folder=False, force=force, inputs=inputs)
+    scored = evaluating.evaluate(gold, predicted, report)
+    if not scored.pairs:
         conclude(report)
-    scores = {name: scoring.score_notes(notes.values(), each) for name, each in _MEASURES.items()}
-    assertions = scoring.attribute_score("assertion", notes.values())
+    summary = f"Scored {plural(len(scored.pairs), 'note')}."
+    if errors is not None:
+        with whole_file(errors, force=force, inputs=inputs) as staged:
+            write_error_table(scored.errors, staged)
+        summary += f" Listed {plural(len(scored.errors), 'error')} in {errors}."
     if as_json:
-        any_label = scoring.score_notes(notes.values(), scoring.exact_span)
-        results = {name: score.as_dict() for name, score in scores.items()}
-        results |= {"exact_span": any_label.micro.as_dict(), "assertions": assertions.as_dict()}
-        print(json.dumps({"notes": len(notes), **results}, indent=2))
+        print(json.dumps(scored.as_dict(), indent=2))
     else:
-        if assertions.labels:
-            scores["assertions"] = assertions
-        print("\n\n".join(_table(name, score) for name, score in scores.items()))
-    conclude(report, f"Scored {plural(len(notes), 'note')}.")
+        others = [*scored.attributes.items(), ("Relations", scored.relations)]
+        tables = [("Exact", scored.exact), ("Overlap", scored.overlap)]
+        tables += [(name, score) for name, score in others if score.labels]
+        print("\n\n".join(_table(name, score) for name, score in tables))
+    conclude(report, summary)
 
 
 def _table(name: str, score: scoring.Score) -> str:
@@ -51,4 +60,6 @@ def _table(name: str, score: scoring.Score) -> str:
         for label, c in [*score.labels.items(), ("all (micro)", score.micro)]
     ]
     rows.append(["all (macro)", *(f"{100 * x:.1f}" for x in score.macro.values()), "", "", ""])
-    return table([name.capitalize(), "Precision", "Recall", "F1", "Right", "Wrong", "Missed"], rows)
+    return table(
+        [name[:1].upper() + name[1:], "Precision", "Recall", "F1", "Right", "Wrong", "Missed"], rows
+    )

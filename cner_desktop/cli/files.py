@@ -9,15 +9,14 @@ import typer
 from cner_desktop.cli import options
 from cner_desktop.cli.console import conclude, counted
 from cner_desktop.formats import (
-    DEFAULT_FORMAT,
     BytesRead,
     Columns,
     Report,
-    writable_format,
     write_documents,
 )
 from cner_desktop.formats.reading import distinct
 from cner_desktop.jobs.inputs import Wanted, read_inputs
+from cner_desktop.jobs.outputs import format_by_extension, output_format
 from cner_desktop.phrasing import plural
 from cner_model import Document
 from cner_resources import bundled_model
@@ -26,7 +25,11 @@ from cner_resources import bundled_model
 def tag(
     paths: options.Paths,
     out: options.Out,
-    format: options.FormatName = DEFAULT_FORMAT,
+    format: options.FormatName = None,
+    scheme: Annotated[
+        str | None,
+        typer.Option(metavar="NAME|FILE", help=f"Suggest only what this holds: {options.SCHEMES}."),
+    ] = None,
     model: options.Model = None,
     device: options.Device = "auto",
     workers: Annotated[
@@ -37,23 +40,25 @@ def tag(
     patient_column: options.PatientColumn = None,
     force: options.Force = False,
 ) -> None:
-    """Run a model over notes and write what it finds. Labels in the input are ignored."""
+    """Run a model over notes and write what it finds, by default as i2b2. Labels are ignored."""
     from cner_desktop.jobs.tagging import tag_documents
 
     if workers > 1 and device not in ("auto", "cpu"):
         raise typer.BadParameter("Several workers run on the CPU.", param_hint="--workers")
     report, progress = Report(), BytesRead()
     reading = options.read_options(Columns(text_column, id_column, patient_column))
-
+    wanted = None if scheme is None else options.scheme_named(scheme)
     notes = distinct(read_inputs(paths, report, Wanted.TEXT, reading, progress), report)
-    tagged = tag_documents(model or bundled_model(), notes, device=device, workers=workers)
+    tagged = tag_documents(
+        model or bundled_model(), notes, report, scheme=wanted, device=device, workers=workers
+    )
     _write(counted("Tagging", tagged, progress), paths, out, format, force, report)
 
 
 def convert(
     paths: options.Paths,
     out: options.Out,
-    format: options.FormatName,
+    format: options.FormatName = None,
     map_label: options.MapLabel = None,
     text_column: options.TextColumn = None,
     id_column: options.IdColumn = None,
@@ -61,6 +66,10 @@ def convert(
     force: options.Force = False,
 ) -> None:
     """Write notes and their labels in another format."""
+    if format is None and format_by_extension(out) is None:
+        raise typer.BadParameter(
+            "Name one, or end OUT with an extension such as .jsonl.", param_hint="--format"
+        )
     report, progress = Report(), BytesRead()
     reading = options.read_options(Columns(text_column, id_column, patient_column), map_label)
     notes = distinct(read_inputs(paths, report, Wanted.FINISHED, reading, progress), report)
@@ -71,12 +80,12 @@ def _write(
     documents: Iterable[Document],
     inputs: Sequence[Path],
     out: Path,
-    format: str,
+    format: str | None,
     force: bool,
     report: Report,
 ) -> None:
     written = write_documents(
-        documents, out, writable_format(format), report, force=force, inputs=inputs
+        documents, out, output_format(out, format), report, force=force, inputs=inputs
     )
     nothing = "There were no notes, so nothing was written."
     conclude(report, f"Wrote {plural(written, 'note')} to {out}." if written else nothing)

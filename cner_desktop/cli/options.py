@@ -1,25 +1,42 @@
 """Arguments and options that several commands share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from cner_desktop.cli.console import printable
 from cner_desktop.formats import WRITABLE, Columns, ReadOptions, writable_format
-from cner_model import CnerError
+from cner_model import CnerError, Scheme
+from cner_model.annotations.built_in import BUILT_IN
 from cner_model.runtime.devices import check_device
 
 
+@contextmanager
+def wrong_call(flag: str | None = None, *, on: type[CnerError] = CnerError) -> Iterator[None]:
+    """Makes a failure a wrong call, which exits with 2."""
+    try:
+        yield
+    except on as error:
+        raise typer.BadParameter(printable(str(error)), param_hint=flag) from error
+
+
+def scheme_named(name_or_file: str, flag: str = "--scheme") -> Scheme:
+    from cner_model.annotations.scheme_files import load_scheme
+
+    with wrong_call(flag):
+        return load_scheme(name_or_file)
+
+
 def checked_by(check: Callable[[str], object]) -> Callable[[str | None], str | None]:
-    """Makes a bad value a wrong call, which exits with 2."""
+    """Makes a bad value a wrong call."""
 
     def callback(value: str | None) -> str | None:
-        try:
-            if value is not None:
+        if value is not None:
+            with wrong_call():
                 check(value)
-        except CnerError as error:
-            raise typer.BadParameter(str(error)) from error
         return value
 
     return callback
@@ -45,8 +62,14 @@ Paths = Annotated[
 ]
 Out = Annotated[Path, typer.Option(help="A file for a one-file format, else a folder.")]
 FormatName = Annotated[
-    str, typer.Option("--format", callback=checked_by(writable_format), help=", ".join(WRITABLE))
+    str | None,
+    typer.Option(
+        "--format",
+        callback=checked_by(writable_format),
+        help=f"{', '.join(WRITABLE)}. Without it, the extension of OUT decides.",
+    ),
 ]
+SCHEMES = f"{', '.join(BUILT_IN)}, or a TOML file"
 Force = Annotated[
     bool,
     typer.Option(

@@ -12,12 +12,11 @@ import typer
 from cner_desktop.cli import options
 from cner_desktop.cli.console import conclude, counted, progress, say
 from cner_desktop.formats import (
-    DEFAULT_FORMAT,
     BytesRead,
     Columns,
     Report,
-    writable_format,
 )
+from cner_desktop.jobs.outputs import output_format
 from cner_desktop.phrasing import plural
 from cner_desktop.project.preferences import Preferences
 from cner_desktop.project.storage.folders import SUFFIX, project_path
@@ -184,20 +183,20 @@ def suggest(
 def export(
     project: options.ProjectArgument,
     out: Annotated[Path, typer.Argument(help="A file for a one-file format, else a folder.")],
-    format: options.FormatName = DEFAULT_FORMAT,
+    format: options.FormatName = None,
     suggestions: Annotated[
         bool, typer.Option("--suggestions", help="Every note, open suggestions included.")
     ] = False,
     annotator: options.Whose = None,
     force: options.Force = False,
 ) -> None:
-    """Write a project's finished notes."""
+    """Write a project's finished notes, by default as i2b2."""
     from cner_desktop.jobs.exporting import Export
 
     report = Report()
     wanted = Export(
         out=out,
-        format=writable_format(format),
+        format=output_format(out, format),
         suggestions=suggestions,
         annotator=annotator,
         force=force,

@@ -1,8 +1,7 @@
 """The options with which a command changes a recipe."""
 
 import tomllib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -48,16 +47,8 @@ def sources(**by_embedder: Path | str | None) -> dict[str, str]:
 
 
 def adjusted(recipe: Recipe, changes: dict[str, Any], **by_embedder: Path | str | None) -> Recipe:
-    with wrong_setting_is_wrong_call():
+    with options.wrong_call(on=SettingsError):
         return overridden(with_sources(recipe, sources(**by_embedder)), changes)
-
-
-@contextmanager
-def wrong_setting_is_wrong_call() -> Iterator[None]:
-    try:
-        yield
-    except SettingsError as error:
-        raise typer.BadParameter(str(error)) from error
 
 
 def _value(text: str) -> Any:

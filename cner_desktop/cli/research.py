@@ -52,14 +52,19 @@ def ensemble(
 
 def compare(gold: Path, first: Path, second: Path, as_json: options.AsJson = False) -> None:
     """Test two systems' predictions against each other, by a paired bootstrap over notes."""
-    from cner_desktop.jobs.evaluating import paired_spans
+    from cner_desktop.jobs.evaluating import paired_notes
     from cner_desktop.jobs.training.comparison import ENOUGH_NOTES
     from cner_model.annotations.bootstrap import paired_difference
 
     report, results = Report(), {}
-    sides = [paired_spans(gold, each, report) for each in (first, second)]
+    sides = [
+        {
+            note: (truth.entities or (), guess.entities or ())
+            for note, (truth, guess) in paired_notes(gold, system, report).items()
+        }
+        for system in (first, second)
+    ]
     if not (notes := list(sides[0] | sides[1])):
-        report.refuse(gold, "there are no labelled notes to score.")
         conclude(report)
     for name, measure in (("exact", scoring.exact), ("overlap", scoring.overlap)):
         counts = [[measure(*side.get(note, ((), ()))).micro for note in notes] for side in sides]

@@ -13,6 +13,7 @@ from cner_desktop.formats import Report
 from cner_desktop.formats.io.outputs import followed
 from cner_desktop.phrasing import plural
 from cner_model import Document
+from cner_model.errors import SettingsError
 from cner_model.training.events import EpochEnd, StepEnd, TrainingEvent
 from cner_model.training.presets import PRESETS, preset
 from cner_resources import bundled_model
@@ -75,7 +76,7 @@ def train(
     )
     out, parent, report = followed(out), choices.parent, Report()
     check_model_output(out, force=force, inputs=[source, *filter(None, [parent, test])])
-    with recipes.wrong_setting_is_wrong_call():
+    with options.wrong_call(on=SettingsError):
         notes = notes_at(source, report, hold_out=hold_out, annotator=annotator)
         if not notes.split.training:
             conclude(report)
@@ -95,9 +96,9 @@ def train(
 def _test_notes(source: Path, report: Report) -> list[Document]:
     """All that are finished, whichever side of a project's split they are on."""
     from cner_desktop.jobs.inputs import Wanted, read_inputs
-    from cner_desktop.jobs.training.notes import notes_among
+    from cner_desktop.jobs.training.notes import finished_among
 
-    notes = notes_among(read_inputs([source], report, Wanted.FINISHED), report).split.training
+    notes = list(finished_among(read_inputs([source], report, Wanted.FINISHED), report))
     if not notes:
         report.refuse(source, "it holds no labelled notes to score on.")
         conclude(report)

@@ -1,5 +1,7 @@
-"""Pairs predicted notes with gold ones, on the gold text's offsets."""
+"""Pairs predicted notes with gold ones, on the gold text's offsets, and scores them."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from cner_desktop.formats import Report
@@ -8,22 +10,31 @@ from cner_desktop.formats.reading import distinct
 from cner_desktop.jobs.inputs import Wanted, read_inputs
 from cner_desktop.phrasing import plural
 from cner_desktop.project.storage.folders import is_project
-from cner_model import CnerError, Entity
+from cner_model import CnerError, Document
+from cner_model.annotations.evaluation import Evaluation, judged_by
 from cner_model.text.alignment import aligned
 
-Spans = tuple[Entity, ...]
+# Notes, or the file, folder or project that holds them.
+Side = Path | Iterable[Document]
+Pair = tuple[Document, Document]
 
 
-def paired_spans(gold: Path, predicted: Path, report: Report) -> dict[str, tuple[Spans, Spans]]:
+def evaluate(gold: Side, predicted: Side, report: Report) -> Evaluation:
+    evaluation = Evaluation(paired_notes(gold, predicted, report).values())
+    for name, score in evaluation.attributes.items():
+        if not score.labels and evaluation.exact.micro.tp:
+            report.notice("Attributes not scored, as no match has them on both sides", name)
+    return evaluation
+
+
+def paired_notes(gold: Side, predicted: Side, report: Report) -> dict[str, Pair]:
     """By note id. A note that one side lacks has no spans there, as in i2b2's scorer."""
-    truths = {n.id: n for n in distinct(read_inputs([gold], report, Wanted.FINISHED), report)}
-    faults = len(report.faults)
-    guesses = {
-        n.id: n for n in distinct(read_inputs([predicted], report, Wanted.SUGGESTIONS), report)
-    }
-    if len(report.faults) > faults and not guesses:
+    truths = _by_id(gold, Wanted.FINISHED, report)
+    has_refused = report.watch()
+    guesses = _by_id(predicted, Wanted.SUGGESTIONS, report)
+    if has_refused() and not guesses:
         raise CnerError("\n".join(report.faults))
-    pairs: dict[str, tuple[Spans, Spans]] = {}
+    pairs: dict[str, Pair] = {}
     unfinished = []
     for note_id, truth in truths.items():
         guess = guesses.pop(note_id, None)
@@ -33,28 +44,48 @@ def paired_spans(gold: Path, predicted: Path, report: Report) -> dict[str, tuple
             unfinished.append(note_id)
         elif guess is None:
             report.notice("Notes with no prediction, counted as missed", note_id)
-            pairs[note_id] = truth.entities, ()
+            pairs[note_id] = truth, truth.unlabelled()
         else:
-            with report.guard(predicted):
-                found = aligned(guess, truth.text).entities or ()
-                pairs[note_id] = truth.entities, (judged := tuple(truth.judged(found)))
-                for span in set(found) - set(judged):
-                    report.notice(
-                        "Predictions not judged, as the note was finished without their label",
-                        span.label,
-                    )
+            with report.guard(_named(predicted, "The predictions")):
+                pairs[note_id] = truth, _judged(truth, aligned(guess, truth.text), report)
     if unfinished:
         report.refuse(
-            gold,
+            _named(gold, "The gold side"),
             f"gold is what a person finished, so {plural(len(unfinished), 'note')} of model output "
             f"or unfinished work went unscored: {listed(unfinished)}. "
             "Is the gold side named first?",
         )
+    if not pairs:
+        report.refuse(_named(gold, "The gold side"), "there are no labelled notes to score.")
     for note_id, guess in guesses.items() if pairs else ():
         # A project's unfinished notes have no answer yet, which is not an answer of "none".
-        if is_project(gold):
+        if isinstance(gold, Path) and is_project(gold):
             report.notice("Notes not scored, as they are not finished", note_id)
         else:
             report.notice("Predicted notes that the gold side lacks, counted as wrong", note_id)
-            pairs[note_id] = (), guess.entities or ()
+            pairs[note_id] = guess.unlabelled(), guess
     return pairs
+
+
+def _by_id(side: Side, wanted: Wanted, report: Report) -> dict[str, Document]:
+    notes = read_inputs([side], report, wanted) if isinstance(side, Path) else side
+    # What is kept of a source file can be as large as the rest, and is not scored.
+    return {note.id: replace(note, kept={}) for note in distinct(notes, report)}
+
+
+def _named(side: Side, otherwise: str) -> object:
+    return side if isinstance(side, Path) else otherwise
+
+
+def _judged(truth: Document, guess: Document, report: Report) -> Document:
+    judged = judged_by(truth, guess)
+    kept = {each.key for some in (judged.entities or (), judged.relations) for each in some}
+    for entity in guess.entities or ():
+        if entity.key not in kept:
+            cause = "as the note was finished without their label"
+            report.notice(f"Predictions not judged, {cause}", entity.label)
+    for relation in guess.relations:
+        if relation.key not in kept:
+            cause = "as the note was finished without their type or an end's label"
+            report.notice(f"Predicted relations not judged, {cause}", relation.type)
+    return judged

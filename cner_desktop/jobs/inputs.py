@@ -1,6 +1,6 @@
 """Notes from whatever a user names: files, folders or projects."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from enum import Enum, auto
 from pathlib import Path
@@ -8,6 +8,7 @@ from pathlib import Path
 from cner_desktop.formats import BytesRead, ReadOptions, Report, read_documents
 from cner_desktop.formats.columns import listed
 from cner_desktop.formats.reading import with_labels_mapped
+from cner_desktop.project.names import folded_name
 from cner_desktop.project.preferences import Preferences
 from cner_desktop.project.storage.folders import is_project
 from cner_model import CnerError, Document
@@ -39,6 +40,32 @@ def read_inputs(
     options = replace(options or ReadOptions(), ignore_labels=wanted is Wanted.TEXT)
     report.text_columns |= _read_ahead(paths, wanted, options).text_columns
     yield from _read(paths, report, wanted, options, progress)
+
+
+def work_of(
+    annotator: str, paths: Sequence[Path], report: Report, options: ReadOptions
+) -> Iterator[Document]:
+    """One person's finished notes in a project, or the notes that files name them for."""
+    for path in filter(is_project, paths):
+        notes = _from_project(path, report, Wanted.FINISHED, annotator)
+        yield from (with_labels_mapped(note, options) for note in notes)
+    if files := [path for path in paths if not is_project(path)]:
+        notes = read_inputs(files, report, Wanted.FINISHED, options)
+        yield from only_by(annotator, notes, files[0], report)
+
+
+def only_by(
+    annotator: str, notes: Iterable[Document], place: object, report: Report
+) -> Iterator[Document]:
+    has_any = False
+    for note in notes:
+        if folded_name(annotator) == folded_name(note.annotator or ""):
+            has_any = True
+            yield note
+        else:
+            report.notice("Notes by other annotators left out")
+    if not has_any:
+        report.refuse(place, f"it holds no notes by {annotator}.")
 
 
 def _read_ahead(paths: Sequence[Path], wanted: Wanted, options: ReadOptions) -> Report:
@@ -92,7 +119,9 @@ def _read(
     yield from read_documents(files, report, options, progress)
 
 
-def _from_project(path: Path, report: Report, wanted: Wanted) -> Iterator[Document]:
+def _from_project(
+    path: Path, report: Report, wanted: Wanted, annotator: str | None = None
+) -> Iterator[Document]:
     # Here, so that tagging a file does not wait for SQLAlchemy.
     from cner_desktop.project.corpus import documents, whole_work
     from cner_desktop.project.project import Project
@@ -108,4 +137,4 @@ def _from_project(path: Path, report: Report, wanted: Wanted) -> Iterator[Docume
             whole_work.count_all_but_gold(project, report)
             yield from documents.export_documents(project, report, suggestions=True)
         else:
-            yield from documents.export_documents(project, report)
+            yield from documents.export_documents(project, report, annotator=annotator)

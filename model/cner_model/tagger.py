@@ -56,10 +56,8 @@ class Tagger:
         With a scheme, only what that holds is suggested. A plain text's id is its number, from 1.
         Notes are read a block at a time, so memory stays level.
         """
-        if isinstance(notes, str | Document):
-            raise TypeError("This takes several notes. For one, pass [note], or call the tagger.")
-        documents = (_as_document(note, number) for number, note in enumerate(notes, 1))
-        blocks = blocks_of(documents, _CPU_BLOCK if self.device == "cpu" else _GPU_BLOCK)
+        size = _CPU_BLOCK if self.device == "cpu" else _GPU_BLOCK
+        blocks = blocks_of(as_documents(notes), size)
         return (note for block in blocks for note in self._annotated(block, scheme))
 
     def tag(self, texts: Iterable[str]) -> Iterator[list[Span]]:
@@ -95,6 +93,12 @@ class Tagger:
         target = torch_device(device)
         with failures_of(target):
             return EagerEngine(load_network(folder).to(target))
+
+
+def as_documents(notes: Iterable[str | Document]) -> Iterator[Document]:
+    if isinstance(notes, str | Document):
+        raise TypeError("This takes several notes. For one, pass [note].")
+    return (_as_document(note, number) for number, note in enumerate(notes, 1))
 
 
 def blocks_of(notes: Iterable[Document], characters: int = _CPU_BLOCK) -> Iterator[list[Document]]:

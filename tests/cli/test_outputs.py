@@ -212,3 +212,21 @@ def test_an_earlier_exports_other_notes_are_named(folder):
             [Document(name, TEXT)], folder / "out", WRITABLE["brat"], report, force=True
         )
     assert report.notice_lines() == ["Notes whose files from an earlier export stay: 1 (a)."]
+
+
+@pytest.mark.parametrize(
+    ("command", "start"),
+    [
+        ("convert in.jsonl --out o.jsonl", '{"id":"n","text"'),
+        ("convert in.jsonl --out o.CONLL", "-DOCSTART-"),
+        ("tag in.jsonl --out o.csv", '"patient_id","note_id"'),
+        ("export p o.html", "<!doctype html>"),
+        ("export p o.csv --format jsonl", '{"id":"n","text"'),
+    ],
+)
+def test_an_extension_chooses_the_format_unless_one_is_named(run, folder, command, start):
+    save("in.jsonl", [{"id": "n", "text": TEXT, "spans": [PAIN]}])
+    run("import p in.jsonl")
+    run(command)
+    (out,) = folder.glob("o.*")
+    assert out.read_text("utf-8-sig").lower().startswith(start.lower())

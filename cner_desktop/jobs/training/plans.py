@@ -67,6 +67,8 @@ def plan_training(
     notes: TrainingNotes, choices: Choices, out: Path, *, name: str, rival: Path | None
 ) -> Plan:
     """Raises `SettingsError` for a wrong choice, and `TrainingError` for notes of no use."""
+    if choices.seeds < 1:
+        raise SettingsError("There must be at least one seed.")
     corpus, start = Corpus.of(notes.split.training), choices.start
     if isinstance(start, Path):
         network = read_description(start).network

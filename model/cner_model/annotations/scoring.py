@@ -1,11 +1,11 @@
 """Precision, recall and F1 of predicted spans against gold ones."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from heapq import heappop, heappush
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 from cner_model.annotations.documents import Document
 from cner_model.annotations.entities import Entity, Relation
@@ -69,6 +69,17 @@ class Score:
         return self.micro.as_dict() | {"macro": self.macro, "labels": labels}
 
 
+class JudgedValue(NamedTuple):
+    # Which of the notes, from 0.
+    note: int
+    gold: Entity | Relation
+    predicted: Entity | Relation
+    truth: str | None
+    guess: str | None
+
+
+# One note's gold and predicted annotations.
+Sides = tuple[Sequence[Entity | Relation], Sequence[Entity | Relation]]
 Measure = Callable[[Sequence[Entity], Sequence[Entity]], Score]
 
 
@@ -98,28 +109,39 @@ def relations(gold: Sequence[Relation], predicted: Sequence[Relation]) -> Score:
     return _matched(*([(each.type, each.key) for each in side] for side in (gold, predicted)))
 
 
-def attribute_score(
-    name: str, notes: Collection[tuple[Sequence[Entity], Sequence[Entity]]]
-) -> Score:
-    """Counts by value, over exactly matched entities of which both sides state one.
+def attribute_score(name: str, notes: Collection[Sides]) -> Score:
+    """Counts by value, over the exact matches that `judged_values` gives."""
+    wanted, given, right = Counter[str](), Counter[str](), Counter[str]()
+    for _, _, _, truth, guess in judged_values(name, notes):
+        if truth is not None:
+            wanted[truth] += 1
+            right[truth] += truth == guess
+        if guess is not None:
+            given[guess] += 1
+    return Score.total([_score(wanted, given, right)])
 
-    Where the gold side marks only one value, an entity that lacks it does not have it, and only
-    that value is scored. A flag that is not predicted is predicted to be unset.
+
+def judged_values(name: str, notes: Collection[Sides]) -> Iterator[JudgedValue]:
+    """Of each exact match that gold can judge.
+
+    Gold judges where it states a value. Where it marks only one value in all, such as a flag,
+    whatever lacks that value does not have it, and other values count as none. If the predictions
+    never state the attribute, nothing is judged, unless it is a flag.
     """
     marked = {each.attributes.get(name) for gold, _ in notes for each in gold} - {None}
-    unmarked = "" if len(marked) == 1 else None
-    unpredicted = "" if marked == {FLAG} else None
-    wanted, given, right = Counter[str](), Counter[str](), Counter[str]()
-    for gold, predicted in notes:
-        guesses = {each.key: each.attributes.get(name, unpredicted) for each in predicted}
-        for entity in gold:
-            truth, guess = entity.attributes.get(name, unmarked), guesses.get(entity.key)
-            if truth is not None and guess is not None:
-                wanted[truth] += 1
-                given[guess] += 1
-                right[truth] += truth == guess
-    counts = sorted(_score(wanted, given, right).labels.items())
-    return Score({value: each for value, each in counts if unmarked is None or value in marked})
+    is_predicted = any(name in each.attributes for _, predicted in notes for each in predicted)
+    for number, (gold, predicted) in enumerate(notes if is_predicted or marked == {FLAG} else ()):
+        guesses = {each.key: each for each in predicted}
+        for annotation in gold:
+            if (match := guesses.get(annotation.key)) is None:
+                continue
+            truth, guess = annotation.attributes.get(name), match.attributes.get(name)
+            if len(marked) == 1:
+                yield JudgedValue(
+                    number, annotation, match, truth, guess if guess in marked else None
+                )
+            elif truth is not None:
+                yield JudgedValue(number, annotation, match, truth, guess)
 
 
 def score_notes(

@@ -1,0 +1,29 @@
+"""What `import cner_desktop as cner` offers: thin shells over the calls that the commands make."""
+
+from cner_desktop.api.models import load, score, tag, train
+from cner_desktop.api.notes import read, write
+from cner_desktop.api.outcomes import CnerWarning, RefusedError
+from cner_model import CnerError, Code, Document, Entity, Relation, Scheme
+from cner_model.annotations.evaluation import Evaluation
+from cner_model.annotations.mistakes import Mistake
+from cner_model.annotations.scheme_files import load_scheme
+
+__all__ = [
+    "CnerError",
+    "CnerWarning",
+    "Code",
+    "Document",
+    "Entity",
+    "Evaluation",
+    "Mistake",
+    "RefusedError",
+    "Relation",
+    "Scheme",
+    "load",
+    "load_scheme",
+    "read",
+    "score",
+    "tag",
+    "train",
+    "write",
+]

@@ -1,0 +1,88 @@
+"""Reading and writing notes."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from os import PathLike
+from pathlib import Path
+
+from cner_desktop.api.outcomes import RefusedError, conclude, force_as_an_argument
+from cner_desktop.formats import Columns, ReadOptions, Report, write_documents
+from cner_desktop.formats.checking import checked
+from cner_desktop.formats.reading import distinct, with_labels_mapped
+from cner_desktop.jobs.inputs import Wanted, read_inputs, work_of
+from cner_desktop.jobs.outputs import output_format
+from cner_model import CnerError, Document
+
+StrPath = str | PathLike[str]
+
+
+def read(
+    path: StrPath,
+    *paths: StrPath,
+    annotator: str | None = None,
+    suggestions: bool = False,
+    map_label: Mapping[str, str] | None = None,
+    text_column: str | None = None,
+    id_column: str | None = None,
+    patient_column: str | None = None,
+    strict: bool = True,
+) -> list[Document]:
+    """The notes of files, folders or projects, in any format.
+
+    Of a project it gives the gold notes; with `annotator`, that person's finished work; and with
+    `suggestions`, every note with what the model gave it. If anything is refused, it raises
+    `RefusedError`, or with `strict=False`, warns and gives the rest.
+    """
+    if annotator is not None and suggestions:
+        raise CnerError("Ask for one person's work or for the suggestions, not both.")
+    sources, report = [Path(each) for each in (path, *paths)], Report()
+    columns = Columns(text=text_column, id=id_column, patient=patient_column)
+    options = ReadOptions(label_map=map_label or {}, columns=columns)
+    if annotator is None:
+        wanted = Wanted.SUGGESTIONS if suggestions else Wanted.FINISHED
+        found = read_inputs(sources, report, wanted, options)
+    else:
+        found = work_of(annotator, sources, report, options)
+    notes = list(distinct(found, report))
+    conclude(report, strict=strict)
+    return notes
+
+
+def write(
+    notes: Iterable[Document],
+    out: StrPath,
+    *,
+    format: str | None = None,
+    force: bool = False,
+    strict: bool = True,
+) -> int:
+    """Writes them in `format`, or else by the extension, or else as i2b2. Returns how many.
+
+    If anything is refused, it raises `RefusedError` and writes nothing, or with `strict=False`,
+    warns and writes the rest. It warns of whatever the format has no place for.
+    """
+    target, report = Path(out), Report()
+
+    def usable() -> Iterator[Document]:
+        yield from distinct(checked_notes(notes, report), report)
+        if report.faults and strict:
+            raise RefusedError(report.faults)
+
+    with force_as_an_argument():
+        written = write_documents(
+            usable(), target, output_format(target, format), report, force=force
+        )
+    nothing = [] if written else ["There were no notes, so nothing was written."]
+    conclude(report, strict=strict, remarks=nothing)
+    return written
+
+
+def checked_notes(notes: Iterable[Document], report: Report) -> Iterator[Document]:
+    """Notes made in Python pass the same checks as those of a file."""
+    if isinstance(notes, Document | str):
+        raise TypeError("This takes several documents. For one, pass [note].")
+    options = ReadOptions()
+    for note in notes:
+        if not isinstance(note, Document):
+            raise TypeError(f"This takes documents, and not {type(note).__name__}.")
+        with report.guard(place := f"Note {note.id}"):
+            yield with_labels_mapped(checked(note, place, options, report), options)
