@@ -11,6 +11,10 @@ class DamagedProjectError(ProjectError):
     """The file is left untouched. A backup may help."""
 
 
+class UnreadableRowError(Exception):
+    """A migration met a row that no release wrote, in the table that this names."""
+
+
 class LockedProjectError(ProjectError):
     """Another window or command is writing to the project."""
 

@@ -1,7 +1,9 @@
 """Entities with fragments, attributes and codes; relations; and a scheme as rows.
 
 Copies of a project are migrated apart and then merged, so the result depends on the rows alone:
-no clock, no random id, and no new version of any row.
+no clock, no random id, no new version of any row, and nothing that a later release may change.
+
+A table that loses a column is made anew, as SQLite has DROP COLUMN only from 3.35.
 """
 
 import json
@@ -11,29 +13,48 @@ from typing import Any
 from alembic import op
 from sqlalchemy import JSON, Boolean, Column, Float, ForeignKey, Integer, Text
 
-from cner_model.annotations.built_in import assertion_on
+from cner_desktop.project.errors import UnreadableRowError
 
 revision = "0002"
 down_revision = "0001"
 
 Row = dict[str, Any]
 
-_SHARED = ("labels", "annotations", "rejections", "reviews", "comments", "removals", "pages")
+_KEYS = {
+    "present": "P",
+    "absent": "N",
+    "possible": "U",
+    "conditional": "C",
+    "hypothetical": "H",
+    "associated_with_someone_else": "F",
+}
+_ASSERTION = {
+    "values": list(_KEYS),
+    "default": "present",
+    "keys": _KEYS,
+    "titles": {"associated_with_someone_else": "someone else"},
+}
+_STAMPED = "id, changed_at, changed_by, deleted"
+_OF_A_SPAN = f'{_STAMPED}, note_id, annotator, start, "end", label_id, suggested'
 _ASSERTION_KNOWN = "attribute:assertion"
 _AS_ATTRIBUTES = "CASE WHEN assertion IS NOT NULL THEN json_object('assertion', assertion) END"
 _PAGE = 500
 
 
 def upgrade() -> None:
-    for table in _SHARED:
+    for table in ("reviews", "comments", "removals", "pages"):
         op.execute(f"ALTER TABLE {table} RENAME COLUMN lineage TO version_vector")
     op.add_column("notes", Column("date", Text))
+    # The old labels can go only after all that refers to them.
+    for table in ("labels", "suggestions", "rejections"):
+        op.rename_table(table, f"old_{table}")
     _upgrade_scheme()
-    _upgrade_annotations()
     _upgrade_suggestions()
+    _upgrade_annotations()
+    op.drop_table("old_labels")
     _add_tables_of_work()
     op.execute("ALTER TABLE reviews RENAME COLUMN known_labels TO known")
-    op.execute(f"UPDATE reviews SET known = json_insert(known, '$[#]', '{_ASSERTION_KNOWN}')")
+    _rewrite("reviews", "known", "known IS NOT NULL", _known)
     _rewrite("history", "details", "details != '[]'", lambda old: [*map(_logged, old)])
     _rewrite("state", "value", "id LIKE 'proposal:%'", _proposal)
     _rewrite("rivals", "row", "true", _whole_row)
@@ -44,59 +65,68 @@ def upgrade() -> None:
 
 
 def _upgrade_scheme() -> None:
-    op.add_column("labels", Column("attributes", JSON, nullable=False, server_default="[]"))
-    op.execute("UPDATE labels SET attributes = json_array('assertion') WHERE asserted")
-    op.execute("ALTER TABLE labels DROP COLUMN asserted")
+    _create_shared(
+        "labels",
+        *_required(Text, "name", "colour"),
+        Column("key", Text),
+        *_required(Integer, "position"),
+        *_required(JSON, "attributes", "aliases"),
+    )
+    _copy(
+        "old_labels",
+        "labels",
+        f'{_STAMPED}, name, colour, "key", position, aliases',
+        version_vector="lineage",
+        attributes="CASE WHEN asserted THEN json_array('assertion') ELSE json_array() END",
+    )
     _create_shared("attributes", *_required(Integer, "position"), *_required(JSON, "definition"))
     _create_shared(
         "relation_types",
         *_required(Integer, "position"),
         *_required(JSON, "sources", "targets", "attributes"),
     )
-    assertion = assertion_on(())
-    definition = {n: getattr(assertion, n) for n in ("values", "default", "keys", "titles")}
     # A file that is only now being made has no labels, and gets its scheme afterwards.
     op.get_bind().exec_driver_sql(
         "INSERT INTO attributes SELECT 'assertion', '0001:1', '', '', 0, 0, ? "
         "WHERE EXISTS (SELECT 1 FROM labels)",
-        (json.dumps(definition),),
-    )
-
-
-def _upgrade_annotations() -> None:
-    op.rename_table("annotations", "entities")
-    for column in (*_json("gaps", "attributes", "codes"), Column("file_id", Text)):
-        op.add_column("entities", column)
-    op.add_column("rejections", *_json("gaps"))
-    op.execute(f"UPDATE entities SET attributes = {_AS_ATTRIBUTES} WHERE assertion IS NOT NULL")
-    op.execute("ALTER TABLE entities DROP COLUMN assertion")
-    for table in ("entities", "rejections"):
-        _rewrite(table, "suggested", "suggested IS NOT NULL", _with_attributes)
-    op.drop_index("ix_annotations_note_id")
-    op.drop_index("ix_annotations_label")
-    op.create_index("ix_entities_note_id", "entities", ["note_id"])
-    op.create_index(
-        "ix_entities_label", "entities", ["label_id", "annotator", "deleted", "note_id"]
+        (json.dumps(_ASSERTION),),
     )
 
 
 def _upgrade_suggestions() -> None:
     op.add_column("runs", *_json("kept"))
-    op.rename_table("suggestions", "old_suggestions")
-    _create_suggestions(
+    _create_suggestions("suggestions", *_range(), *_json("codes"))
+    _copy(
+        "old_suggestions",
         "suggestions",
-        *_required(Integer, "start", "end"),
-        Column("label_id", Text, ForeignKey("labels.id"), nullable=False),
-        *_json("gaps", "codes"),
-    )
-    same = 'note_id, start, "end", label_id, score, model_id'
-    number = 'row_number() OVER (PARTITION BY note_id ORDER BY start, "end", label_id) - 1'
-    op.execute(
-        f"INSERT INTO suggestions ({same}, number, attributes) "
-        f"SELECT {same}, {number}, {_AS_ATTRIBUTES} FROM old_suggestions"
+        'note_id, start, "end", label_id, score, model_id',
+        number='row_number() OVER (PARTITION BY note_id ORDER BY start, "end", label_id) - 1',
+        attributes=_AS_ATTRIBUTES,
     )
     op.drop_table("old_suggestions")
     _create_suggestions("suggested_relations", _type(), *_required(Integer, "source", "target"))
+
+
+def _upgrade_annotations() -> None:
+    op.drop_index("ix_rejections_note_id")
+    _create_work("rejections", *_range(), *_json("suggested"))
+    _copy("old_rejections", "rejections", _OF_A_SPAN, version_vector="lineage")
+    op.drop_table("old_rejections")
+    _create_work(
+        "entities",
+        *_range(),
+        *_json("attributes", "codes", "suggested"),
+        Column("file_id", Text),
+        *_required(Text, "origin"),
+    )
+    same = f"{_OF_A_SPAN}, origin"
+    _copy("annotations", "entities", same, version_vector="lineage", attributes=_AS_ATTRIBUTES)
+    op.drop_table("annotations")
+    for table in ("entities", "rejections"):
+        _rewrite(table, "suggested", "suggested IS NOT NULL", _with_attributes)
+    op.create_index(
+        "ix_entities_label", "entities", ["label_id", "annotator", "deleted", "note_id"]
+    )
 
 
 def _add_tables_of_work() -> None:
@@ -111,12 +141,23 @@ def _add_tables_of_work() -> None:
     _create_work("kept_files", *_required(JSON, "content"))
 
 
+def _copy(old: str, new: str, same: str, **changed: str) -> None:
+    op.execute(
+        f"INSERT INTO {new} ({same}, {', '.join(changed)}) "
+        f"SELECT {same}, {', '.join(changed.values())} FROM {old}"
+    )
+
+
 def _rewrite(table: str, column: str, where: str, change: Callable[[Any], Any]) -> None:
     """Changes the JSON in one column, a page of rows at a time."""
     run, last = op.get_bind().exec_driver_sql, 0
-    page = f'SELECT rowid, "{column}" FROM {table} WHERE rowid > ? AND {where} ORDER BY rowid'
-    while rows := run(f"{page} LIMIT {_PAGE}", (last,)).all():
-        changed = [(json.dumps(change(json.loads(old))), rowid) for rowid, old in rows]
+    # As bytes, since the driver's error for text that is not UTF-8 would quote it.
+    page = f'SELECT rowid, CAST("{column}" AS BLOB) FROM {table} WHERE rowid > ? AND {where}'
+    while rows := run(f"{page} ORDER BY rowid LIMIT {_PAGE}", (last,)).all():
+        try:
+            changed = [(json.dumps(change(json.loads(old))), rowid) for rowid, old in rows]
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            raise UnreadableRowError(table) from error
         run(f'UPDATE {table} SET "{column}" = ? WHERE rowid = ?', changed)
         last = rows[-1][0]
 
@@ -140,9 +181,12 @@ def _whole_row(old: Row) -> Row:
     if "origin" in old:
         new = dict.fromkeys(("attributes", "codes", "file_id")) | new
     if "known_labels" in old:
-        known = new.pop("known_labels")
-        new["known"] = None if known is None else [*known, _ASSERTION_KNOWN]
+        new["known"] = _known(new.pop("known_labels"))
     return new
+
+
+def _known(labels: list[str] | None) -> list[str] | None:
+    return None if labels is None else [*labels, _ASSERTION_KNOWN]
 
 
 def _logged(detail: Row) -> Row:
@@ -167,6 +211,11 @@ def _required(kind: Any, *names: str) -> list[Column[Any]]:
 
 def _json(*names: str) -> list[Column[Any]]:
     return [Column(name, JSON) for name in names]
+
+
+def _range() -> list[Column[Any]]:
+    label = Column("label_id", Text, ForeignKey("labels.id"), nullable=False)
+    return [*_required(Integer, "start", "end"), label, *_json("gaps")]
 
 
 def _type() -> Column[Any]:
