@@ -18,7 +18,7 @@ from cner_desktop.project.records.file_guard import FileGuard
 from cner_desktop.project.records.label_set import LabelSet
 from cner_desktop.project.records.stored_scheme import StoredScheme, widen_scheme
 from cner_desktop.project.storage import tables, upgrading
-from cner_desktop.project.storage.backups import make_backup, spare_if_replaced
+from cner_desktop.project.storage.backups import spare_if_replaced
 from cner_desktop.project.storage.database import Database
 from cner_desktop.project.storage.folders import real_file
 from cner_desktop.project.storage.linked_files import gather_from
@@ -79,8 +79,7 @@ class Project:
                     database = upgrading.upgraded_copy(database)
                 on_failure.callback(database.close)
             elif not is_current:
-                make_backup(database, "before-upgrade")
-                upgrading.upgrade(database)
+                upgrading.upgrade_after_backup(database)
             project = cls(database, user, lock)
             # A file that was handed out is that person's, whatever their computer calls them.
             owner = project.recall("handed_to") or spelt_as_in(project.people(), user)

@@ -128,8 +128,7 @@ class Database:
             if code == sqlite3.SQLITE_NOTADB:
                 raise DamagedProjectError(not_a_project(self.path)) from error
             if code == sqlite3.SQLITE_CORRUPT:
-                message = f"{self.path} is damaged or cut short. It has been left untouched."
-                raise DamagedProjectError(message) from error
+                raise DamagedProjectError(damaged(self.path)) from error
             if code in _CAUSES:
                 raise ProjectError(f"{self.path} {outcome}: {_CAUSES[code]}.") from error
             raise
@@ -156,6 +155,10 @@ class DatabaseInMemory(Database):
         self._holder.close()
 
 
+def revision_of(connection: Connection) -> str:
+    return str(connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar())
+
+
 def last_entry(connection: Connection) -> str | None:
     """The id of the newest line of history, which stands for all the work that the file holds."""
     return connection.exec_driver_sql("SELECT id FROM history ORDER BY rowid DESC LIMIT 1").scalar()
@@ -171,6 +174,10 @@ def damage_in(connection: Connection) -> list[str]:
     found = [f"The file is damaged: {verdict}." for verdict in verdicts if verdict != "ok"]
     orphans = {row[0] for row in connection.exec_driver_sql("PRAGMA foreign_key_check")}
     return found + [f"Some {name} refer to what is not in the file." for name in sorted(orphans)]
+
+
+def damaged(path: Path) -> str:
+    return f"{path} is damaged or cut short. It has been left untouched."
 
 
 def not_a_project(path: Path) -> str:

@@ -1,15 +1,24 @@
 """Recognises a project file, and brings an older one up to date."""
 
+from contextlib import ExitStack
 from pathlib import Path
+from threading import Lock
 
-from cner_desktop.project.errors import DamagedProjectError, ProjectError
+from cner_desktop.project.errors import DamagedProjectError, ProjectError, UnreadableRowError
 from cner_desktop.project.storage import tables
+from cner_desktop.project.storage.backups import make_backup
 from cner_desktop.project.storage.database import (
     APPLICATION_ID,
     Database,
     DatabaseInMemory,
+    damage_in,
+    damaged,
     not_a_project,
+    revision_of,
 )
+
+# Alembic keeps the migration that is under way in globals.
+_ONE_AT_A_TIME = Lock()
 
 
 def is_current(database: Database) -> bool:
@@ -17,8 +26,8 @@ def is_current(database: Database) -> bool:
     with database.read() as connection:
         if connection.exec_driver_sql("PRAGMA application_id").scalar() != APPLICATION_ID:
             raise DamagedProjectError(not_a_project(database.path))
-        revision = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
-    if str(revision) > tables.REVISION:
+        revision = revision_of(connection)
+    if revision > tables.REVISION:
         raise ProjectError(
             f"{database.path} was saved by a newer CNER Desktop. Update this one to open it."
         )
@@ -33,22 +42,47 @@ def upgrade(database: Database) -> None:
     config = Config()
     location = str(Path(__file__).parent / "migrations")
     config.set_main_option("script_location", location.replace("%", "%%"))
-    with database.write() as connection:
+    with _ONE_AT_A_TIME, database.write() as connection:
         connection.exec_driver_sql(f"PRAGMA application_id = {APPLICATION_ID}")
         config.attributes["connection"] = connection
-        command.upgrade(config, "head")
+        try:
+            command.upgrade(config, "head")
+        except UnreadableRowError as error:
+            raise DamagedProjectError(damaged(database.path)) from error
+
+
+def upgrade_after_backup(database: Database) -> None:
+    _refuse_damage(database)
+    backup = make_backup(database, "before-upgrade")
+    try:
+        upgrade(database)
+    except DamagedProjectError:
+        # It holds the same damage, and would be the first to be offered.
+        backup.unlink()
+        raise
 
 
 def upgraded_copy(database: Database) -> Database:
     """For reading an older project without changing its file."""
-    try:
-        copy = DatabaseInMemory(database)
-        upgrade(copy)
-    except MemoryError as error:
-        raise ProjectError(
-            f"{database.path} is of an older format, and too large to read in memory. "
-            "Open it in the window once, which upgrades it."
-        ) from error
+    with ExitStack() as on_failure:
+        try:
+            copy = DatabaseInMemory(database)
+            on_failure.callback(copy.close)
+            _refuse_damage(copy)
+            upgrade(copy)
+        except MemoryError as error:
+            raise ProjectError(
+                f"{database.path} is of an older format, and too large to read in memory. "
+                "Open it in the window once, which upgrades it."
+            ) from error
+        on_failure.pop_all()
     copy.disconnect()
     copy.read_only = True
     return copy
+
+
+def _refuse_damage(database: Database) -> None:
+    """An upgrade would write over the damage, or copy what is left and hide the loss."""
+    with database.read() as connection:
+        if damage_in(connection):
+            raise DamagedProjectError(damaged(database.path))
