@@ -19,7 +19,7 @@ from cner_desktop.project.storage.backups import (
     list_backups,
     make_backup,
 )
-from cner_desktop.project.storage.database import Database, last_entry
+from cner_desktop.project.storage.database import Database, last_entry, revision_of
 
 
 class FileGuard:
@@ -104,7 +104,9 @@ class FileGuard:
         return touched
 
     def _confirm(self, connection: Connection) -> None:
-        if self.is_replaced or last_entry(connection) != self._last_entry:
+        # An upgrade adds nothing to the history, so the file from before it ends alike.
+        is_ours = revision_of(connection) == tables.REVISION
+        if self.is_replaced or not is_ours or last_entry(connection) != self._last_entry:
             self._save_work()
             for listener in self.listeners:
                 listener()
