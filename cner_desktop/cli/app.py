@@ -10,17 +10,18 @@ from typing import Annotated
 
 import typer
 
-from cner_desktop.cli import (
+from cner_desktop.cli import window
+from cner_desktop.cli.commands import (
     doctor,
     evaluate,
     files,
     projects,
     research,
+    scheme,
     spark,
     team,
     train,
     upkeep,
-    window,
 )
 from cner_desktop.cli.console import say
 from cner_desktop.project.upkeep.diagnostics import error_report, version
@@ -30,6 +31,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "open": window.open_window,
     "demo": window.demo,
     "import": projects.import_notes,
+    "scheme": scheme.scheme,
     "suggest": projects.suggest,
     "export": projects.export,
     "train": train.train,

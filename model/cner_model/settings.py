@@ -5,7 +5,6 @@ from difflib import get_close_matches
 from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
-import tomlkit
 from msgspec import Meta, Struct, field
 
 from cner_model.errors import SettingsError
@@ -141,4 +140,7 @@ def overridden(recipe: Recipe, changes: Mapping[str, Any]) -> Recipe:
 
 
 def as_toml(recipe: Recipe) -> str:
+    # Here, as every command loads this module and few of them write TOML.
+    import tomlkit
+
     return tomlkit.dumps(msgspec.to_builtins(recipe))

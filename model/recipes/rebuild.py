@@ -7,8 +7,8 @@ import typer
 from msgspec.structs import replace
 
 from calibration import fitted_calibration
+from cner_desktop.cli.commands.train import show_event
 from cner_desktop.cli.console import progress, say
-from cner_desktop.cli.train import show_event
 from cner_desktop.formats import Report, read_documents
 from cner_model import CnerError
 from cner_model.description import read_description

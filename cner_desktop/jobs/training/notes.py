@@ -1,7 +1,7 @@
 """The notes that a project, or some files, offer to learn from."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from cner_desktop.formats import Report, read_documents
@@ -48,9 +48,7 @@ def notes_at(
 def notes_in(project: Project, report: Report, *, annotator: str | None = None) -> TrainingNotes:
     """Split as the project has split them before, which this extends to newly finished notes."""
     split = split_project(project, report, annotator=annotator)
-    scheme = project.scheme()
-    training = [replace(note, scheme=scheme) for note in split.training]
-    return TrainingNotes(replace(split, training=training), project.labels().current_names())
+    return TrainingNotes(split, project.labels().current_names())
 
 
 def finished_among(documents: Iterable[Document], report: Report) -> Iterator[Document]:

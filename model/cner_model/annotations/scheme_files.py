@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-import tomlkit
 from msgspec.structs import replace
 
 from cner_model.annotations.built_in import BUILT_IN
@@ -63,6 +62,9 @@ def from_toml(text: str) -> Scheme:
 
 
 def as_toml(scheme: Scheme) -> str:
+    # Here, so that reading a scheme does not wait for it.
+    import tomlkit
+
     written = msgspec.to_builtins(scheme)
     # Said even where empty, as leaving them out means all labels.
     stated: dict[str, Any] = {

@@ -9,7 +9,7 @@ import typer
 
 from cner_desktop.cli import options
 from cner_desktop.cli.console import conclude, printable, progress, say, table
-from cner_desktop.cli.projects import changing, opened
+from cner_desktop.cli.opening import changing, opened
 from cner_desktop.formats import Report
 from cner_desktop.formats.io.outputs import whole_file
 from cner_desktop.formats.reports.csv_files import write_csv

@@ -1,7 +1,5 @@
 """import, suggest and export."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from enum import StrEnum
 from itertools import chain, islice
 from pathlib import Path
@@ -11,6 +9,7 @@ import typer
 
 from cner_desktop.cli import options
 from cner_desktop.cli.console import conclude, counted, progress, say
+from cner_desktop.cli.opening import back_up, opened
 from cner_desktop.formats import (
     BytesRead,
     Columns,
@@ -20,7 +19,8 @@ from cner_desktop.jobs.outputs import output_format
 from cner_desktop.phrasing import plural
 from cner_desktop.project.preferences import Preferences
 from cner_desktop.project.storage.folders import SUFFIX, project_path
-from cner_model import CnerError
+from cner_model import CnerError, Scheme
+from cner_model.annotations.built_in import CONCEPTS
 
 if TYPE_CHECKING:
     from cner_desktop.project.project import Project
@@ -31,38 +31,16 @@ class ArriveAs(StrEnum):
     SUGGESTIONS = "suggestions"
 
 
-def opened(
-    project: Path, *, writing: bool = False, take_over: bool = False, advising: bool = True
-) -> "Project":
-    from cner_desktop.project.lost_work import lost_work_advice
-    from cner_desktop.project.project import Project
-
-    path, user = project_path(project), Preferences.load().user
-    found = Project.open(path, user, read_only=not writing, take_over=take_over)
-    for advice in lost_work_advice(found) if advising else ():
-        say(advice)
-    return found
-
-
-@contextmanager
-def changing(project: "Project") -> Iterator["Project"]:
-    """Closes it in the end, after a backup."""
-    with project:
-        yield project
-        _back_up(project)
-
-
-def _back_up(project: "Project") -> None:
-    """By which an older copy that later takes the file's place is noticed, and made good."""
-    try:
-        project.guard.back_up()
-    except CnerError as error:
-        say(str(error))
-
-
 def import_notes(
     project: options.ProjectArgument,
     paths: options.Paths,
+    scheme: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME|FILE",
+            help=f"A new project's scheme, or what to add to an old one's: {options.SCHEMES}.",
+        ),
+    ] = None,
     annotator: Annotated[
         str | None, typer.Option(metavar="NAME", help="Whose work the labels are.")
     ] = None,
@@ -90,6 +68,7 @@ def import_notes(
 
     options.checked_by(checked_name)(annotator)
     _refuse_if_swapped(project, paths)
+    named = None if scheme is None else options.scheme_named(scheme)
     path, user, report = project_path(project), Preferences.load().user, Report()
     reading = options.read_options(Columns(text_column, id_column, patient_column), map_label)
     read = BytesRead()
@@ -107,22 +86,25 @@ def import_notes(
         arrival=arrive_as.value if arrive_as else None,
         keep_both=keep_both,
         replace=replace,
+        scheme_from_files=named is None and not existed,
     )
     with (
         opened(path, writing=True, take_over=take_over)
         if existed
-        else Project.create(path, user) as target
+        else Project.create(path, user, named or CONCEPTS) as target
     ):
         if existed:
             refuse_own_copies(target, paths)
             target.guard.back_up(BEFORE_IMPORT if replace else AUTOMATIC, at_most_every=INTERVAL)
+            if named is not None:
+                _add_scheme(target, named, report)
         importer, stop = Importer(target, report, chosen), None
         try:
             importer.run(counted("Importing", documents, read))
         except (CnerError, KeyboardInterrupt) as error:
             stop = f"{error} " * isinstance(error, CnerError)
         else:
-            _back_up(target)
+            back_up(target)
     if stop is not None:
         nothing = not importer.has_stored
         if nothing and not existed:
@@ -136,6 +118,13 @@ def import_notes(
     if not existed:
         say(f"Made the project {path}.")
     conclude(report, importer.summary())
+
+
+def _add_scheme(project: "Project", scheme: Scheme, report: Report) -> None:
+    from cner_desktop.project.scheme.setting import add_to_scheme
+
+    for name in (name for names in add_to_scheme(project, scheme) for name in sorted(names)):
+        report.notice("Parts of --scheme that were added to the project's scheme", name)
 
 
 def _refuse_if_swapped(project: Path, paths: list[Path]) -> None:
@@ -163,7 +152,7 @@ def suggest(
     with opened(project, writing=True, take_over=take_over) as target:
         tagger = Tagger.load(model or current_model(target).folder, device=device)
         if gap := gap_in(target, tagger.folder):
-            advice = gap.message(f"in the window, or with `cner scheme {project} --set`")
+            advice = gap.message(f"to the TOML that `cner scheme {project}` prints and --set takes")
             if gap.is_total:
                 raise CnerError(advice)
             say(advice)

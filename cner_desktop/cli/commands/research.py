@@ -10,8 +10,8 @@ from typing import Annotated, Any
 import typer
 
 from cner_desktop.cli import options, recipes
+from cner_desktop.cli.commands.train import show_event
 from cner_desktop.cli.console import conclude, progress, say, table
-from cner_desktop.cli.train import show_event
 from cner_desktop.formats import Report
 from cner_desktop.formats.io.outputs import check_output
 from cner_model import CnerError

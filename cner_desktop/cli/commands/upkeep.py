@@ -6,7 +6,7 @@ import typer
 
 from cner_desktop.cli import options
 from cner_desktop.cli.console import conclude, say
-from cner_desktop.cli.projects import opened
+from cner_desktop.cli.opening import opened
 from cner_desktop.formats import Report
 from cner_desktop.project.errors import DamagedProjectError
 from cner_desktop.project.storage.folders import project_path

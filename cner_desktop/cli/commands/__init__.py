@@ -1,0 +1,1 @@
+"""The commands, in a module for each subject. `cli/app.py` names them."""
