@@ -12,10 +12,6 @@ from cner_desktop.formats.io.report import FormatError
 from cner_model import Document
 from cner_model.annotations.schemes import Known
 
-# Lies in a folder while an export moves its files in, one by one.
-UNFINISHED_FILE = "UNFINISHED-EXPORT"
-MARKER_FILE = "cner-export.json"
-
 
 class Entry(msgspec.Struct, omit_defaults=True):
     # Given where the id would not do as a file name.

@@ -9,11 +9,12 @@ from pathlib import Path, PurePath
 from cner_desktop.formats import json_files
 from cner_desktop.formats.base import FilesPerNote, Reader, ReadOptions
 from cner_desktop.formats.io.archives import unpacked
+from cner_desktop.formats.io.file_names import MARKER_FILE, UNFINISHED_FILE
 from cner_desktop.formats.io.pool import SourcePool, find_sources
 from cner_desktop.formats.io.progress import BytesRead
 from cner_desktop.formats.io.report import Report
 from cner_desktop.formats.io.sources import Source
-from cner_desktop.formats.marker import MARKER_FILE, UNFINISHED_FILE, Marker
+from cner_desktop.formats.marker import Marker
 from cner_desktop.formats.registry import FORMATS
 from cner_model import Document
 from cner_model.annotations.schemes import Known

@@ -11,13 +11,13 @@ from pathlib import Path
 
 from cner_desktop.formats.annotations.spelling import names_in
 from cner_desktop.formats.base import FilesPerNote, Format
-from cner_desktop.formats.io.file_names import FileNames
+from cner_desktop.formats.io.file_names import MARKER_FILE, UNFINISHED_FILE, FileNames
 from cner_desktop.formats.io.kept_files import move_aside
 from cner_desktop.formats.io.outputs import check_output, followed, place_file, staged_for
 from cner_desktop.formats.io.report import FormatError, Report
 from cner_desktop.formats.io.staging import keep_private
 from cner_desktop.formats.losses import Detail, left_out, still_known
-from cner_desktop.formats.marker import MARKER_FILE, UNFINISHED_FILE, Entry, Marker
+from cner_desktop.formats.marker import Entry, Marker
 from cner_desktop.formats.reading import with_partners
 from cner_desktop.formats.registry import WRITABLE
 from cner_model import CnerError, Document

@@ -106,7 +106,8 @@ def test_a_new_project_keeps_concepts_only_if_its_files_use_them_or_have_none(
 
 
 def test_names_that_a_file_spells_with_underscores_are_the_projects_own(project):
-    ours = 'labels = ["side effect"]\n[attributes."how bad"]\nvalues = ["very bad"]\n[relations."leads to"]'
+    ours = 'labels = ["side effect"]\n[attributes."how bad"]\n'
+    ours += 'values = ["very bad"]\n[relations."leads to"]'
     set_scheme(project, from_toml(ours))
     before = project.scheme()
     ends = [Entity(*edges, "side_effect", {"how_bad": "very_bad"}) for edges in ((0, 8), (9, 13))]
@@ -173,7 +174,8 @@ def test_work_with_parts_that_were_removed_meanwhile_is_asked_about(project, tmp
         add(theirs, NOTE)
     set_scheme(project, from_toml(f"labels = {list(CHART_REVIEW.label_names)}"))
     merge(project, handout.path)
-    assert gold(project) == (bare := ([("treatment", {}), ("dose", {})], 0))
+    bare = [("treatment", {}), ("dose", {})], 0
+    assert gold(project) == bare
     assert len(asked := conflicts(project)) == 2
     for conflict in asked:
         list(conflict.choices.values())[not keep]()

@@ -4,7 +4,7 @@ from contextlib import ExitStack
 from itertools import combinations, pairwise
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import cohen_kappa_score, f1_score
 from sqlalchemy import select
@@ -175,6 +175,7 @@ steps = st.lists(st.tuples(st.sampled_from(KINDS), st.integers(0, 4)), max_size=
 
 @settings(max_examples=15)
 @given(st.lists(steps, min_size=4, max_size=4), st.permutations(range(4)))
+@example([[("fold", 0)], [("fold", 0)], [("fold", 0), ("undo", 0)], []], [3, 0, 2, 1])
 def test_merges_commute_and_repeat_harmlessly(tmp_path_factory, work, order):
     """The files: Ben's early on, two later copies of it that went apart, and Cy's."""
     folder = tmp_path_factory.mktemp("merges")

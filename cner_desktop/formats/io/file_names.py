@@ -1,9 +1,13 @@
-"""File names for notes, whose ids may be any text."""
+"""Names in an export's folder: our own files, and those of notes, whose ids may be any text."""
 
 import re
 import unicodedata
 
 from cner_desktop.formats.io.sources import is_hidden
+
+# Lies in a folder while an export moves its files in, one by one.
+UNFINISHED_FILE = "UNFINISHED-EXPORT"
+MARKER_FILE = "cner-export.json"
 
 _UNSAFE = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f]|^[. -]|[. ]$')
 _RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\..*)?", re.IGNORECASE)

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from cner_desktop.formats.io.file_names import UNFINISHED_FILE
 from cner_desktop.formats.io.staging import clear_abandoned, put_in_place, scratch_in
-from cner_desktop.formats.marker import UNFINISHED_FILE
 from cner_model import CnerError
 
 

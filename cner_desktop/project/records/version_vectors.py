@@ -24,6 +24,11 @@ def includes(later: str, earlier: str) -> bool:
     return later == earlier or _builds_on(_counts(later), _counts(earlier))
 
 
+def length(vector: str) -> int:
+    """How many edits it stands for. A later version has more."""
+    return sum(_counts(vector).values())
+
+
 def latest(versions: Iterable[Row]) -> list[Row]:
     """Those that no other builds on. The first stands until someone chooses.
 

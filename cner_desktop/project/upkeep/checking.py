@@ -14,7 +14,7 @@ from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.database import damage_in
 from cner_desktop.project.storage.rows import chunks, rows_of
 from cner_desktop.project.storage.tables import Row
-from cner_desktop.project.team.merging.conflicts import scheme_conflicts
+from cner_desktop.project.team.merging.scheme_conflicts import scheme_conflicts
 from cner_desktop.project.upkeep.undone_imports import undone_imports
 from cner_model import Tagger
 from cner_model.annotations.entities import trim

@@ -5,7 +5,8 @@ from functools import partial
 from PySide6.QtWidgets import QListWidget, QPlainTextEdit, QWidget
 
 from cner_desktop.app.workspace import Workspace
-from cner_desktop.project.team.merging.conflicts import Conflict, conflicts
+from cner_desktop.project.team.merging.conflict import Conflict
+from cner_desktop.project.team.merging.conflicts import conflicts
 from cner_desktop.ui.widgets.controls import button, label, named
 from cner_desktop.ui.widgets.dialog import Dialog
 from cner_desktop.ui.widgets.layouts import column

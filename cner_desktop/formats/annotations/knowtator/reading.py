@@ -13,11 +13,11 @@ from cner_desktop.formats.annotations.knowtator.schema import Schema, schema_in
 from cner_desktop.formats.annotations.offsets import Statement, linked, verified
 from cner_desktop.formats.base import ReadOptions
 from cner_desktop.formats.checking import checked
+from cner_desktop.formats.io.file_names import MARKER_FILE, UNFINISHED_FILE
 from cner_desktop.formats.io.pool import SourcePool
 from cner_desktop.formats.io.report import FormatError, Report
 from cner_desktop.formats.io.sources import Source
 from cner_desktop.formats.io.xml_files import Remark, offset, parsed
-from cner_desktop.formats.marker import MARKER_FILE, UNFINISHED_FILE
 from cner_model import Document, Entity
 from cner_model.annotations.entities import Code, Relation
 

@@ -4,6 +4,7 @@ The lead owns the scheme, the guide and the set of notes. Each proposal is a row
 `state`, with the hand-out's latest version of what it is about.
 """
 
+import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -30,6 +31,8 @@ class Return:
     def __init__(self, owner: str, report: Report) -> None:
         self.owner, self._report = owner, report
         self.has_proposed = False
+        # How often the hand-out's scheme and guide have been edited.
+        self._edits = 0
         self._leads_labels: set[str] = set()
         # The label that the hand-out merged each of the lead's into.
         self.heirs: dict[str, str] = {}
@@ -38,6 +41,7 @@ class Return:
         own = {row["id"]: row for row in rows_of(ours, tables.labels)}
         self._leads_labels = {id for id, row in own.items() if row["version_vector"]}
         labels, history = rows_of(theirs, tables.labels), history_of(theirs, None)
+        self._edits = len(history)
         for label in labels:
             if label["id"] not in self._leads_labels:
                 store(ours, tables.labels, [label | _PROPOSED | {"key": None, "aliases": []}])
@@ -114,13 +118,22 @@ class Return:
     def _propose(self, ours: Connection, table: Table, row: Row, **facts: Any) -> bool:
         id = f"{PREFIX}{table.name}:{row['id']}:{self.owner}"
         earlier = ours.scalar(select(tables.state.c.value).filter_by(id=id))
-        if earlier and not _is_news(row, earlier["row"]):
-            return False
-        value = {"by": self.owner, "table": table.name, "row": row, **facts}
+        value = {"by": self.owner, "table": table.name, "row": row, "edits": self._edits, **facts}
         value["settled"] = earlier["settled"] if earlier else []
+        if earlier and _lateness(value) <= _lateness(earlier):
+            return False
         store_state(ours, {id: value})
-        self.has_proposed = True
-        return True
+        is_new = not earlier or earlier["row"]["version_vector"] != row["version_vector"]
+        self.has_proposed |= is_new
+        return is_new
+
+
+def _lateness(proposal: Row) -> tuple[int, str, str, int, str]:
+    """Of two copies of a hand-out, the one with more edits speaks, whichever is merged first."""
+    row, vector = proposal["row"], proposal["row"]["version_vector"]
+    said = json.dumps([proposal.get(fact) for fact in ("first", "into", "takers")], sort_keys=True)
+    edits = version_vectors.length(vector)
+    return edits, row.get("changed_at", ""), vector, proposal.get("edits", 0), said
 
 
 def _is_news(row: Row, known: Row | None) -> bool:
