@@ -116,6 +116,9 @@ def test_the_errors_overwrite_nothing(run, folder):
     save("mine.csv", "Mine")
     assert "--force" in run("evaluate gold.jsonl found.jsonl --errors mine.csv", 1)
     assert "is an input" in run("evaluate gold.jsonl found.jsonl --errors gold.jsonl --force", 1)
+    save("notes/a.ann", "T1\tproblem 0 3\tShe\n")
+    for gold in ("notes", "notes/a.ann"):
+        assert "is an input" in run(f"evaluate {gold} found.jsonl --errors notes/a.txt --force", 1)
     run("evaluate gold.jsonl found.jsonl --errors errors.xlsx", 2)
     assert (folder / "mine.csv").read_text() == "Mine"
     assert json.loads((folder / "gold.jsonl").read_text()) == GOLD

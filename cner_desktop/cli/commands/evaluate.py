@@ -10,6 +10,7 @@ from cner_desktop.cli import options
 from cner_desktop.cli.console import conclude, table
 from cner_desktop.formats import Report
 from cner_desktop.formats.io.outputs import check_output, whole_file
+from cner_desktop.formats.reading import with_partners
 from cner_desktop.phrasing import plural
 from cner_model.annotations import scoring
 
@@ -27,7 +28,7 @@ def evaluate(
     from cner_desktop.jobs import evaluating
     from cner_desktop.jobs.error_tables import check_error_table, write_error_table
 
-    report, inputs = Report(), [gold, predicted]
+    report, inputs = Report(), [*with_partners([gold, predicted])]
     if errors is not None:
         with options.wrong_call("--errors"):
             check_error_table(errors)

@@ -32,9 +32,9 @@ def check_output(out: Path, *, is_folder: bool, force: bool, inputs: Sequence[Pa
         clear_abandoned(folder)
     if not out.exists():
         return
-    if any(path.exists() and out.samefile(path) for path in inputs):
-        raise CnerError(f"{out} is an input, which is never overwritten. Choose another place.")
     around = {path.resolve() for path in inputs} & {*out.resolve().parents}
+    if (around and out.is_file()) or any(each.exists() and out.samefile(each) for each in inputs):
+        raise CnerError(f"{out} is an input, which is never overwritten. Choose another place.")
     if around and is_folder and out.is_dir() and any(out.iterdir()):
         raise CnerError(f"{out} lies in an input, and would be read too. Choose another place.")
     if out.is_dir() != is_folder:
