@@ -10,8 +10,11 @@ from PySide6.QtWidgets import QApplication
 
 from cner_desktop.project.project import Project
 from cner_desktop.ui.shell.launch import start
+from cner_model import Relation
+from cner_model.annotations.built_in import CHART_REVIEW
 from cner_resources import fictional_notes, is_validation_note
 from tests.benchmarks.common import ROOT, notes_in
+from tests.notes import note
 from tests.project.helpers import add
 from tests.ui.driver import Driver, click_button, pick, tick_only
 
@@ -21,13 +24,34 @@ def save(widget, name):
     widget.grab().save(str(ROOT / f"docs/images/{name}.png"))
 
 
+def medication_note():
+    """Each detail belongs to the drug or the test before it."""
+    suggested = note(
+        "clinic-visit",
+        "Seen for [atrial fibrillation|problem].\n\n"
+        "Stopped [warfarin|treatment] [5 mg|dose] [nightly|frequency], "
+        "as the [INR|test] was [4.8|value].\n"
+        "Will start [apixaban|treatment] [2.5 mg|dose] [by mouth|route] [twice daily|frequency].",
+    )
+    uses, entities, relations = iter(["stopped", "planned"]), [], []
+    for entity in suggested.entities:
+        if entity.label == "treatment":
+            entity = entity.with_attribute("use", next(uses))
+        entities.append(entity)
+        if entity.label in ("problem", "treatment", "test"):
+            owner = entity
+        else:
+            relations.append(Relation("detail", owner, entity, score=0.9))
+    return replace(suggested, entities=tuple(entities), relations=tuple(relations))
+
+
 def main(scratch):
     unseen = [
         n for p in fictional_notes() for i, n in enumerate(notes_in(p)) if is_validation_note(i)
     ]
-    notes = [replace(note, id=f"note-{number:02}") for number, note in enumerate(unseen, 1)]
+    notes = [replace(each, id=f"note-{number:02}") for number, each in enumerate(unseen, 1)]
     with (scratch / "clinic.csv").open("w", encoding="utf-8", newline="") as file:
-        rows = ([note.id, f"{7 * n + 3:04}", note.text] for n, note in enumerate(notes))
+        rows = ([each.id, f"{7 * n + 3:04}", each.text] for n, each in enumerate(notes))
         csv.writer(file).writerows([["Note ID", "MRN", "Note text"], *rows])
     window = start(QApplication([]), None)
     user = Driver(window)
@@ -70,6 +94,14 @@ def main(scratch):
     user.focus_text()
     user.press("Space")
     save(window, "adjudication")
+
+    charts = Project.create(scratch / "Charts.cner", "Ana", scheme=CHART_REVIEW)
+    add(charts, medication_note())
+    user.work_on(charts)
+    user.open_tab("Relations")
+    user.press("Tab", "Space", "Space", "Space")
+    window.resize(window.width(), 480)
+    save(window, "relations")
     user.leave()
 
 

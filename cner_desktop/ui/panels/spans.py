@@ -27,6 +27,8 @@ from cner_model import Entity
 _COLUMNS = tuple(Column)
 _DISPLAY = Qt.ItemDataRole.DisplayRole
 _FEW_ROWS = 4
+# In characters.
+_WIDEST_CELL = 14
 _TOP = QModelIndex()
 
 
@@ -128,19 +130,25 @@ class SpansPanel(QWidget):
         table.focus_changed.connect(self._take_lead)
         session.note_opened.connect(self._rows.clear)
         session.scheme_changed.connect(self._rows.clear)
+        session.scheme_changed.connect(self._fit_columns)
         self._spans.changed.connect(self._refresh)
         self._selection.changed.connect(self._follow_text)
 
     def _set_up_header(self) -> None:
         header = self._table.horizontalHeader()
         header.setSectionResizeMode(Column.TEXT, QHeaderView.ResizeMode.Stretch)
-        widest = {Column.LABEL: "treatment", Column.DETAILS: "Assertion", Column.SCORE: "Score"}
-        for place, text in widest.items():
-            header.resizeSection(place, self.fontMetrics().horizontalAdvance(text) + 16)
+        self._fit_columns()
         # A third click goes back to reading order.
         header.setSortIndicatorClearable(True)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorShown(True)
+
+    def _fit_columns(self) -> None:
+        metrics, labels = self.fontMetrics(), self._session.labels
+        for place in (Column.LABEL, Column.DETAILS, Column.SCORE):
+            names = [each.name for each in labels] if place is Column.LABEL else []
+            texts = (text[:_WIDEST_CELL] for text in (self._spans.heading(place), *names))
+            self._table.setColumnWidth(place, max(map(metrics.horizontalAdvance, texts)) + 16)
 
     def _filter(self) -> None:
         self._spans.filter(Kind(self._kind.currentData()), self._words.text())
