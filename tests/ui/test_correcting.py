@@ -18,7 +18,7 @@ NOTE = note(
 
 def origins(user):
     with user.project.read() as connection:
-        query = select(tables.annotations.c.origin).order_by(tables.annotations.c.start)
+        query = select(tables.entities.c.origin).order_by(tables.entities.c.start)
         return list(connection.scalars(query))
 
 

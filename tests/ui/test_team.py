@@ -107,7 +107,7 @@ def test_the_history_is_shown_and_saved(reviewing, tmp_path):
     assert (latest["Person"], latest["Note"], latest["Action"]) == (
         "ana",
         "'=n",
-        "Set an assertion",
+        "Set the assertion",
     )
     assert latest["Details"].startswith("problem 0-4 absent")
 
