@@ -62,6 +62,11 @@ def test_the_tab_is_there_only_while_the_scheme_has_relation_types(reviewing):
     assert "Relations" not in user.tabs
     add(user.project, FINISHED)
     assert "Relations" in user.tabs
+
+
+def test_a_rich_scheme_with_long_names_fits_a_small_screen(charting):
+    names = {name: f"Therapeutic_or_other_{name}" for name in CHART_REVIEW.label_names}
+    user = charting(note("n", "Well.", score=None), scheme=CHART_REVIEW.relabelled(names))
     assert user.window.minimumSizeHint().width() <= 1366
 
 

@@ -3,13 +3,15 @@
 from functools import partial
 
 from PySide6.QtCore import QPoint, QRectF, Qt, Signal
-from PySide6.QtWidgets import QFrame, QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy, QToolButton, QWidget
 
 from cner_desktop.project.records.label_set import LabelSet, StoredLabel
 from cner_desktop.ui.widgets.controls import drop_down, literal, swatch
 from cner_desktop.ui.widgets.layouts import row
 
 _LONGEST_TITLE = 16
+# In pixels. Long names shrink to this before they widen the window.
+_NARROWEST_BUTTON = 70
 
 
 class LabelBar(QFrame):
@@ -55,6 +57,8 @@ class LabelBar(QFrame):
     def _button(self, label: StoredLabel) -> QToolButton:
         name = label.name[:_LONGEST_TITLE] + "…" * (len(label.name) > _LONGEST_TITLE)
         made = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        made.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
+        made.setMinimumWidth(_NARROWEST_BUTTON)
         made.setIcon(swatch(label.colour))
         made.setText(f"{literal(name)}  {label.key or ''}".strip())
         made.setAccessibleName(f"Mark as {label.name}")
