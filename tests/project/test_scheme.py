@@ -1,10 +1,11 @@
 """The scheme as data: its file, a project's rows, and changes to it."""
 
+import json
 import shutil
 
 import pytest
 
-from cner_desktop.formats import Report
+from cner_desktop.formats import Report, read_documents
 from cner_desktop.project.corpus.documents import export_documents
 from cner_desktop.project.corpus.importing import Importer, ImportOptions
 from cner_desktop.project.project import Project
@@ -176,7 +177,8 @@ def test_work_with_parts_that_were_removed_meanwhile_is_asked_about(project, tmp
     merge(project, handout.path)
     bare = [("treatment", {}), ("dose", {})], 0
     assert gold(project) == bare
-    assert len(asked := conflicts(project)) == 2
+    asked = conflicts(project)
+    assert len(asked) == 2
     for conflict in asked:
         list(conflict.choices.values())[not keep]()
     assert (gold(project, annotator="ben"), conflicts(project)) == (WHOLE if keep else bare, [])
@@ -207,3 +209,25 @@ def test_a_hand_outs_new_attributes_and_relation_types_are_proposals(project, tm
     assert (conflicts(project), gold(project, annotator="ben")) == ([], WHOLE)
     assert (gold(project) == WHOLE) == (choice == "Take")
     assert len(project.scheme().attributes_of("treatment")) == (choice == "Take")
+
+
+def test_what_was_typed_into_a_label_studio_text_area_stays_out_of_the_scheme(project, tmp_path):
+    def result(name, kind, **value):
+        return {
+            "id": "r",
+            "from_name": name,
+            "type": kind,
+            "value": {"start": 0, "end": 8, **value},
+        }
+
+    results = [
+        result("label", "labels", labels=["treatment"]),
+        result("prescriber", "textarea", text=["Zebedee"]),
+        result("side", "choices", choices=["left"]),
+    ]
+    task = {"data": {"text": TEXT}, "annotations": [{"result": results}]}
+    (tmp_path / "tasks.json").write_text(json.dumps([task]))
+    add(project, *read_documents([tmp_path / "tasks.json"], Report()))
+    assert gold(project) == ([("treatment", {"prescriber": "Zebedee", "side": "left"})], 0)
+    listed = {each.name: each.values for each in project.scheme().attributes_of("treatment")}
+    assert listed == {"prescriber": (), "side": ("left",)}

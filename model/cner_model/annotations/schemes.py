@@ -18,7 +18,7 @@ FLAG = "true"
 # Values that files use are listed in a scheme only while they look like choices. Others may be
 # free text, a date or a number that identifies a patient.
 _MOST_CHOICES = 30
-_CHOICE = re.compile(r"(?!.*\d{3})(?=.{1,40}$)\S+( \S+){0,2}")
+_CHOICE = re.compile(r"(?!.*(\d{3}| [A-Z][a-z]))(?=.{1,40}$)\S+( \S+){0,2}")
 
 
 class _Part(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -70,7 +70,8 @@ class Attribute(_Part, frozen=True):
         return self.name if value == FLAG else self.titles.get(value, value)
 
     def widened(self, other: "Attribute") -> "Attribute":
-        values = _joined(self.values, other.values)
+        # What is known to be free text is never listed, however short.
+        values = self.values if self.free_text else _joined(self.values, other.values)
         most = max(len(self.values), len(other.values), _MOST_CHOICES)
         return replace(
             self,

@@ -16,7 +16,8 @@ from cner_desktop.formats.base import ReadOptions, Record
 from cner_desktop.formats.io.report import FormatError, Report
 from cner_desktop.formats.json_files import as_text, shaped
 from cner_model import Document, Entity
-from cner_model.annotations.entities import Relation
+from cner_model.annotations.entities import ASSERTION, Relation
+from cner_model.annotations.schemes import Attribute, Known, Scheme
 
 # The key of `value` in which each kind of control gives its answer.
 _ANSWER_KEYS = {
@@ -130,6 +131,8 @@ class _Results:
         self._regions: dict[_Region, list[tuple[str, _Result]]] = defaultdict(list)
         self._links: list[tuple[str, _Link]] = []
         self._by_id: dict[str, set[_Region]] = defaultdict(set)
+        # The attributes whose values were typed, and not chosen.
+        self._typed = {META}
         answers = []
         for number, item in enumerate(version.result, 1):
             with report.guard(at := f"{place}, result {number}"):
@@ -166,7 +169,15 @@ class _Results:
         for place, link in self._links:
             with self._report.guard(place):
                 relations += self._relations(link, by_region)
-        return replace(note, entities=tuple(entities.values()), relations=tuple(relations))
+        # Declared so, or a typed name or date that looks like a choice would enter the scheme.
+        typed = self._typed & Known.used_by(entities.values(), relations).attributes - {ASSERTION}
+        free = tuple(Attribute(name, free_text=True) for name in sorted(typed))
+        return replace(
+            note,
+            entities=tuple(entities.values()),
+            relations=tuple(relations),
+            scheme=Scheme(attributes=free) if free else None,
+        )
 
     def _add(self, region: _Region, place: str, result: _Result) -> None:
         self._regions[region].append((place, result))
@@ -193,6 +204,8 @@ class _Results:
             elif result.type != labelling:
                 name = attribute_for(result.from_name or result.type)
                 stated += ((name, answer) for answer in result.answers())
+                if result.type in ("textarea", "number", "datetime"):
+                    self._typed.add(name)
         attributes = tool_attributes(stated, self._report, as_named=as_named)
         for place, result in labelled:
             quote = result.value and result.value.text
