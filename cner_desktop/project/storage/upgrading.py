@@ -23,10 +23,14 @@ _ONE_AT_A_TIME = Lock()
 
 def is_current(database: Database) -> bool:
     """False for an older project. Raises for a newer one, and for any other file."""
-    with database.read() as connection:
-        if connection.exec_driver_sql("PRAGMA application_id").scalar() != APPLICATION_ID:
-            raise DamagedProjectError(not_a_project(database.path))
-        revision = revision_of(connection)
+    try:
+        with database.read() as connection:
+            if connection.exec_driver_sql("PRAGMA application_id").scalar() != APPLICATION_ID:
+                raise DamagedProjectError(not_a_project(database.path))
+            revision = revision_of(connection)
+    except UnicodeDecodeError as error:
+        # SQLite's complaint quotes a damaged table definition, which the driver cannot decode.
+        raise DamagedProjectError(damaged(database.path)) from error
     if revision > tables.REVISION:
         raise ProjectError(
             f"{database.path} was saved by a newer CNER Desktop. Update this one to open it."
