@@ -8,6 +8,7 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
+from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -23,7 +24,7 @@ from cner_desktop.project.errors import DamagedProjectError, ReplacedProjectErro
 from cner_desktop.project.lost_work import backups_with_lost_work
 from cner_desktop.project.project import Project
 from cner_desktop.project.records.rivals import rival_rows
-from cner_desktop.project.review.notes import comments_on
+from cner_desktop.project.review.notes import comments_on, note_named
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.backups import list_backups, restore
 from cner_desktop.project.storage.rows import rows_by_id, rows_of
@@ -43,7 +44,7 @@ from tests.project.old_studies import (
     said_by,
     unpack,
 )
-from tests.project.upgrade_kills import HALF_WRITTEN
+from tests.project.upgrade_kills import HALF_WRITTEN, enlarge
 
 # ben has worked on since his file was merged, and di and the desk copy were never merged.
 UNMERGED = ("desk", "ben", "di")
@@ -222,9 +223,20 @@ def test_rivals_and_proposals_are_upgraded_as_the_rows_that_they_copy(study):
     assert compared == kinds
 
 
+def test_a_project_too_large_for_one_step_is_upgraded_to_its_last_note(last_study):
+    copies = enlarge(last_study / "lead.cner")
+    with opened(last_study, read_only=True) as lead, lead.read() as connection:
+        original = note_named(lead, "n4")
+        for table in (tables.suggestions, tables.entities, tables.rejections, tables.history):
+            by_note = defaultdict(Counter)
+            for row in rows_of(connection, table):
+                by_note[row["note_id"]][repr(row | {"id": None, "note_id": None})] += 1
+            assert by_note[original]
+            assert all(by_note[each] == by_note[original] for each in copies), table.name
+
+
 @pytest.mark.parametrize(
-    ("order", "upgraded_apart"),
-    [(UNMERGED, ()), (UNMERGED[::-1], UNMERGED), (("ben", "di", "desk"), ("di", "laptop"))],
+    ("order", "upgraded_apart"), [(UNMERGED, ["laptop"]), (UNMERGED[::-1], UNMERGED)]
 )
 def test_old_files_merge_as_they_did_in_any_order_and_twice(study, order, upgraded_apart):
     for name in upgraded_apart:
@@ -320,6 +332,7 @@ DAMAGE = {
     "a table that it does not": blank_first_page_of("note_texts"),
     "an index that it drops": blank_first_page_of("ix_annotations_label"),
     "the syntax of a row": garble(b'[{"table"', b'[{?table"'),
+    "the definition of a table": garble(b"CREATE TABLE pages", b"CREATE TA\xc3LE pages"),
     "a name in a row": garble(b'"lineage"', b'"lineagf"'),
     "a list of labels": garble(b'["labels:', b'{"labels:'),
 }

@@ -24,15 +24,15 @@ from tests.project.old_studies import LAST, contents, unpack
 HALF_WRITTEN = "half written"
 _OF_A_NOTE = ("runs", "suggestions", "annotations", "rejections", "reviews", "history")
 # Enough that SQLite's cache overflows into the file long before the commit.
-_COPIES = 700
+_COPIES = range(1000, 1700)
 
 
-def enlarge(path, copies):
-    """Copies the note n4, with its suggestions, work and history."""
+def enlarge(path):
+    """Copies the note n4, with its suggestions, work and history. Returns the copies' numbers."""
     with closing(sqlite3.connect(path)) as file, file:
         (original,) = file.execute("SELECT id FROM notes WHERE name = 'n4'").fetchone()
         file.execute("CREATE TEMP TABLE copies (copy)")
-        file.executemany("INSERT INTO copies VALUES (?)", [(1000 + n,) for n in range(copies)])
+        file.executemany("INSERT INTO copies VALUES (?)", zip(_COPIES))
         for table in ("notes", "note_texts", *_OF_A_NOTE):
             key = "note_id" if table in _OF_A_NOTE else "id"
             fresh = {name: f"{name} || '-' || copy" for name in ("id", "uuid", "name")}
@@ -42,6 +42,7 @@ def enlarge(path, copies):
             file.execute(
                 f"INSERT INTO {table} SELECT {values} FROM copies, {table} WHERE {key} = {original}"
             )
+    return _COPIES
 
 
 def _open(path, link):
@@ -73,7 +74,7 @@ def _run(old, folder, kill_at=None):
 
 def kill_at_random(scratch, kills):
     old = unpack(LAST, scratch / "study") / "lead.cner"
-    enlarge(old, _COPIES)
+    enlarge(old)
     # So that no child spends its time importing the migrations.
     Project.create(scratch / "new.cner", "ana").close()
     path, times = _run(old, scratch / "work")

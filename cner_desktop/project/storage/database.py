@@ -146,6 +146,8 @@ class DatabaseInMemory(Database):
             source = connection.connection.driver_connection
             assert source is not None
             source.backup(self._holder)
+        # A journal would hold a second copy of all that is changed. On a failure, drop the copy.
+        self._holder.execute("PRAGMA journal_mode = OFF")
 
     def _address(self) -> str:
         return f"file:{self._name}?mode=memory&cache=shared"

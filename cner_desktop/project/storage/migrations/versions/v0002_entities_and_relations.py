@@ -38,7 +38,7 @@ _STAMPED = "id, changed_at, changed_by, deleted"
 _OF_A_SPAN = f'{_STAMPED}, note_id, annotator, start, "end", label_id, suggested'
 _ASSERTION_KNOWN = "attribute:assertion"
 _AS_ATTRIBUTES = "CASE WHEN assertion IS NOT NULL THEN json_object('assertion', assertion) END"
-_PAGE = 500
+_PAGE, _PART = 500, 2000
 
 
 def upgrade() -> None:
@@ -75,6 +75,7 @@ def _upgrade_scheme() -> None:
     _copy(
         "old_labels",
         "labels",
+        "true",
         f'{_STAMPED}, name, colour, "key", position, aliases',
         version_vector="lineage",
         attributes="CASE WHEN asserted THEN json_array('assertion') ELSE json_array() END",
@@ -96,22 +97,22 @@ def _upgrade_scheme() -> None:
 def _upgrade_suggestions() -> None:
     op.add_column("runs", *_json("kept"))
     _create_suggestions("suggestions", *_range(), *_json("codes"))
-    _copy(
+    _move(
         "old_suggestions",
         "suggestions",
+        "note_id",
         'note_id, start, "end", label_id, score, model_id',
         number='row_number() OVER (PARTITION BY note_id ORDER BY start, "end", label_id) - 1',
         attributes=_AS_ATTRIBUTES,
     )
-    op.drop_table("old_suggestions")
     _create_suggestions("suggested_relations", _type(), *_required(Integer, "source", "target"))
 
 
 def _upgrade_annotations() -> None:
-    op.drop_index("ix_rejections_note_id")
+    for index in ("ix_rejections_note_id", "ix_annotations_note_id", "ix_annotations_label"):
+        op.drop_index(index)
     _create_work("rejections", *_range(), *_json("suggested"))
-    _copy("old_rejections", "rejections", _OF_A_SPAN, version_vector="lineage")
-    op.drop_table("old_rejections")
+    _move("old_rejections", "rejections", "rowid", _OF_A_SPAN, version_vector="lineage")
     _create_work(
         "entities",
         *_range(),
@@ -120,8 +121,14 @@ def _upgrade_annotations() -> None:
         *_required(Text, "origin"),
     )
     same = f"{_OF_A_SPAN}, origin"
-    _copy("annotations", "entities", same, version_vector="lineage", attributes=_AS_ATTRIBUTES)
-    op.drop_table("annotations")
+    _move(
+        "annotations",
+        "entities",
+        "rowid",
+        same,
+        version_vector="lineage",
+        attributes=_AS_ATTRIBUTES,
+    )
     for table in ("entities", "rejections"):
         _rewrite(table, "suggested", "suggested IS NOT NULL", _with_attributes)
     op.create_index(
@@ -141,11 +148,20 @@ def _add_tables_of_work() -> None:
     _create_work("kept_files", *_required(JSON, "content"))
 
 
-def _copy(old: str, new: str, same: str, **changed: str) -> None:
+def _copy(old: str, new: str, where: str, same: str, **changed: str) -> None:
     op.execute(
         f"INSERT INTO {new} ({same}, {', '.join(changed)}) "
-        f"SELECT {same}, {', '.join(changed.values())} FROM {old}"
+        f"SELECT {same}, {', '.join(changed.values())} FROM {old} WHERE {where}"
     )
+
+
+def _move(old: str, new: str, key: str, same: str, **changed: str) -> None:
+    """A part at a time, so that the new table takes the space that the old one gives up."""
+    first_part = f"SELECT max(k) FROM (SELECT {key} AS k FROM {old} ORDER BY k LIMIT {_PART})"
+    while (last := op.get_bind().exec_driver_sql(first_part).scalar()) is not None:
+        _copy(old, new, f"{key} <= {last:d}", same, **changed)
+        op.execute(f"DELETE FROM {old} WHERE {key} <= {last:d}")
+    op.drop_table(old)
 
 
 def _rewrite(table: str, column: str, where: str, change: Callable[[Any], Any]) -> None:
