@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from cner_desktop.formats import WRITABLE, ReadOptions, Report, read_documents, write_documents
 from cner_model import Document, Entity
 from cner_model.annotations.entities import Code, Relation
+from cner_model.annotations.schemes import Attribute, Scheme
 from tests import strategies
 from tests.formats.brat_files import ANN, LINES, TEXT, difference, exported, objections
 from tests.strategies import meaning
@@ -76,6 +77,7 @@ def test_lines_become_entities_and_relations(note):
         pytest.param(ANN + "R1\tAll A:T1 B:T3 C:T6\nR1\tNear A:T1 B:T3\n", id="odd relations"),
         pytest.param("TT1\t387458008 | Aspirin | 0 7\tAspirin\n", id="spaces in a label"),
         pytest.param("T1\tx 24 29;30 30;30 32\tCOX2.  No\n", id="an empty fragment"),
+        pytest.param(ANN + "A8\tCertainty E1 sure\nA9\tCertainty E2 possible\n", id="two events"),
         pytest.param("", id="empty"),
     ],
 )
@@ -156,6 +158,33 @@ def test_an_unknown_line_goes_with_the_span_that_it_names(note, changes):
 )
 def test_a_changed_attribute_touches_only_its_line(note, changes, id, name, value, expected):
     assert changes(edited(note, id, lambda each: each.with_attribute(name, value))) == expected
+
+
+def test_of_two_names_for_an_assertion_the_second_is_only_kept(read, report, tmp_path):
+    ann = ANN + "A8\tCertainty T6 possible\nA9\tCertainty T3 possible\n"
+    (note,) = read({"n.txt": TEXT, "n.ann": ann})
+    asserted = {each.id: each.attributes for each in note.entities if each.id in ("T3", "T6")}
+    assert asserted == {"T3": {"assertion": "possible"}, "T6": {"assertion": "absent"}}
+    assert report.notices["Attributes kept only to be written back as brat"] == 2
+    assert exported(note, tmp_path / "out") == ann
+    assert meaning(*read_documents([tmp_path / "out"], Report())) == meaning(note)
+
+
+@pytest.mark.parametrize(
+    ("attributes", "line"),
+    [
+        ({"Certainty": "possible"}, "A1\tCertainty T1 possible\n"),
+        ({"assertion": "possible"}, "A1\tCertainty T1 possible\n"),
+        ({"Certainty": "sure"}, "A1\tCertainty T1 sure\n"),
+        ({}, ""),
+    ],
+)
+def test_a_schemes_own_attribute_may_look_like_an_assertion(tmp_path, attributes, line):
+    span = "T1\tDrug 0 7\tAspirin\n"
+    scheme = Scheme(attributes=(Attribute("Certainty", ("possible", "sure"), labels=("Drug",)),))
+    kept = {"brat": f"{span}A1\tCertainty T1 possible\n"}
+    note = Document("n", TEXT, (Entity(0, 7, "Drug", attributes),), kept=kept, scheme=scheme)
+    assert exported(note, tmp_path / "out") == span + line
 
 
 def test_codes_are_changed_under_their_ids(note, changes):

@@ -89,9 +89,10 @@ def test_a_date_may_have_a_time(note_of, date):
 
 
 @pytest.mark.parametrize("date", ["03/04/2024", "2024-13-01", "20240318", "spring"])
-def test_any_other_date_stays_metadata(note_of, date):
+def test_any_other_date_stays_metadata(note_of, report, date):
     note = note_of(date=date)
     assert (note.date, note.meta) == (None, {"date": date})
+    assert report.notices["Dates kept as metadata, as they are not like 2024-03-18"] == 1
 
 
 def test_keys_of_a_users_own_shape_stay_metadata(note_of):

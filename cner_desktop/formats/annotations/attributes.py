@@ -38,9 +38,9 @@ def assertion_meant(name: str, value: str, own: Collection[str] = ()) -> str | N
     return known_assertion(value)
 
 
-def as_ours(stated: Sequence[tuple[str, str]], own: Collection[str] = ()) -> list[tuple[str, str]]:
+def as_ours(stated: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
     """Each of an entity's names and values. Only one name is taken for the assertion."""
-    meant = [assertion_meant(name, value, own) for name, value in stated]
+    meant = [assertion_meant(name, value) for name, value in stated]
     asserting = [name for (name, _), assertion in zip(stated, meant, strict=True) if assertion]
     chosen = min(asserting, key=lambda name: name.lower() != ASSERTION, default=None)
     return [

@@ -58,6 +58,8 @@ def note_in(
         raise FormatError(f'its "{keys.text}" is not a string.')
     others = {key: value for key, value in rest.items() if key not in vars(keys).values()}
     date = others.pop("date") if "date" in others and _is_iso_date(others["date"]) else None
+    if others.get("date"):
+        report.notice("Dates kept as metadata, as they are not like 2024-03-18", record.place)
     declared = as_metadata(standing.meta or {})
     if options.columns.text:
         declared = without_texts(declared, text, report)

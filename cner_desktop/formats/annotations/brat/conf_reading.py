@@ -24,7 +24,6 @@ from cner_model.annotations.schemes import (
 
 FILE_NAME = "annotation.conf"
 SECTIONS = ("entities", "relations", "events", "attributes")
-ASSERTION_NAME = "Assertion"
 # Our comments, each before a list of attributes, which say what brat's syntax cannot.
 FREE_TEXT = "# Free text:"
 AS_SPELT = "# Read as spelt:"

@@ -5,18 +5,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from cner_desktop.formats.annotations.attributes import assertion_meant
+from cner_desktop.formats.annotations.attributes import is_taken_for_another
+from cner_desktop.formats.annotations.brat.attribute_lines import line_name
 from cner_desktop.formats.annotations.brat.conf_reading import (
     AS_SPELT,
-    ASSERTION_NAME,
     FILE_NAME,
     FREE_TEXT,
     SECTIONS,
 )
 from cner_desktop.formats.annotations.brat.lines import USUAL_ROLES, Kind, Line, parsed
 from cner_desktop.formats.annotations.spelling import underscored
-from cner_model.annotations.entities import ASSERTION
-from cner_model.annotations.schemes import FLAG, Attribute, Scheme
+from cner_model.annotations.schemes import FLAG, Scheme
 
 _ANY_OVERLAP = "<OVERLAP>\tArg1:<ANY>, Arg2:<ANY>, <OVL-TYPE>:<ANY>"
 _EQUIVALENCE = "<REL-TYPE>:symmetric-transitive"
@@ -90,7 +89,7 @@ class _Uses:
                 sources, targets = self.relations[key]
                 self.relations[key] = _spelt(kind.sources) | sources, _spelt(kind.targets) | targets
         for each in scheme.attributes:
-            name = _attribute_name(each)
+            name = line_name(each.name)
             self.takers[name] = _spelt(each.labels + each.relations) | self.takers[name]
             if each.values != (FLAG,):
                 self.values[name] = _spelt(each.values) | self.values[name]
@@ -112,15 +111,14 @@ def _events(uses: _Uses) -> Iterator[str]:
 
 
 def _attributes(uses: _Uses, scheme: Scheme) -> Iterator[str]:
-    declared = {_attribute_name(each): each for each in scheme.attributes}
+    declared = {line_name(each.name): each for each in scheme.attributes}
     free = [name for name, each in declared.items() if each.free_text]
     own = [
         name
         for name, each in declared.items()
         if each.labels
-        and any(
-            assertion_meant(name, value) != assertion_meant(name, value, [name])
-            for value in (uses.values[name] if each.free_text else _spelt(each.values))
+        and is_taken_for_another(
+            (each.name, value) for value in (uses.values[name] if each.free_text else each.values)
         )
     ]
     for comment, names in ((FREE_TEXT, free), (AS_SPELT, own)):
@@ -133,10 +131,6 @@ def _attributes(uses: _Uses, scheme: Scheme) -> Iterator[str]:
         if name in declared and (default := declared[name].default) and values:
             arguments.append(f"<DEFAULT>:{_name(default)}")
         yield _entry(name, arguments)
-
-
-def _attribute_name(attribute: Attribute) -> str:
-    return ASSERTION_NAME if attribute.name == ASSERTION else underscored(attribute.name)
 
 
 def _entry(type: str, arguments: list[str]) -> str:

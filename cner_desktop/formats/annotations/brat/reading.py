@@ -1,9 +1,13 @@
 """Reads .ann files as entities and relations, and keeps each file for the writer."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
-from cner_desktop.formats.annotations.attributes import as_ours
+from cner_desktop.formats.annotations.brat.attribute_lines import (
+    said_of_entity,
+    said_of_relation,
+    standing,
+)
 from cner_desktop.formats.annotations.brat.conf_reading import FILE_NAME, Conf, read_conf
 from cner_desktop.formats.annotations.brat.standoff import KEPT_AS, Standoff
 from cner_desktop.formats.base import ReadOptions
@@ -13,7 +17,6 @@ from cner_desktop.formats.io.report import Report
 from cner_desktop.formats.io.sources import Source
 from cner_model import Document, Entity
 from cner_model.annotations.entities import Relation
-from cner_model.annotations.schemes import FLAG
 
 _SETTINGS = (FILE_NAME, "visual.conf", "tools.conf", "kb_shortcuts.conf")
 
@@ -39,7 +42,7 @@ def read(pool: SourcePool, options: ReadOptions, report: Report) -> Iterator[Doc
 def _labelled(note: Document, source: Source, conf: Conf, report: Report) -> Document:
     content = source.text()
     standoff = Standoff(content, note.text, source, report)
-    for kind, count in standoff.only_kept().items():
+    for kind, count in standoff.only_kept(conf.as_spelt).items():
         report.notice(f"{kind} kept only to be written back as brat", source, count=count)
     return replace(
         note,
@@ -52,8 +55,7 @@ def _labelled(note: Document, source: Source, conf: Conf, report: Report) -> Doc
 
 def _entities(standoff: Standoff, as_spelt: Collection[str]) -> Iterator[Entity]:
     for group in standoff.spans.values():
-        stated = [(line.type, line.value) for line in group.attributes]
-        attributes = _first_values(as_ours(stated, as_spelt))
+        attributes = standing(said_of_entity(group.attributes, as_spelt))
         codes = tuple(line.code for line in group.codes)
         for line in group.lines:
             yield standoff.stated[line.id]._replace(attributes=attributes, codes=codes)
@@ -62,15 +64,7 @@ def _entities(standoff: Standoff, as_spelt: Collection[str]) -> Iterator[Entity]
 def _relations(standoff: Standoff) -> Iterator[Relation]:
     for group in standoff.relations.values():
         source, target = (standoff.stated[end.lines[0].id] for end in (group.source, group.target))
-        attributes = _first_values((line.type, line.value or FLAG) for line in group.attributes)
+        attributes = standing(said_of_relation(group.attributes))
         for line in group.lines:
             id = line.id if standoff.by_id[line.id] is line else None
             yield Relation(line.type, source, target, attributes, id)
-
-
-def _first_values(stated: Iterable[tuple[str, str]]) -> dict[str, str]:
-    """An attribute's further values stay in the kept file."""
-    attributes: dict[str, str] = {}
-    for name, value in stated:
-        attributes.setdefault(name, value)
-    return attributes

@@ -1,9 +1,10 @@
 """What an .ann file's lines come to: which of them make up each entity and each relation."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
+from cner_desktop.formats.annotations.brat.attribute_lines import said_of_entity, said_of_relation
 from cner_desktop.formats.annotations.brat.lines import Kind, Line, parsed
 from cner_desktop.formats.annotations.offsets import Statement, best_counting, verified
 from cner_desktop.formats.checking import fitted
@@ -65,17 +66,18 @@ class Standoff:
     def group_named(self, id: str | None) -> Group | None:
         return self._groups.get(id or "")
 
-    def only_kept(self) -> Counter[str]:
+    def only_kept(self, as_spelt: Collection[str] = ()) -> Counter[str]:
         """Counts by kind the lines whose content no entity or relation holds."""
         held = set(self.refused)
         for group in (*self.spans.values(), *self.relations.values()):
-            held.update(group.lines, group.codes if isinstance(group, SpanGroup) else ())
-            first: dict[str, str] = {}
-            held.update(
-                each
-                for each in group.attributes
-                if first.setdefault(each.type, each.value) == each.value
-            )
+            held.update(group.lines)
+            if isinstance(group, SpanGroup):
+                held.update(group.codes)
+                said = said_of_entity(group.attributes, as_spelt)
+            else:
+                said = said_of_relation(group.attributes)
+            for lines in said.values():
+                held.update(line for line, value in lines if value == lines[0][1])
         rest = (line for line in self.lines if line.kind is not Kind.BLANK and line not in held)
         return Counter(line.kind for line in rest)
 

@@ -1,12 +1,17 @@
 """Writes a note as brat, by revising the .ann that it came from. Most notes start from none."""
 
 import re
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 
-from cner_desktop.formats.annotations.attributes import as_ours
-from cner_desktop.formats.annotations.brat.conf_reading import ASSERTION_NAME
+from cner_desktop.formats.annotations.attributes import is_taken_for_another
+from cner_desktop.formats.annotations.brat.attribute_lines import (
+    ASSERTION_NAME,
+    Said,
+    line_name,
+    said_of_entity,
+    said_of_relation,
+)
 from cner_desktop.formats.annotations.brat.lines import USUAL_ROLES, Argument, Kind, Line
 from cner_desktop.formats.annotations.brat.matching import matched_relations, matched_spans
 from cner_desktop.formats.annotations.brat.revision import Revision
@@ -21,7 +26,7 @@ from cner_desktop.formats.annotations.spelling import underscored, without_space
 from cner_desktop.formats.io.report import Report
 from cner_model import Document, Entity
 from cner_model.annotations.entities import ASSERTION, Code, Key, Relation, trim
-from cner_model.annotations.schemes import FLAG
+from cner_model.annotations.schemes import FLAG, Scheme
 
 # Any of these ends a line for one reader or another, and a tab ends a field.
 _ONE_LINE = re.compile(r"[^\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]+")
@@ -52,13 +57,14 @@ class _Writer:
             type: tuple(end.role for end in group.lines[0].ends)
             for (_, _, type), group in self.standoff.relations.items()
         }
+        declared = note.scheme.attributes if note.scheme else ()
+        used = Scheme.used_by(note.entities or (), note.relations).attributes
         # Those for which "true" is one value among others, and so must be written out.
-        self._valued = {
-            name for each in annotations for name, value in each.attributes.items() if value != FLAG
-        }
-        for each in note.scheme.attributes if note.scheme else ():
-            if each.free_text or each.values != (FLAG,):
-                self._valued.add(each.name)
+        self._valued = {each.name for each in (*used, *declared) if each.values != (FLAG,)}
+        pairs = {pair for entity in note.entities or () for pair in entity.attributes.items()}
+        pairs |= {(each.name, value) for each in declared if each.labels for value in each.values}
+        # Those that look like another tool's name for an assertion, but are not.
+        self._own = {line_name(pair[0]) for pair in pairs if is_taken_for_another([pair])}
 
     def written(self) -> str:
         note, standoff, revision = self._note, self.standoff, self._revision
@@ -88,16 +94,19 @@ class _Writer:
             events = (each for each in group.events if self.standoff.by_id[each.id] is each)
             name = next(events, group.lines[0]).id
         self._names[entity.key] = name
-        stated = [(line.type, line.value) for line in group.attributes]
-        wanted = {underscored(key): value for key, value in entity.attributes.items()}
-        # Whatever the entity has just as a line spells it was not read as another tool's assertion.
-        own = {
-            key
-            for key, value in stated
-            if _is_same(wanted.get(ASSERTION if key == ASSERTION_NAME else key, ""), value or FLAG)
-        }
-        self._write_attributes(entity.attributes, name, group.attributes, as_ours(stated, own))
+        said = said_of_entity(group.attributes, self._read_as_spelt(entity, group.attributes))
+        self._write_attributes(entity.attributes, name, said)
         self._write_codes(entity.codes, name, group.codes)
+
+    def _read_as_spelt(self, entity: Entity, lines: Sequence[Line]) -> set[str]:
+        """Our own names, less one that the entity shows to have been read as its assertion."""
+        if not lines or not self._own:
+            return set()
+        first, value = said_of_entity(lines, ()).get(ASSERTION, [(lines[0], "")])[0]
+        was_converted = value == entity.assertion and not any(
+            name != ASSERTION and line_name(name) == first.type for name in entity.attributes
+        )
+        return self._own - {first.type} if was_converted else self._own
 
     def _revise_span(self, entity: Entity, group: SpanGroup) -> None:
         is_moved = joined(entity, self._note.text).fragments != group.entity.fragments
@@ -127,7 +136,7 @@ class _Writer:
             roles = self._roles.get(type, USUAL_ROLES)
             ends = tuple(map(Argument, (self._names[key] for key in keys), roles))
             name = self._revision.add(Line(Kind.RELATION, "", type, ends), "R", relation.id)
-            self._write_attributes(relation.attributes, name, [], [])
+            self._write_attributes(relation.attributes, name, {})
             return
         for line in group.lines:
             if not _is_same(line.type, relation.type):
@@ -136,21 +145,15 @@ class _Writer:
                 end if self._spans.get(key) is was else end._replace(id=self._names[key])
                 for end, key, was in zip(line.ends, keys, (group.source, group.target), strict=True)
             )
+            if keys[0] == keys[1] and ends != line.ends:
+                # Two events of one trigger would not be read as a relation.
+                ends = tuple(end._replace(id=self._names[keys[0]]) for end in ends)
             self._revision.change(line if ends == line.ends else line._replace(arguments=ends))
-        meant = [(line.type, line.value or FLAG) for line in group.attributes]
-        self._write_attributes(relation.attributes, group.lines[0].id, group.attributes, meant)
+        self._write_attributes(
+            relation.attributes, group.lines[0].id, said_of_relation(group.attributes)
+        )
 
-    def _write_attributes(
-        self,
-        attributes: Mapping[str, str],
-        owner: str,
-        lines: Sequence[Line],
-        meant: Sequence[tuple[str, str]],
-    ) -> None:
-        """`meant` is the name and value that each of the kept `lines` was read as."""
-        kept: dict[str, list[tuple[Line, str]]] = defaultdict(list)
-        for line, (name, value) in zip(lines, meant, strict=True):
-            kept[name].append((line, value))
+    def _write_attributes(self, attributes: Mapping[str, str], owner: str, kept: Said) -> None:
         for name, value in attributes.items():
             said = kept.pop(underscored(name), [])
             if said and _is_same(said[0][1], value):

@@ -7,6 +7,7 @@ from itertools import groupby
 
 from cner_desktop.formats.annotations.i2b2.grid import Token, grid
 from cner_desktop.formats.annotations.i2b2.relations import KEPT_AS, kept_line, readings
+from cner_desktop.formats.annotations.pieces import unbroken
 from cner_desktop.formats.annotations.tokenising import tokenised
 from cner_desktop.formats.io.report import Report
 from cner_desktop.formats.losses import left_out
@@ -16,6 +17,7 @@ from cner_model.annotations.entities import Key, Range, Relation
 
 
 def render(document: Document, report: Report) -> dict[str, str]:
+    document = unbroken(document, report)
     if not document.tokenised:
         # The eight relations hold within a line.
         linked = (each for each in document.relations if I2B2.relation(each.type))
@@ -55,49 +57,43 @@ class _Concepts:
         # The piece of each entity that its relations are given to.
         self.firsts: dict[Key, Entity] = {}
         pieces: dict[Key, Entity] = {}
-        whole: set[Key] = set()
         for entity in document.entities or ():
             for piece in self._pieces_of(entity):
                 self.firsts.setdefault(entity.key, piece)
-                is_repeat = pieces.setdefault(piece.key, piece) is not piece
-                if is_repeat and (entity.gaps or piece.key not in whole):
-                    report.notice("Pieces that two spans share, written once", document.id)
-                elif is_repeat:
+                if pieces.setdefault(piece.key, piece) is not piece:
                     report.refuse(
                         f"Note {document.id}, {self._position(piece)}",
                         "two concepts share these tokens of an imported i2b2 text, which may not "
                         "change, so they were written as one.",
                     )
-                if not entity.gaps:
-                    whole.add(piece.key)
         self.pieces = list(pieces.values())
 
     def stated(self, piece: Entity) -> str:
         text = self._note.text
-        words = " ".join(text[token.start : token.end] for token in self._under(*piece[:2]))
+        words = " ".join(text[token.start : token.end] for token in self._under(piece))
         return f'c="{words.lower()}" {self._position(piece)}'
 
     def line_of(self, piece: Entity) -> int:
-        return self._under(*piece[:2])[0].line
+        return self._under(piece)[0].line
 
     def _position(self, piece: Entity) -> str:
-        tokens = self._under(*piece[:2])
+        tokens = self._under(piece)
         return f"{tokens[0].line}:{tokens[0].number} {tokens[-1].line}:{tokens[-1].number}"
 
-    def _under(self, start: int, end: int) -> list[Token]:
-        return self._tokens[bisect_right(self._ends, start) : bisect_left(self._starts, end)]
+    def _under(self, entity: Entity) -> list[Token]:
+        first = bisect_right(self._ends, entity.start)
+        return self._tokens[first : bisect_left(self._starts, entity.end)]
 
     def _pieces_of(self, entity: Entity) -> Iterator[Entity]:
         notice, note_id = self._report.notice, self._note.id
-        for start, end in entity.fragments:
-            covered = self._under(start, end)
-            if (covered[0].start, covered[-1].end) != (start, end):
-                notice("Concepts widened to whole tokens of an imported i2b2 text", note_id)
-            if covered[0].line != covered[-1].line:
-                notice("Concepts split at a line break of an imported i2b2 text", note_id)
-            for _, group in groupby(covered, key=lambda token: token.line):
-                part = list(group)
-                yield entity.at([(part[0].start, part[-1].end)])
+        covered = self._under(entity)
+        if (covered[0].start, covered[-1].end) != (entity.start, entity.end):
+            notice("Concepts widened to whole tokens of an imported i2b2 text", note_id)
+        if covered[0].line != covered[-1].line:
+            notice("Concepts split at a line break of an imported i2b2 text", note_id)
+        for _, group in groupby(covered, key=lambda token: token.line):
+            part = list(group)
+            yield entity._replace(start=part[0].start, end=part[-1].end)
 
 
 def _relation_lines(document: Document, concepts: _Concepts, report: Report) -> Iterator[str]:
