@@ -8,6 +8,7 @@ Needs `pip install atheris`. An input that fails is saved in the current folder.
 import base64
 import io
 import json
+import shutil
 import subprocess
 import sys
 import tarfile
@@ -22,10 +23,19 @@ EHOST = """<annotations><annotation><mention id="1"/><annotator>a</annotator>
 <spannedText>chest</spannedText></annotation><classMention id="1"><mentionClass id="x"/>
 <hasSlotMention id="2"/></classMention><stringSlotMention id="2"><mentionSlot id="Assertion"/>
 <stringSlotMentionValue value="absent"/></stringSlotMention></annotations>"""
+ANN = """T1\tproblem 5 10;12 16\tchest pain\nT2\tGiving 19 23\tGave\nT3\tdrug 24 31\taspirin
+E1\tGiving:T2 Theme:T3 Cause:T1 \nR1\tfor Arg1:E1 Arg2:T1\t\nM1\tNegated E1\nA1\tsure R1 no
+N1\tReference T3 RxNorm:1191\taspirin\n*\tEquiv T1 T3\n#1\tAnnotatorNotes R1\twhy\nX1\tOwn T1"""
+CONF = """[entities]\n!any\n\tdrug|x\n[events]\nGiving Theme+:<ENTITY>\n[relations]\n<M>=any|Giving
+for Arg1:<M>, Arg2:<ANY>\n[attributes]\nNegated Arg:<EVENT>\nsure Arg:for, Value:no|yes"""
+# The files of our own export that a parser's file is read with.
+BESIDE = {"i2b2-relations": ("i2b2", "n.txt", "n.con"), "brat-conf": ("brat", "n.ann")}
 # The file that each parser reads, and its first inputs: formats that we write, or else bytes.
 PARSERS = {
     "i2b2": ("n.con", ["i2b2"]),
-    "brat": ("n.ann", ["brat"]),
+    "i2b2-relations": ("n.rel", ["i2b2"]),
+    "brat": ("n.ann", ["brat", ANN.encode()]),
+    "brat-conf": ("annotation.conf", ["brat", CONF.encode()]),
     "conll": ("n.conll", ["conll", "conll-bioes"]),
     "json": ("n.json", ["jsonl", "doccano", "prodigy", "label-studio"]),
     "fhir": (
@@ -50,11 +60,13 @@ PARSERS = {
 def first_inputs(name, scratch):
     from cner_desktop.formats import WRITABLE, Report, write_documents
     from cner_model import Document, Entity
+    from cner_model.annotations.entities import Code, Relation
 
     file_name, seeds = PARSERS[name]
-    note = Document(
-        "n", TEXT, (Entity(5, 16, "problem", {"assertion": "absent"}),), meta={"a": "b"}
-    )
+    pain = Entity(5, 16, "problem", {"assertion": "absent"}, gaps=((7, 12),))
+    drug = Entity(24, 31, "treatment", {"use": "given"}, codes=(Code("RxNorm", "1191"),))
+    relation = Relation("TrAP", drug, pain, {"sure": "true"})
+    note = Document("n", TEXT, (pain, drug), (relation,), date="2024-03-18", meta={"a": "b"})
     for seed in seeds:
         if isinstance(seed, str):
             write_documents([note], out := scratch / seed, WRITABLE[seed], Report())
@@ -70,7 +82,7 @@ def fuzz(name, seconds, scratch):
     import atheris
 
     with atheris.instrument_imports(include=["cner_desktop.formats", "cner_model"]):
-        from cner_desktop.formats import Report, read_documents
+        from cner_desktop.formats import WRITABLE, Report, read_documents
         from cner_model import CnerError
 
         if name == "vectors":
@@ -82,6 +94,9 @@ def fuzz(name, seconds, scratch):
     for number, data in enumerate(first_inputs(name, scratch)):
         (scratch / "corpus" / str(number)).write_bytes(data)
     target = scratch / "in" / PARSERS[name][0]
+    export, *partners = BESIDE.get(name, [""])
+    for partner in partners:
+        shutil.copy(scratch / export / partner, scratch / "in")
 
     def read(data):
         target.write_bytes(data)
@@ -89,9 +104,15 @@ def fuzz(name, seconds, scratch):
             with suppress(CnerError):
                 read_vectors(target, (), 100)
             return
-        for note in read_documents([target], Report()):
+        for note in read_documents([target.parent if partners else target], Report()):
             (note.id + note.text).encode()
             assert all(0 <= span.start < span.end <= len(note.text) for span in note.entities or ())
+            ends = {end.key for each in note.relations for end in (each.source, each.target)}
+            assert ends <= {span.key for span in note.entities or ()}
+            if name.startswith(("brat", "i2b2")):
+                files = WRITABLE[name[:4]].writer.render(note, Report())
+                if name == "brat" and not note.incomplete:
+                    assert files[".ann"] == note.kept.get("brat", "")
 
     limits = f"-max_total_time={seconds}", "-rss_limit_mb=2048", "-timeout=20", "-max_len=4096"
     atheris.Setup([name, str(scratch / "corpus"), *limits, f"-artifact_prefix={name}-"], read)
