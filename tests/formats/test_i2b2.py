@@ -165,7 +165,7 @@ def test_what_the_lines_cannot_say_is_counted(exported, report):
         {
             "Discontinuous spans written as one span a piece, as i2b2 cannot join them": 2,
             "Pieces that spans share, written once": 1,
-            "A scheme's own assertions left out, as i2b2 has no place for them": 1,
+            "A scheme's own assertions left out, as i2b2 has no place for them": 2,
             "Relations left out, as a line of a .rel could not say which is meant": 1,
         },
     )
