@@ -9,9 +9,8 @@ from cner_desktop.project.records.label_set import LabelSet, StoredLabel
 from cner_desktop.ui.widgets.controls import drop_down, literal, swatch
 from cner_desktop.ui.widgets.layouts import row
 
-_LONGEST_TITLE = 16
-# In pixels. Long names shrink to this before they widen the window.
-_NARROWEST_BUTTON = 70
+# In pixels. A long name is cut short before it widens the window.
+_NARROWEST_BUTTON, _WIDEST_BUTTON = 70, 190
 
 
 class LabelBar(QFrame):
@@ -55,12 +54,12 @@ class LabelBar(QFrame):
         self.show()
 
     def _button(self, label: StoredLabel) -> QToolButton:
-        name = label.name[:_LONGEST_TITLE] + "…" * (len(label.name) > _LONGEST_TITLE)
         made = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         made.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
         made.setMinimumWidth(_NARROWEST_BUTTON)
+        made.setMaximumWidth(_WIDEST_BUTTON)
         made.setIcon(swatch(label.colour))
-        made.setText(f"{literal(name)}  {label.key or ''}".strip())
+        made.setText(f"{literal(label.name)}  {label.key or ''}".strip())
         made.setAccessibleName(f"Mark as {label.name}")
         made.setToolTip("Mark the selected words, or relabel the selected span")
         made.clicked.connect(partial(self._choose, label.id))
