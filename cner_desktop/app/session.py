@@ -77,7 +77,8 @@ class Session:
 
     @property
     def open_suggestions(self) -> list[Entity]:
-        return [mark for mark in self.index.marks if not mark.is_confirmed]
+        # Not by `is_confirmed`, whose call would cost a long note a millisecond at every edit.
+        return [mark for mark in self.index.marks if mark.person is None]
 
     @property
     def relations(self) -> list[Relation]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, reduce
+from functools import cache, cached_property, reduce
 from itertools import groupby, zip_longest
 from math import inf
 from typing import NamedTuple
@@ -81,8 +81,9 @@ def lay_out(
             look = look_of(entity) if start == entity.start else look_of(entity).continued()
             highlights.append(Highlight(entity, (start, end), look, boxes, tag_box=tag_box))
     metrics = QFontMetricsF(tag_font)
+    width_of, height = cache(metrics.horizontalAdvance), metrics.height()
     for _, line in groupby(highlights, key=lambda each: round(each.tag_box.top())):
-        _fit_tags(list(line), metrics, right_margin)
+        _fit_tags(list(line), width_of, height, right_margin)
     return highlights
 
 
@@ -97,7 +98,9 @@ def differing(before: Sequence[Highlight], after: Sequence[Highlight]) -> list[H
     ]
 
 
-def _fit_tags(line: list[Highlight], metrics: QFontMetricsF, right_margin: float) -> None:
+def _fit_tags(
+    line: list[Highlight], width_of: Callable[[str], float], height: float, right_margin: float
+) -> None:
     """No tag covers another: each is shortened to its room, and failing that pushes the next."""
     free_from = -inf
     for each, following in zip_longest(line, line[1:]):
@@ -106,11 +109,11 @@ def _fit_tags(line: list[Highlight], metrics: QFontMetricsF, right_margin: float
         if following is not None and following.edges[0] >= each.edges[1]:
             limit = following.tag_box.left() - 2
         for tag in each.look.tags:
-            width = metrics.horizontalAdvance(tag) + 2 * _TAG_PADDING
-            each.tag, each.tag_box = tag, QRectF(left, each.tag_box.top(), width, metrics.height())
+            each.tag, width = tag, width_of(tag) + 2 * _TAG_PADDING
             if left + width <= limit:
                 break
-        free_from = each.tag_box.right() + 2
+        each.tag_box = QRectF(left, each.tag_box.top(), width, height)
+        free_from = left + width + 2
 
 
 def paint(

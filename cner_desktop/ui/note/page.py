@@ -59,7 +59,7 @@ class NotePage(QTextEdit):
         self._ringed: Collection[Key] = ()
         self._shaded: Range | None = None
         self._laid_out: _LaidOut | None = None
-        self._look_of: Callable[[Entity], Look] = lambda entity: Look("gray", (), False)
+        self._look_of: Callable[[Entity], Look] = lambda entity: Look("gray", ("",), False)
         self.show_text("")
         selection.viewport = self
         selection.changed.connect(self._show_selection)

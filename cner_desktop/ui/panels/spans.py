@@ -1,11 +1,12 @@
 """The open note's spans, to sort and filter."""
 
+from functools import lru_cache
 from itertools import compress, count
 from operator import ne
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QFontMetrics, QPainter
 from PySide6.QtWidgets import (
     QHeaderView,
     QStyle,
@@ -21,11 +22,14 @@ from cner_desktop.ui.widgets.commands import Commands
 from cner_desktop.ui.widgets.controls import choice, label, line_edit, named
 from cner_desktop.ui.widgets.layouts import column, row
 from cner_desktop.ui.widgets.tables import FocusTable, Index, as_list
-from cner_desktop.ui.widgets.theme import current_colours, legible
+from cner_desktop.ui.widgets.theme import Colours, current_colours, legible
 from cner_model import Entity
 
 _COLUMNS = tuple(Column)
 _DISPLAY = Qt.ItemDataRole.DisplayRole
+_SELECTED = QStyle.StateFlag.State_Selected
+_CENTRED = Qt.AlignmentFlag.AlignVCenter.value
+_CELLS_KEPT = 1000
 _FEW_ROWS = 4
 # In characters.
 _WIDEST_CELL = 14
@@ -78,25 +82,34 @@ class _Rows(QAbstractTableModel):
 class _CellPainter(QStyledItemDelegate):
     """Qt's own would ask Python for seven things about every cell, after every edit."""
 
-    def __init__(self, rows: _Rows, workspace: Workspace) -> None:
+    def __init__(self, rows: _Rows, workspace: Workspace, metrics: QFontMetrics) -> None:
         super().__init__(rows)
+        self._metrics = metrics
         self._rows, self._spans, self._session = rows, workspace.spans, workspace.session
+        self._remembered = lru_cache(maxsize=_CELLS_KEPT)(self._written)
+        for event in (self._session.note_opened, self._session.scheme_changed):
+            event.connect(self._remembered.cache_clear)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        entity, column = self._rows.entities[index.row()], _COLUMNS[index.column()]
-        if option.state & QStyle.StateFlag.State_Selected:
-            painter.fillRect(option.rect, QColor(current_colours().tint))
-        if text := self._spans.cell(entity, column):
-            painter.setPen(self._ink(entity, column))
-            area = option.rect.adjusted(6, 0, -2, 0)
-            text = option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, area.width())
-            painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, text)
+        entity, area, colours = self._rows.entities[index.row()], option.rect, current_colours()
+        if _SELECTED in option.state:
+            painter.fillRect(area, QColor(colours.tint))
+        area = area.adjusted(6, 0, -2, 0)
+        text, ink = self._remembered(entity, _COLUMNS[index.column()], area.width(), colours)
+        if text:
+            painter.setPen(ink)
+            painter.drawText(area, _CENTRED, text)
 
-    def _ink(self, entity: Entity, column: Column) -> QColor:
+    def _written(
+        self, entity: Entity, column: Column, width: int, colours: Colours
+    ) -> tuple[str, QColor]:
+        text = self._metrics.elidedText(
+            self._spans.cell(entity, column), Qt.TextElideMode.ElideRight, width
+        )
         if column is Column.LABEL:
-            return legible(self._session.labels[entity.label].colour)
+            return text, legible(self._session.labels[entity.label].colour)
         is_usual = column is Column.DETAILS and self._spans.has_only_defaults(entity)
-        return QColor(current_colours().muted if is_usual else current_colours().text)
+        return text, QColor(colours.muted if is_usual else colours.text)
 
 
 class SpansPanel(QWidget):
@@ -111,7 +124,7 @@ class SpansPanel(QWidget):
         self._table = table = FocusTable()
         as_list(table, "Spans")
         table.setModel(self._rows)
-        table.setItemDelegate(_CellPainter(self._rows, workspace))
+        table.setItemDelegate(_CellPainter(self._rows, workspace, table.fontMetrics()))
         self.setFocusProxy(table)
         self._details = named(label(role="muted", wrap=True), "Details of the selected span")
         self._details.hide()

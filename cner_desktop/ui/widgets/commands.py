@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenuBar, QWidget
 
 from cner_desktop.app.application import Application
-from cner_desktop.app.commands.action import Action, available
+from cner_desktop.app.commands.action import Action, Needs, available
 from cner_desktop.app.commands.catalogue import actions_of
 from cner_desktop.app.workspace import Workspace
 
@@ -28,6 +28,7 @@ class Commands(QObject):
         self._application = application
         self.records: dict[str, Action] = {}
         self._actions: dict[str, QAction] = {}
+        self._enabled_for: Needs | None = None
         self._with_note_keys: list[QWidget] = []
         application.project_opened.connect(self._follow)
         application.project_closed.connect(self._forget_project)
@@ -72,17 +73,23 @@ class Commands(QObject):
             self._discard(self._actions.pop(action_id))
         for action_id, _, _ in {*new} - {*old}:
             self._actions[action_id] = self._made_from(self.records[action_id])
+        self._enabled_for = None
         self._refresh()
         if old != new:
             self.changed.emit()
 
     def _refresh(self) -> None:
         has = available(self._application)
+        # This runs after every edit, which seldom changes what is available.
+        if has != self._enabled_for:
+            self._enabled_for = has
+            for record in self.records.values():
+                self[record.id].setEnabled(record.needs in has)
         for record in self.records.values():
-            action, is_enabled = self[record.id], record.needs in has
-            action.setEnabled(is_enabled)
             if record.checked is not None:
-                action.setChecked(is_enabled and record.checked(self._application))
+                self[record.id].setChecked(
+                    record.needs in has and record.checked(self._application)
+                )
 
     def _made_from(self, record: Action) -> QAction:
         action = QAction(record.title, self, checkable=record.checked is not None)
