@@ -22,7 +22,7 @@ class Inconsistency:
     phrase: str
     labels: Counter[str] = field(default_factory=Counter)
     missed: int = 0
-    # The first places of each treatment, which is their remark.
+    # The first places where it has each label, or none. Each hit's remark says which.
     hits: list[Hit] = field(default_factory=list)
 
     def summary(self) -> str:

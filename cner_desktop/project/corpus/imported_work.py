@@ -5,6 +5,7 @@ from functools import cache
 from sqlalchemy import select
 
 from cner_desktop.formats import Report
+from cner_desktop.formats.losses import Detail
 from cner_desktop.project.corpus.note_placing import Placed
 from cner_desktop.project.corpus.stored_work import StoredWork, WorkReader, work_by_owner
 from cner_desktop.project.corpus.version_writer import VersionWriter
@@ -22,6 +23,7 @@ from cner_desktop.project.storage.tables import Row
 from cner_model import CnerError, Document, Entity, Relation
 from cner_model.annotations.schemes import Known
 
+_NOTHING = Known(frozenset())
 THERE_ALREADY = "Notes that were in the project already"
 
 
@@ -76,11 +78,12 @@ class WorkImporter:
             return False
         if not is_same and (held.rows or (review and review["status"] != Status.NEW)):
             self._check_replacing(note.name, annotator)
+            self._count_lost(document, self._reader.on(document, held))
         writer = VersionWriter(self._edit, self._stored.labels, note, annotator)
         if not (is_same and held.rows):
             writer.put(document, held)
         if isinstance(document, Work) and not review:
-            writer.put_rejections(document)
+            writer.put_rejections(document, self._stored.known.relations)
         id = review_id(note.uuid, annotator)
         self._edit.put(tables.reviews, id, **writer.owner, **standing, deleted=False)
         self._follow(document, id, standing.get("known"))
@@ -128,14 +131,25 @@ class WorkImporter:
         if not work.rows:
             return not arriving.entities
         held = self._reader.on(arriving, work)
-        has_other_file = held.kept and arriving.kept and held.kept != arriving.kept
-        if has_other_file and (self._replace or not _is_our_export(arriving)):
+        is_other_file = bool(arriving.kept) and arriving.kept != held.kept
+        if is_other_file and (self._replace or (held.kept and not _is_our_export(arriving))):
             return False
-        # With --replace, a file that could have held relations is believed when it has none.
-        could_hold = arriving.kept or (arriving.known and arriving.known.relations)
-        if self._replace and could_hold and held.relations and not arriving.relations:
+        # With --replace, a file that says what it could have held is believed where it has none.
+        could_hold = arriving.known if self._replace and arriving.known else _NOTHING
+        if could_hold.relations and held.relations and not arriving.relations:
             return False
-        return _says_nothing_new(arriving, held)
+        is_held = _says_nothing_new(arriving, held, could_hold.attributes)
+        if is_held and self._replace and not _says_nothing_new(held, arriving):
+            what = "Notes that keep the attributes, codes or relations that their file lacks"
+            self._report.notice(what, arriving.id)
+        return is_held
+
+    def _count_lost(self, arriving: Document, held: Document) -> None:
+        """Of the kinds that the file has none of, which its format may have had no place for."""
+        for detail in (Detail.ATTRIBUTE, Detail.CODE, Detail.RELATION):
+            if not detail.count_in(arriving):
+                what = f"{detail.value} deleted, as the file that replaced them has none"
+                self._report.notice(what, arriving.id, count=detail.count_in(held))
 
     def _standing(self, document: Document) -> Row:
         standing: Row = {"status": Status.FINISHED}
@@ -165,9 +179,11 @@ def _is_our_export(document: Document) -> bool:
     return document.annotator in (GOLD, AGREED) or document.known is not None
 
 
-def _says_nothing_new(arriving: Document, held: Document) -> bool:
+def _says_nothing_new(
+    arriving: Document, held: Document, attributes: frozenset[str] = frozenset()
+) -> bool:
     """A file with no relations, codes or values of an attribute may have had no place for them."""
-    names = Known.used_by(arriving.entities or (), arriving.relations).attributes
+    names = Known.used_by(arriving.entities or (), arriving.relations).attributes | attributes
     has_codes = any(each.codes for each in arriving.entities or ())
 
     def said(note: Document) -> tuple[object, object]:

@@ -1,6 +1,6 @@
 """Makes a person's rows on a note say what an imported document says."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Container, Hashable, Mapping
 
 from sqlalchemy import Table
 
@@ -54,10 +54,21 @@ class VersionWriter:
             content = {"content": dict(document.kept), "deleted": not document.kept}
             self._edit.put(tables.kept_files, self._kept_id, **self.owner, **content)
 
-    def put_rejections(self, work: Work) -> None:
-        places = (place_columns(each, self._label_id(each.label)) for each in work.rejected)
+    def put_rejections(self, work: Work, types: Container[str]) -> None:
+        """Those whose label or relation type this project has."""
+        places = (
+            place_columns(each, self._label_id(each.label))
+            for each in work.rejected
+            if self._labels.named(each.label)
+        )
         self._edit.put_all(tables.rejections, map(self._new_row, places))
-        self._edit.put_all(tables.relation_rejections, map(self._new_row, work.rejected_relations))
+        self._edit.put_all(
+            tables.relation_rejections,
+            map(
+                self._new_row,
+                (each for each in work.rejected_relations if each["type_id"] in types),
+            ),
+        )
 
     def _put_rows(
         self, table: Table, held: Mapping[str, Hashable], wanted: Mapping[Hashable, Row]

@@ -18,7 +18,7 @@ from cner_desktop.project.review.review import Status
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.rows import chunks
 from cner_model import Document
-from cner_model.annotations.consensus import Consensus, likeliest
+from cner_model.annotations.consensus import Consensus
 from cner_model.annotations.schemes import Known
 
 # Each page is its own transaction, so that a long export never holds up an edit.
@@ -88,8 +88,12 @@ def _agreed(versions: Sequence[Document]) -> Document | None:
 
 def _united(versions: Sequence[Document]) -> Document:
     consensus, keeper = Consensus(versions), keeper_of(versions)
-    entities = (likeliest(each, ids_of=keeper.annotator) for each in consensus.entities.values())
-    relations = (likeliest(each, ids_of=keeper.annotator) for each in consensus.relations.values())
+    entities = (
+        consensus.commonest(each, ids_of=keeper.annotator) for each in consensus.entities.values()
+    )
+    relations = (
+        consensus.commonest(each, ids_of=keeper.annotator) for each in consensus.relations.values()
+    )
     known = reduce(or_, (each.known for each in versions if each.known))
     united = replace(keeper, entities=tuple(entities), relations=tuple(relations), known=known)
     return replace(united, annotator=AGREED).mapped(lambda entity: entity._replace(person=AGREED))
@@ -174,6 +178,6 @@ def read_page(
 
 
 def _finished_under(note: Document, known: Known) -> Document:
-    """Whatever it uses was known too."""
+    """With the parts that it uses added to `known`, as its annotator clearly had them."""
     used = Known.used_by(note.entities or (), note.relations)
     return replace(note, known=known if all(map(le, used, known)) else known | used)

@@ -45,6 +45,10 @@ class RowChange(NamedTuple):
         return self.row.get("id" if is_note else "note_id")
 
 
+class Verbatim(RowChange):
+    """A change that is no new version of the row, and that undo takes back just as it was made."""
+
+
 @dataclass(frozen=True)
 class Change:
     action: str

@@ -10,11 +10,12 @@ from sqlalchemy import Connection, Table, select
 
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.records import consequences, version_vectors
-from cner_desktop.project.records.changes import Change, Place, RowChange
+from cner_desktop.project.records.changes import Change, Place, RowChange, Verbatim
 from cner_desktop.project.records.history import details_by_note
 from cner_desktop.project.records.kinds import KIND_OF, Topic
 from cner_desktop.project.records.rivals import clash, rivals_of
 from cner_desktop.project.storage import tables
+from cner_desktop.project.storage.database import purge_search_index
 from cner_desktop.project.storage.rows import add_missing, delete_rows, new_id, rows_by_id, store
 from cner_desktop.project.storage.tables import Row
 
@@ -89,8 +90,8 @@ class Edit:
         """A row that merges stays, marked as deleted, so that its deletion merges too."""
         existing = rows_by_id(self.connection, table, ids)
         if table in KIND_OF:
-            erased = {"text": ""} if table is tables.comments else {}
-            self.put_all(table, ({"id": id, "deleted": True, **erased} for id in existing))
+            gone = {"deleted": True, **KIND_OF[table].cleared}
+            self.put_all(table, ({"id": id, **gone} for id in existing))
         else:
             self.drop(table, list(existing.values()))
 
@@ -101,15 +102,21 @@ class Edit:
         self._changes += dropped
         self.written += dropped
 
+    def overwrite(self, table: Table, pairs: Sequence[tuple[Row | None, Row | None]]) -> None:
+        """Puts the second of each pair, or nothing, in place of the first, in this copy alone."""
+        delete_rows(self.connection, table, [old for old, new in pairs if old and not new])
+        store(self.connection, table, [new for _, new in pairs if new])
+        changes = [Verbatim(table, *pair) for pair in pairs]
+        self._changes += changes
+        self.written += changes
+
     def reverse(self, change: Change) -> None:
         """Puts back what `change` replaced. To a merge, this is one more edit."""
-        runs = groupby(reversed(change.rows), key=lambda each: (each.table, each.before is None))
-        for (table, was_absent), run in runs:
-            rows = [each.before or each.row for each in run]
-            if table in tables.SUGGESTED and was_absent:
-                self.drop(table, rows)
-            elif table in tables.SUGGESTED:
-                self._changes += self._store(table, [RowChange(table, None, row) for row in rows])
+        for (table, was_absent, is_verbatim), run in groupby(reversed(change.rows), key=_manner):
+            changes = list(run)
+            rows = [each.before or each.row for each in changes]
+            if is_verbatim:
+                self.overwrite(table, [(each.after, each.before) for each in changes])
             elif was_absent:
                 self.delete_all(table, [row["id"] for row in rows])
             else:
@@ -117,7 +124,10 @@ class Edit:
 
     def finish(self) -> None:
         """Writes what follows from the edit, and a line of history for each note touched."""
-        connection, changes = self.connection, self._changes
+        connection = self.connection
+        changes = [each for each in self._changes if not isinstance(each, Verbatim)]
+        if any(each.table is tables.note_texts and not each.after for each in changes):
+            purge_search_index(connection)
         consequences.refuse_label_twins(connection, changes)
         if self.place is not None:
             self._write(tables.reviews, consequences.reviews_worked_on(connection, changes))
@@ -194,6 +204,10 @@ class Edit:
     def _stamp(self, writer: str, *replaced: Row) -> Row:
         vector = version_vectors.advanced(writer, *(row["version_vector"] for row in replaced))
         return {"version_vector": vector, "changed_at": self._at, "changed_by": self._user}
+
+
+def _manner(change: RowChange) -> tuple[Table, bool, bool]:
+    return change.table, change.before is None, isinstance(change, Verbatim)
 
 
 def _new_writer() -> str:

@@ -84,6 +84,6 @@ def _hide_free_text(connection: Connection, kind: Kind, rows: Iterable[Row]) -> 
         choices = choices_in(connection)
         for row in holders:
             names = dict.fromkeys(row.get("attributes", ()), _NOT_SHOWN)
-            row |= kind.erased(row, choices)
+            row |= kind.erased(row, choices) or {}
             if names:
                 row["attributes"] = names | (row["attributes"] or {})

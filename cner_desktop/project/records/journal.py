@@ -6,14 +6,13 @@ that copy are then on no disk. The last backup and this journal give them back.
 
 from contextlib import closing
 from pathlib import Path
-from typing import Any
 
 from sqlalchemy import Connection, Table, select
 
 from cner_desktop.formats.io.staging import written_whole
 from cner_desktop.project.records.changes import RowChange
 from cner_desktop.project.records.edits import Edit
-from cner_desktop.project.records.kinds import KINDS, OF_PROJECT
+from cner_desktop.project.records.kinds import KINDS, Topic
 from cner_desktop.project.storage import tables, upgrading
 from cner_desktop.project.storage.backups import REPLACED, new_backup
 from cner_desktop.project.storage.database import Database
@@ -21,6 +20,7 @@ from cner_desktop.project.storage.rows import (
     add_missing,
     delete_rows,
     rows_by_id,
+    rows_of,
     store,
     store_state,
 )
@@ -31,7 +31,7 @@ _MOST_NOTES = 500
 _MOST_IMPORTED_ROWS = 20_000
 # Whose rows never change once they are written.
 _FIXED = (tables.note_texts, tables.history)
-_PARTS = {kind.table for kind in OF_PROJECT}
+_PARTS = [kind.table for kind in KINDS if kind.topic is Topic.SCHEME]
 # The parts of the scheme that each table's rows need, and that the last backup may lack.
 _REFERS_TO = {
     kind.table: [(column, table) for column, table in kind.refers_to.items() if table in _PARTS]
@@ -54,23 +54,29 @@ class Journal:
         return len(self._rows)
 
     def rows_of(self, edit: Edit) -> list[RowChange]:
-        """What it wrote, after the notes and the scheme's parts that it refers to."""
+        """What it wrote, after the scheme and the notes that it needs and the base may lack."""
         if edit.changes_everything and len(self) + len(edit.written) > _MOST_IMPORTED_ROWS:
             return []
         notes = {*edit.added_notes, *(each.note_id for each in edit.written)}
         room = _MOST_NOTES - len(self._notes_held) * edit.changes_everything
         notes = notes - {None} - self._notes_held if len(notes) <= room else set()
-        referred: dict[Table, set[Any]] = {kind.table: set() for kind in OF_PROJECT}
-        for change in edit.written:
-            for column, table in _REFERS_TO.get(change.table, ()):
-                if (table, change.row[column]) not in self._parts_held:
-                    referred[table].add(change.row[column])
-        referred |= {tables.notes: notes, tables.note_texts: notes}
-        return [
+        referred = [
             RowChange(table, None, row)
-            for table, ids in referred.items()
-            for row in rows_by_id(edit.connection, table, list(ids)).values()
-        ] + edit.written
+            for table in (tables.notes, tables.note_texts)
+            for row in rows_by_id(edit.connection, table, list(notes)).values()
+        ]
+        needed = {
+            (table, change.row[column])
+            for change in edit.written
+            for column, table in _REFERS_TO.get(change.table, ())
+        }
+        # Whole, as its parts refer to one another.
+        scheme = [
+            RowChange(table, None, row)
+            for table in (() if needed <= self._parts_held and self._parts_held else _PARTS)
+            for row in rows_of(edit.connection, table)
+        ]
+        return scheme + referred + edit.written if edit.written else referred
 
     def extend(self, committed: list[RowChange]) -> None:
         self._rows += committed

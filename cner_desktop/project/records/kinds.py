@@ -53,6 +53,8 @@ class Kind:
     is_version: bool = False
     # From a note's UUID and the owner, where each person has one such row a note.
     id_for: Callable[[str, str], str] | None = None
+    # What a deleted row holds in place of its text, as it stays in the file and in hand-outs.
+    cleared: Mapping[str, object] = field(default_factory=dict)
     # The row less whatever may quote its note or name its patient.
     erased: privacy.Eraser | None = None
 
@@ -92,6 +94,7 @@ KINDS = (
         conflict="The attribute {id} was changed in two copies",
         logged=("id", "definition"),
         worded=wording.attribute,
+        cleared={"definition": {}},
     ),
     Kind(
         table=tables.relation_types,
@@ -171,7 +174,8 @@ KINDS = (
         worded=wording.kept_file,
         is_version=True,
         id_for=own_id,
-        erased=privacy.emptied(content={}),
+        cleared={"content": {}},
+        erased=privacy.nothing_left,
     ),
     Kind(
         table=tables.reviews,
@@ -193,7 +197,8 @@ KINDS = (
         compared=("text",),
         conflict="A comment by {author} differs in two copies",
         worded=wording.written_text,
-        erased=privacy.emptied(text=""),
+        cleared={"text": ""},
+        erased=privacy.nothing_left,
     ),
     Kind(
         table=tables.removals,

@@ -4,7 +4,6 @@ The history never holds them, and removing a note erases them.
 """
 
 from collections.abc import Callable, Collection, Mapping
-from typing import Any
 
 from sqlalchemy import Connection, select
 
@@ -13,7 +12,7 @@ from cner_desktop.project.storage.tables import Row
 
 # The values that the scheme lists, by attribute. Any other value is free text.
 Choices = Mapping[str, Collection[str]]
-Eraser = Callable[[Row, Choices], Row]
+Eraser = Callable[[Row, Choices], Row | None]
 
 
 def choices_in(connection: Connection) -> Choices:
@@ -34,6 +33,16 @@ def without_free_text(row: Row, choices: Choices) -> Row:
     return erased
 
 
-def emptied(**blanks: Any) -> Eraser:
-    """For a kind that is nothing but text, and so is deleted with it."""
-    return lambda row, choices: row | blanks | {"deleted": True}
+def nothing_left(row: Row, choices: Choices) -> Row | None:
+    """For a kind that is all text. A deleted one holds none."""
+    return row if row["deleted"] else None
+
+
+def is_erased_copy(row: Row, other: Row) -> bool:
+    """Whether they are one version, of which the first has lost free text to a removal."""
+    return (
+        row["version_vector"] == other["version_vector"]
+        and "annotator" in row
+        and len(str(row)) < len(str(other))
+        and without_free_text(row, {}) == without_free_text(other, {})
+    )

@@ -57,7 +57,6 @@ def erase_in_place(connection: Connection, note_id: int) -> None:
             if any(old != new for old, new in erased):
                 delete_rows(connection, tables.rivals, rivals.get(row["id"], ()))
                 delete_rows(connection, kind.table, [row])
-                left = [new for old, new in erased if new["deleted"] == old["deleted"]]
-                merge_rows(connection, kind.table, left)
+                merge_rows(connection, kind.table, [new for _, new in erased if new])
     for table in tables.SUGGESTED:
         connection.execute(delete(table).filter_by(note_id=note_id))

@@ -33,7 +33,7 @@ class StoredScheme:
         """Under today's names."""
         attributes = (
             replace(
-                msgspec.convert(row["definition"] | {"name": name}, Attribute),
+                attribute_in(row),
                 labels=tuple(label.name for label in self.labels if name in label.attributes),
                 relations=tuple(
                     type for type, row in self._relation_types.items() if name in row["attributes"]
@@ -55,6 +55,11 @@ class StoredScheme:
     def _names(self, label_ids: Iterable[str]) -> tuple[str, ...]:
         shown = filter(None, map(self.labels.shown_as, label_ids))
         return tuple(dict.fromkeys(label.name for label in shown))
+
+
+def attribute_in(row: Row) -> Attribute:
+    """Less what takes it, which the labels and the relation types say."""
+    return msgspec.convert(row["definition"] | {"name": row["id"]}, Attribute)
 
 
 def widen_scheme(edit: Edit, wanted: Scheme) -> Known:

@@ -6,6 +6,7 @@ A version vector, "WRITER:COUNT ...", says how often each writer has edited the 
 import json
 from collections.abc import Iterable
 
+from cner_desktop.project.records.privacy import is_erased_copy
 from cner_desktop.project.storage.tables import Row
 
 
@@ -34,7 +35,9 @@ def latest(versions: Iterable[Row]) -> list[Row]:
 
     The result depends on the set alone, which is why merges commute and can be repeated.
     """
-    distinct = {json.dumps(row, sort_keys=True): row for row in versions}
+    given = list(versions)
+    whole = (row for row in given if not any(is_erased_copy(row, other) for other in given))
+    distinct = {json.dumps(row, sort_keys=True): row for row in whole}
     counts = {key: _counts(row["version_vector"]) for key, row in distinct.items()}
     kept = [
         (not row["deleted"], row["changed_at"], row["version_vector"], key)

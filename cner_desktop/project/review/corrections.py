@@ -11,8 +11,10 @@ from cner_desktop.project.records.changes import Place
 from cner_desktop.project.records.known import part_ids, stored_form
 from cner_desktop.project.review.recording import Recorder, recording
 from cner_desktop.project.review.review import Origin, Review, Status
+from cner_desktop.project.review.suggestions import IMPORTED
 from cner_desktop.project.storage import tables
 from cner_model import Code, Entity
+from cner_model.annotations.documents import with_only
 from cner_model.annotations.entities import Key, Range
 from cner_model.annotations.schemes import Attribute
 
@@ -25,7 +27,7 @@ def mark(review: Review, start: int, end: int, label_id: str) -> Key:
     touched = (each for each in review.open_suggestions if each.overlaps(new))
     source = next((each for each in touched if review.settles(new, each)), None)
     if source is not None:
-        new = new._replace(attributes=source.attributes, codes=source.codes)
+        new = source.at(new.fragments)._replace(id=None, model=None, score=None, scores={})
     new = labelled(review, new, label_id)
     with recording(review, "Mark a span", new) as record:
         record.add(new, Origin.MARKED, source)
@@ -135,7 +137,11 @@ def set_flag(review: Review, flagged: bool) -> None:
 
 def labelled(review: Review, entity: Entity, label_id: str, *, defaults: bool = True) -> Entity:
     """An attribute that has a default comes and goes with the label. Any other stays."""
-    entity, takes = entity._replace(label=label_id), review.labels[label_id].attributes
+    label = review.labels[label_id]
+    if entity.label != label_id and not entity.is_confirmed and entity.model != IMPORTED:
+        # What a model said of another label is nobody's work.
+        entity = with_only(entity, review.scheme.attributes_of(label.name))._replace(codes=())
+    entity, takes = entity._replace(label=label_id), label.attributes
     for attribute in (each for each in review.scheme.attributes if each.default):
         if attribute.name not in takes:
             entity = entity.with_attribute(attribute.name, None)

@@ -10,7 +10,9 @@ from cner_model import Entity
 
 # The same as `Entity.key`, but quicker.
 reading_order = itemgetter(0, 1, 2, 4)
-_start = itemgetter(0)
+_start, _end = itemgetter(0), itemgetter(1)
+# In characters.
+_LONG = 500
 
 
 class MarkIndex:
@@ -18,22 +20,25 @@ class MarkIndex:
 
     def __init__(self, marks: Iterable[Entity], *, in_order: bool = False) -> None:
         self.marks = list(marks) if in_order else sorted(marks, key=reading_order)
-        # How far the first so many marks reach.
-        self._reach = [0, *map(itemgetter(1), self.marks)]
+        self._short, self._long = self.marks, list[Entity]()
+        # How far the first so many short marks reach.
+        self._reach = [0, *map(_end, self.marks)]
         if self._reach != sorted(self._reach):
-            self._reach = list(accumulate(self._reach, max))
+            # One long mark would make all that it encloses seem near to one another.
+            self._short = [mark for mark in self.marks if mark.end - mark.start <= _LONG]
+            self._long = [mark for mark in self.marks if mark.end - mark.start > _LONG]
+            self._reach = list(accumulate(map(_end, self._short), max, initial=0))
 
     @cached_property
     def has_overlaps(self) -> bool:
-        return any(map(gt, self._reach, map(_start, self.marks)))
-
-    def touches(self, start: int, end: int) -> bool:
-        return self._reach[bisect_left(self.marks, end, key=_start)] > start
+        return bool(self._long) or any(map(gt, self._reach, map(_start, self._short)))
 
     def touching(self, start: int, end: int) -> list[Entity]:
         """Those that share a character with the range, in reading order."""
         first = max(0, bisect_right(self._reach, start) - 1)
-        near = self.marks[first : bisect_left(self.marks, end, key=_start)]
+        near = self._short[first : bisect_left(self._short, end, key=_start)]
+        if long := [mark for mark in self._long if mark.start < end]:
+            near = sorted(near + long, key=reading_order)
         return [mark for mark in near if mark.end > start]
 
 

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from sqlalchemy import (
     JSON,
     ColumnElement,
-    Connection,
     Select,
     Text,
     and_,
@@ -16,7 +15,6 @@ from sqlalchemy import (
     func,
     or_,
     select,
-    text,
 )
 
 from cner_desktop.project.errors import EditRefusedError
@@ -208,20 +206,21 @@ def erase_notes(edit: Edit, ids: Sequence[int]) -> None:
         for kind in OF_NOTES:
             _erase_rows(edit, kind, some, choices)
         for table in tables.SUGGESTED:
-            edit.drop(table, rows_of(connection, table, some))
+            edit.overwrite(table, [(row, None) for row in rows_of(connection, table, some)])
     edit.delete_all(tables.note_texts, ids)
     edit.put_all(tables.notes, ({"id": id, **ERASED} for id in ids))
-    purge_search_index(connection)
 
 
 def _erase_rows(edit: Edit, kind: Kind, note_ids: Sequence[int], choices: Choices) -> None:
+    """With no new versions: if the removal is overruled, another copy's rows bring it all back."""
     if (erased := kind.erased) is not None:
         rows = rows_of(edit.connection, kind.table, note_ids)
         for rivals in rivals_of(edit.connection, kind.table, [r["id"] for r in rows]).values():
-            edit.drop(tables.rivals, [r for r in rivals if erased(r["row"], choices) != r["row"]])
-        edit.put_all(kind.table, (erased(row, choices) for row in rows))
-
-
-def purge_search_index(connection: Connection) -> None:
-    """Until its segments are merged, the index keeps the words of a deleted row."""
-    connection.execute(text("INSERT INTO note_search (note_search) VALUES ('optimize')"))
+            private = [each for each in rivals if erased(each["row"], choices) != each["row"]]
+            edit.overwrite(tables.rivals, [(each, None) for each in private])
+        pairs = ((row, erased(row, choices)) for row in rows)
+        changed = [(old, new) for old, new in pairs if old != new]
+        gone = [old["id"] for old, new in changed if new is None]
+        left = rivals_of(edit.connection, kind.table, gone).values()
+        edit.overwrite(tables.rivals, [(each, None) for some in left for each in some])
+        edit.overwrite(kind.table, changed)

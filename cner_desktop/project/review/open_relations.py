@@ -6,7 +6,7 @@ from functools import cache
 from cner_desktop.project.review.marks import MarkIndex, likeness
 from cner_desktop.project.storage.tables import Row
 from cner_model import Entity, Relation
-from cner_model.annotations.entities import Range
+from cner_model.annotations.entities import Range, RelationKey
 
 
 def placing(relation: Relation) -> tuple[str, Range, Range]:
@@ -22,8 +22,8 @@ def follow_ends(
     settles: Callable[[Entity, Entity], bool],
     permits: Callable[[Relation], bool],
     rejections: Iterable[Row],
-) -> list[tuple[Relation, Relation]]:
-    """Pairs each relation that is still worth offering with the same on today's marks."""
+) -> dict[RelationKey, tuple[Relation, list[Relation]]]:
+    """Each relation that is still worth offering, on today's marks, with those that became it."""
     barred = {(row["type_id"], tuple(row["source"]), tuple(row["target"])) for row in rejections}
 
     @cache
@@ -36,7 +36,7 @@ def follow_ends(
         )
         return max(standing, key=lambda mark: likeness(mark, end), default=None)
 
-    followed = []
+    followed: dict[RelationKey, tuple[Relation, list[Relation]]] = {}
     for old in suggested:
         source, target = today(old.source), today(old.target)
         if source is None or target is None:
@@ -46,5 +46,5 @@ def follow_ends(
         has_collapsed = source == target and old.source != old.target
         is_barred = placing(old) in barred or placing(new) in barred
         if not (is_barred or has_collapsed or (is_relabelled and not permits(new))):
-            followed.append((old, new))
+            followed.setdefault(new.key, (new, []))[1].append(old)
     return followed

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
+from sqlalchemy import select
+
 from cner_desktop.project.records.annotation_rows import (
     attribute_columns,
     entity_columns,
@@ -81,8 +83,7 @@ class Recorder:
 
     def bar_relation(self, relation: Relation) -> None:
         """Where it stands now, and wherever it was suggested."""
-        followed = self._review.followed_relations()
-        alike = [relation, *(old for old, new in followed if new.key == relation.key)]
+        alike = [relation, *self._review.followed_relations.get(relation.key, ())]
         self.edit.put_all(
             tables.relation_rejections,
             (
@@ -98,6 +99,8 @@ class Recorder:
         row = self._new_row(origin=origin, **entity_columns(entity, entity.label))
         if suggestion is None:
             return row
+        if lapsed := self._review.lapsed_id(suggestion.key):
+            row |= {"id": lapsed, "deleted": False}
         suggested = None if origin is Origin.AGREED else _as_suggested(suggestion)
         return row | {"suggested": suggested, "file_id": self._file_id(suggestion)}
 
@@ -126,7 +129,11 @@ class Recorder:
 
     @cached_property
     def _shares_the_suggested_file(self) -> bool:
-        """Whoever takes a suggestion from a file takes what is kept of it, unless they have one."""
+        """Whether the suggestions' ids may become the person's, which needs the file that has them.
+
+        The first suggestion that a person accepts makes that file theirs, unless they have ids from
+        another.
+        """
         connection, review = self.edit.connection, self._review
         id, suggested = (
             own_id(review.note_uuid, review.annotator),
@@ -135,6 +142,9 @@ class Recorder:
         own = rows_by_id(connection, tables.kept_files, [id]).get(id)
         if own and not own["deleted"]:
             return bool(own["content"] == suggested)
+        named = select(tables.entities).filter_by(deleted=False, **self._owner)
+        if suggested and connection.scalar(named.where(tables.entities.c.file_id.is_not(None))):
+            return False
         if suggested:
             self.edit.put(tables.kept_files, id, content=suggested, deleted=False, **self._owner)
         return True

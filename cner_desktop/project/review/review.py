@@ -2,8 +2,8 @@
 
 from bisect import insort
 from enum import StrEnum
-from functools import cache
-from operator import attrgetter, itemgetter
+from functools import cache, cached_property
+from operator import itemgetter
 from typing import Any
 
 from sqlalchemy import Connection, Table, select
@@ -24,7 +24,8 @@ from cner_desktop.project.review.open_relations import follow_ends
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.tables import Row
 from cner_model import Entity, Relation
-from cner_model.annotations.entities import Range
+from cner_model.annotations.documents import with_only
+from cner_model.annotations.entities import Key, Range, RelationKey
 
 
 class Status(StrEnum):
@@ -68,7 +69,6 @@ class Review:
         # In a blind review, what is marked owes nothing to a suggestion that lies unseen beneath.
         self.hides_suggestions = False
         self._marks: list[Entity] | None = None
-        self._relations: list[Relation] | None = None
         self.reload()
 
     def reload(self) -> None:
@@ -110,24 +110,22 @@ class Review:
             return label.id if label else None
 
         entities, relations = read_suggestions(connection, self.note_id, shown)
-        taken = {label.id: frozenset(label.attributes) for label in self.labels}
-
-        def as_taken(entity: Entity) -> Entity:
-            held = entity.attributes.items()
-            return entity._replace(attributes={n: v for n, v in held if n in taken[entity.label]})
-
-        entities = [
-            each if taken[each.label].issuperset(each.attributes) else as_taken(each)
-            for each in entities
-        ]
-        self._offer(Annotations(entities, relations))
+        attributes = {label.id: self.scheme.attributes_of(label.name) for label in self.labels}
+        # Most share their attributes with many others, so each such mapping is checked once.
+        held: dict[tuple[str, int], bool] = {}
+        for number, entity in enumerate(entities[:]):
+            if entity.attributes and not held.get(which := (entity.label, id(entity.attributes))):
+                entities[number] = with_only(entity, attributes[entity.label])
+                held[which] = entities[number] is entity
+        self._offer(Annotations(entities, list(filter(self.permits, relations))))
 
     def _offer(self, suggested: Annotations) -> None:
         self._suggested = MarkIndex(suggested.entities)
         self.suggestions = self._suggested.marks
         types = self.stored_scheme.known.relations
         self.suggested_relations = [each for each in suggested.relations if each.type in types]
-        self._marks = self._relations = None
+        self._marks = None
+        self._forget_relations()
 
     def suggested_file(self, connection: Connection) -> Row | None:
         """What is kept of the file that the suggestions came from, in which their ids count."""
@@ -154,12 +152,12 @@ class Review:
         was_finished = self.status is Status.FINISHED
         for each in mine:
             self._take(each.table, each.row)
+        self._forget_relations()
         spans = [row for each in mine for row in each[1:] if row and "start" in row]
         if was_finished != (self.status is Status.FINISHED):
             self._marks = None
         elif spans:
             self._renew(min(row["start"] for row in spans), max(row["end"] for row in spans))
-        self._relations = None
         return bool(mine)
 
     def _renew(self, start: int, end: int) -> None:
@@ -196,7 +194,7 @@ class Review:
     def annotations(self) -> list[Entity]:
         return sorted(self._annotations.values(), key=reading_order)
 
-    @property
+    @cached_property
     def rejected_ranges(self) -> set[Range]:
         return {(mark.start, mark.end) for mark in self._rejections.values()}
 
@@ -245,41 +243,53 @@ class Review:
         rows = self._relation_rows.values() if entity.is_confirmed else ()
         return [row for row in rows if entity.id in (row["source_id"], row["target_id"])]
 
-    @property
+    @cached_property
     def relations(self) -> list[Relation]:
         """Confirmed relations and open suggested ones, in reading order. Their ends are marks."""
-        if self._relations is None:
-            confirmed = self.confirmed_relations
-            decided = {relation.key for relation in confirmed}
-            offered = {
-                now.key: now for _, now in self.followed_relations() if now.key not in decided
-            }
-            self._relations = sorted([*confirmed, *offered.values()], key=attrgetter("key"))
-        return self._relations
+        offered = {key: each[0] for key, each in self._followed.items()}
+        shown = offered | {relation.key: relation for relation in self.confirmed_relations}
+        return [shown[key] for key in sorted(shown)]
 
     @property
     def open_relations(self) -> list[Relation]:
         shown = () if self.hides_suggestions else self.relations
         return [relation for relation in shown if not relation.is_confirmed]
 
-    def followed_relations(self) -> list[tuple[Relation, Relation]]:
-        """Each suggested relation that still has both ends: as suggested, and on today's marks."""
+    @cached_property
+    def followed_relations(self) -> dict[RelationKey, list[Relation]]:
+        """The relations as they were suggested, by the key that each has on today's marks."""
+        return {key: suggested for key, (_, suggested) in self._followed.items()}
+
+    @cached_property
+    def _followed(self) -> dict[RelationKey, tuple[Relation, list[Relation]]]:
         if self.status is Status.FINISHED or not self.suggested_relations:
-            return []
+            return {}
         return follow_ends(
             self.suggested_relations,
             MarkIndex(self.marks, in_order=True),
-            settles=self.settles,
+            settles=lambda mark, end: self.settles(mark, end) and not self._bars_relations(end),
             permits=self.permits,
             rejections=self._relation_rejections.values(),
         )
 
+    def _bars_relations(self, end: Entity) -> bool:
+        return end[:2] in self.rejected_ranges
+
+    def _forget_relations(self) -> None:
+        for name in ("relations", "followed_relations", "_followed", "rejected_ranges"):
+            vars(self).pop(name, None)
+
     def permits(self, relation: Relation) -> bool:
-        source, target = (
-            end._replace(label=self.labels[end.label].name)
-            for end in (relation.source, relation.target)
+        kind, name = self.scheme.relation(relation.type), self.labels.name_shown
+        return (
+            kind is not None
+            and name(relation.source.label) in kind.sources
+            and name(relation.target.label) in kind.targets
         )
-        return self.scheme.permits(Relation(relation.type, source, target))
+
+    def lapsed_id(self, key: Key) -> str | None:
+        """A deleted row that an entity with this key should take up again, with its relations."""
+        return None
 
     def hidden_by(self, annotation: Entity) -> list[Entity]:
         """The suggestions that would be open, were it not for this annotation."""
@@ -306,7 +316,7 @@ class Review:
         return [each for each in offered if find(1, each[0], each[1]) < 0]
 
     def settles(self, confirmed: Entity, suggestion: Entity) -> bool:
-        """Of spans that one source nests, a person's span stands for the likest alone."""
+        """Where suggestions are nested, an entity settles only the one that is most like it."""
         own = likeness(confirmed, suggestion)
         return all(likeness(confirmed, other) <= own for other in self._nested_with(suggestion))
 

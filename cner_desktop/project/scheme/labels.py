@@ -108,7 +108,9 @@ def merge(edit: Edit, source_id: str, target_id: str) -> None:
             for row in moved
         ),
     )
-    _absorb(edit, [(row, taken[_place(row)]) for row in moved if _place(row) in taken])
+    # In a hand-out the merge is only proposed, and the lead must be able to take it back.
+    if not edit.connection.scalar(select(tables.state.c.value).filter_by(id="handed_to")):
+        _absorb(edit, [(row, taken[_place(row)]) for row in moved if _place(row) in taken])
     edit.put(
         tables.labels,
         target_id,

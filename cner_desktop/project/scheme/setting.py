@@ -4,6 +4,7 @@ from collections import Counter
 
 from cner_desktop.phrasing import plural
 from cner_desktop.project.errors import EditRefusedError
+from cner_desktop.project.people import handed_to
 from cner_desktop.project.project import Project
 from cner_desktop.project.records.edits import Edit
 from cner_desktop.project.records.label_set import LabelSet
@@ -31,6 +32,11 @@ def set_scheme(project: Project, new: Scheme, *, force: bool = False) -> list[st
     """
     old = project.scheme()
     if lost := work_lost(project, new):
+        if owner := handed_to(project):
+            raise EditRefusedError(
+                f"The new scheme has no place for {'; '.join(lost)}. This file was handed out to "
+                f"{owner}, and only the lead's can give up work for a scheme. Nothing was changed."
+            )
         if not force:
             raise SchemeInUseError(
                 f"The new scheme has no place for {'; '.join(lost)}. Nothing was changed."

@@ -184,3 +184,8 @@ def damaged(path: Path) -> str:
 
 def not_a_project(path: Path) -> str:
     return f"{path} is not a CNER project, or its first page is damaged."
+
+
+def purge_search_index(connection: Connection) -> None:
+    """Until its segments are merged, the index keeps the words of a deleted row."""
+    connection.exec_driver_sql("INSERT INTO note_search (note_search) VALUES ('optimize')")

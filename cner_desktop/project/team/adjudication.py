@@ -1,8 +1,8 @@
 """Adjudication is a review whose suggestions are whatever the annotators differ on."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterator
 
-from sqlalchemy import Connection, Table, select
+from sqlalchemy import Connection, select
 
 from cner_desktop.project.corpus.versions import (
     finished_note_ids,
@@ -12,7 +12,12 @@ from cner_desktop.project.corpus.versions import (
 )
 from cner_desktop.project.names import GOLD
 from cner_desktop.project.project import Project
-from cner_desktop.project.records.annotation_rows import Annotations
+from cner_desktop.project.records.annotation_rows import (
+    Annotations,
+    attribute_columns,
+    entity_columns,
+    entity_in,
+)
 from cner_desktop.project.records.changes import Place
 from cner_desktop.project.records.edits import Mode
 from cner_desktop.project.review.marks import MarkIndex
@@ -21,7 +26,8 @@ from cner_desktop.project.review.review import Origin, Review, Status
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.tables import Row
 from cner_model import Entity, Relation
-from cner_model.annotations.consensus import Consensus, likeliest
+from cner_model.annotations.consensus import Consensus
+from cner_model.annotations.entities import Key
 
 
 class Adjudication(Review):
@@ -42,6 +48,10 @@ class Adjudication(Review):
         self.people, self.awaited = list(note.people), sorted(note.awaited - {GOLD})
         consensus, keeper = Consensus(versions), keeper_of(versions or [note.document])
         self._kept = dict(keeper.kept)
+        lapsed = select(tables.entities).filter_by(deleted=True, **self._taken_as_agreed)
+        self._lapsed_ids = {
+            entity_in(r).key: r["id"] for r in connection.execute(lapsed).mappings()
+        }
         # For each entity and relation that anyone marked: who did, and how.
         self.claims, self.relation_claims = consensus.entities, consensus.relations
         self._agreed = {key for key, claims in self.claims.items() if consensus.is_agreed(claims)}
@@ -50,9 +60,12 @@ class Adjudication(Review):
         }
         self._offer(
             Annotations(
-                [likeliest(each, ids_of=keeper.annotator) for each in self.claims.values()],
                 [
-                    likeliest(each, ids_of=keeper.annotator)
+                    consensus.commonest(each, ids_of=keeper.annotator)
+                    for each in self.claims.values()
+                ],
+                [
+                    consensus.commonest(each, ids_of=keeper.annotator)
                     for each in self.relation_claims.values()
                 ],
             )
@@ -63,8 +76,15 @@ class Adjudication(Review):
 
     def makers_of(self, relation: Relation) -> list[str]:
         """Who marked a relation on show, wherever its ends were in their versions."""
-        keys = [old.key for old, new in self.followed_relations() if new.key == relation.key]
-        return sorted({who for key in keys for who in self.relation_claims[key]})
+        suggested = self.followed_relations.get(relation.key, ())
+        return sorted({who for each in suggested for who in self.relation_claims[each.key]})
+
+    def lapsed_id(self, key: Key) -> str | None:
+        return self._lapsed_ids.get(key)
+
+    def _bars_relations(self, end: Entity) -> bool:
+        """If one person's edges are refused for another's, their relations are still open."""
+        return False
 
     def _undecided(self, suggestions: list[Entity], confirmed: list[Entity]) -> list[Entity]:
         """A rejection bars one label only, and an agreed span settles nothing that it touches."""
@@ -77,45 +97,62 @@ class Adjudication(Review):
         makers, near = self.claims[suggestion.key].keys(), super()._nested_with(suggestion)
         return [other for other in near if not makers.isdisjoint(self.claims[other.key])]
 
+    @property
+    def _taken_as_agreed(self) -> Row:
+        return {"note_id": self.note_id, "annotator": GOLD, "origin": Origin.AGREED}
+
     def _take_what_is_agreed(self) -> None:
         """No step of undo: it is nobody's decision, and follows the versions as they arrive."""
         with self.project.read() as connection:
-            lapsed = self._lapsed(connection, tables.entities, self.annotations, self._agreed)
-            lapsed_relations = self._lapsed(
-                connection, tables.relations, self.confirmed_relations, self._agreed_relations
-            )
+            untouched = {
+                id
+                for table in (tables.entities, tables.relations)
+                for id in connection.scalars(select(table.c.id).filter_by(**self._taken_as_agreed))
+            }
+        entities = list(self._entities_revised(untouched))
+        lapsed = {row["id"] for row in entities if row.get("deleted")}
+        relations = list(self._relations_revised(untouched, lapsed))
         standing = [mark for mark in self.annotations if mark.id not in lapsed]
         agreed = [m for m in self._undecided(self.suggestions, standing) if m.key in self._agreed]
-        decided = {*(m.key for m in standing), *(m.key for m in agreed)}
-        relations = [
+        links = [
             each
             for each in self.open_relations
-            if each.key in self._agreed_relations and decided >= {each.source.key, each.target.key}
+            if each.key in self._agreed_relations
+            and self._agreed >= {each.source.key, each.target.key}
         ]
-        if not (lapsed or lapsed_relations or agreed or relations or self.status is Status.NEW):
+        if not (entities or relations or agreed or links or self.status is Status.NEW):
             return
         with self.project.edit("Begin adjudication", Place(self.note_id), mode=Mode.FINAL) as edit:
-            edit.delete_all(tables.relations, lapsed_relations)
-            edit.delete_all(tables.entities, lapsed)
+            edit.put_all(tables.relations, relations)
+            edit.put_all(tables.entities, entities)
             record = Recorder(edit, self)
             record.confirm(agreed, Origin.AGREED)
-            record.add_relations(relations, Origin.AGREED)
+            record.add_relations(links, Origin.AGREED)
             record.put_review(status=Status.STARTED)
-        self.apply(edit.change)
+        self.reload()
 
-    def _lapsed(
-        self,
-        connection: Connection,
-        table: Table,
-        confirmed: Iterable[Entity | Relation],
-        agreed: Container[object],
-    ) -> list[str]:
-        """The ids of those that were taken as agreed, and that a later version disputes."""
-        mine = {"note_id": self.note_id, "annotator": GOLD, "origin": Origin.AGREED}
-        taken = set(connection.scalars(select(table.c.id).filter_by(**mine)))
-        return [
-            each.id for each in confirmed if each.id and each.id in taken and each.key not in agreed
-        ]
+    def _entities_revised(self, untouched: Container[str | None]) -> Iterator[Row]:
+        """Changes to those that were taken as agreed, where later versions say otherwise."""
+        offered = {each.key: each for each in self.suggestions if each.key in self._agreed}
+        for mark in (each for each in self.annotations if each.id in untouched):
+            if (now := offered.get(mark.key)) is None:
+                yield {"id": mark.id, "deleted": True}
+            elif (now.attributes, now.codes) != (mark.attributes, mark.codes):
+                yield {"id": mark.id} | entity_columns(now, now.label)
+
+    def _relations_revised(
+        self, untouched: Container[str | None], lapsed: Container[str | None]
+    ) -> Iterator[Row]:
+        """The same for relations. One whose end the adjudicator has edited may match nobody's."""
+        for relation in (each for each in self.confirmed_relations if each.id in untouched):
+            claimed = self.followed_relations.get(relation.key, ())
+            now = next((each for each in claimed if each.key in self._agreed_relations), None)
+            ends = relation.source.id, relation.target.id
+            is_disputed = now is None and (claimed or all(end in untouched for end in ends))
+            if is_disputed or any(end in lapsed for end in ends):
+                yield {"id": relation.id, "deleted": True}
+            elif now is not None and now.attributes != relation.attributes:
+                yield {"id": relation.id} | attribute_columns(now)
 
 
 def notes_to_adjudicate(project: Project) -> list[int]:

@@ -216,7 +216,7 @@ class _Writer:
         for note in content[tables.notes]:
             note |= dict.fromkeys({*_OWN_COLUMNS} - self.columns)
             note["meta"] = {name: v for name, v in note["meta"].items() if name in self.columns}
-        # That they once removed a note is no part of their work on it.
+        # A record of removing a note stays here: in their file it would remove the note again.
         for table, owner in (
             (k.table, k.owner) for k in OF_NOTES if k.table is not tables.removals
         ):

@@ -14,6 +14,7 @@ from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.database import damage_in
 from cner_desktop.project.storage.rows import chunks, rows_of
 from cner_desktop.project.storage.tables import Row
+from cner_desktop.project.team.merging.lost_ends import lost_ends
 from cner_desktop.project.team.merging.scheme_conflicts import scheme_conflicts
 from cner_desktop.project.upkeep.undone_imports import undone_imports
 from cner_model import Tagger
@@ -46,7 +47,7 @@ def faults_in(project: Project) -> Iterator[str]:
 def slips_in(project: Project) -> Iterator[str]:
     """What is wrong in a file that is not damaged, each with how to mend it."""
     yield from lost_work_advice(project)
-    for conflict in scheme_conflicts(project):
+    for conflict in (*scheme_conflicts(project), *lost_ends(project)):
         yield f"{conflict.question} Mend it with `cner conflicts`, or Team ▸ Settle conflicts."
     with project.read() as connection:
         undone = list(undone_imports(connection))
@@ -67,14 +68,16 @@ def _faults_of_notes(
         if len(texts.get(note.id, "")) != note.characters:
             yield f"Note {note.name}: its text is not the one that was imported."
     rows = {table: rows_of(connection, table, page) for table in _NOUNS}
-    by_id = {table: {row.get("id"): row for row in rows[table]} for table in (tables.entities,)}
+    by_id = {row["id"]: row for row in rows[tables.entities]}
     for table, noun in _NOUNS.items():
         for row in rows[table]:
             where = f"Note {names[row['note_id']]}:"
             if "start" in row and not _lies_on(texts.get(row["note_id"], ""), row):
                 yield f"{where} the {noun} {row['start']}-{row['end']} does not lie on the text."
             referred = KIND_OF[table].refers_to.items() if table in KIND_OF else ()
-            ends = [by_id[other].get(row[column]) for column, other in referred if other in by_id]
+            ends = [
+                by_id.get(row[column]) for column, other in referred if other is tables.entities
+            ]
             if any(end is None or _owner(end) != _owner(row) for end in ends):
                 yield f"{where} a {noun} of {row['annotator']} has an end that is not their span."
 

@@ -160,7 +160,7 @@ class Editor(QStackedWidget):
             groups.insert(0, [commands[each] for each in ("split", "merge", "occurrences")])
             if ASSERTION in session.labels[selection.entity.label].attributes:
                 groups.insert(0, commands.in_menu(ASSERTION_MENU))
-        elif selection.text and session.index.touches(*selection.text):
+        elif selection.text and session.index.touching(*selection.text):
             groups.insert(0, [commands["split"]])
         if self._labels.isEnabled():
             self._labels.add_to_menu(menu, list(session.labels))

@@ -80,3 +80,8 @@ def scheme_for(entities: Iterable[Entity], relations: Iterable[Relation] = ()) -
         for each in used.attributes
     )
     return replace(used, attributes=tuple(attributes))
+
+
+def attribute_for(name: str, values: Iterable[str]) -> Attribute:
+    (attribute,) = scheme_for(Entity(0, 0, "", {name: value}) for value in values).attributes
+    return replace(attribute, labels=())

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields, replace
 from itertools import count
 from typing import Any, Self, TypeVar
 
-from cner_model.annotations.entities import Entity, Key, Relation, in_order
+from cner_model.annotations.entities import Entity, Key, Relation, RelationKey, in_order
 from cner_model.annotations.schemes import Attribute, Known, Scheme
 
 # In characters.
@@ -94,7 +94,7 @@ class Document:
             if (new := change(old)) is not None:
                 became[old.key] = key = new.key
                 kept[key] = kept[key].united_with(new) if key in kept else new
-        relations: dict[tuple[Key, Key, str], Relation] = {}
+        relations: dict[RelationKey, Relation] = {}
         for relation in self.relations:
             source, target = became.get(relation.source.key), became.get(relation.target.key)
             if source and target:
@@ -118,11 +118,11 @@ class Document:
         def held(entity: Entity) -> Entity | None:
             if entity.label not in taken:
                 return None
-            return _with_only(entity, taken[entity.label]) if entity.attributes else entity
+            return with_only(entity, taken[entity.label]) if entity.attributes else entity
 
         note = self.mapped(held)
         relations = (
-            _with_only(each, [a for a in scheme.attributes if each.type in a.relations])
+            with_only(each, [a for a in scheme.attributes if each.type in a.relations])
             for each in filter(scheme.permits, note.relations)
         )
         return replace(note, relations=tuple(relations))
@@ -150,7 +150,8 @@ class Document:
         return [entity for entity in predicted if known is None or entity.label in known.labels]
 
 
-def _with_only(annotation: _Annotation, attributes: Iterable[Attribute]) -> _Annotation:
+def with_only(annotation: _Annotation, attributes: Iterable[Attribute]) -> _Annotation:
+    """Less the values that these attributes do not take. Itself, if it has none."""
     values = annotation.attributes
     held = [a.name for a in attributes if a.name in values and a.takes(values[a.name])]
     if len(held) == len(values):

@@ -18,6 +18,8 @@ _VISIBLE_STRETCH = re.compile(rf"{VISIBLE}(?:.*{VISIBLE})?", re.DOTALL)
 Range = tuple[int, int]
 # What two entities must share to match exactly: start, end, label and gaps. Sorts in reading order.
 Key = tuple[int, int, str, tuple[Range, ...]]
+# The keys of a relation's ends, and its type.
+RelationKey = tuple[Key, Key, str]
 
 _NO_ATTRIBUTES: Mapping[str, str] = {}
 _NO_SCORES: Mapping[str, float] = {}
@@ -92,7 +94,7 @@ class Entity(NamedTuple):
 
     @property
     def is_confirmed(self) -> bool:
-        """Whether a person is named as its maker. A file says so of a whole document instead."""
+        """Whether a person is among its makers. For a file's, see `Document.is_finished`."""
         return self.person is not None
 
     def words(self, text: str) -> str:
@@ -148,7 +150,7 @@ class Relation(NamedTuple):
         return hash((self.key, frozenset(self.attributes.items())))
 
     @property
-    def key(self) -> tuple[Key, Key, str]:
+    def key(self) -> RelationKey:
         """What two relations must share to match. Sorts in reading order."""
         return self.source.key, self.target.key, self.type
 

@@ -66,7 +66,7 @@ def as_toml(scheme: Scheme) -> str:
     import tomlkit
 
     written = msgspec.to_builtins(scheme)
-    # Said even where empty, as leaving them out means all labels.
+    # These lists are written even when empty, since a missing one is read as all labels.
     stated: dict[str, Any] = {
         "labels": {},
         "attributes": {"labels": []},

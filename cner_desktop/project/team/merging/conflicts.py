@@ -19,6 +19,7 @@ from cner_desktop.project.scheme.labels import (
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.tables import Row
 from cner_desktop.project.team.merging.conflict import ACTION, Conflict
+from cner_desktop.project.team.merging.lost_ends import bring_back_relations, lost_ends
 from cner_desktop.project.team.merging.proposal import Proposal
 from cner_desktop.project.team.merging.proposals import proposals
 from cner_desktop.project.team.merging.scheme_conflicts import scheme_conflicts
@@ -33,6 +34,7 @@ def conflicts(project: Project) -> list[Conflict]:
         *(_between_versions(project, labels, table, versions) for table, versions in rivals),
         *(_over_removal(project, *each) for each in removals),
         *scheme_conflicts(project),
+        *lost_ends(project),
     ]
 
 
@@ -58,6 +60,9 @@ def _between_versions(
             edit.settle(table, row["id"], row)
             if table is tables.labels:
                 tell_apart(edit)
+            if table is tables.entities and not row["deleted"]:
+                for deletion in (each for each in rows if each["deleted"]):
+                    bring_back_relations(edit, deletion)
 
     shown = [{name: value for name, value in row.items() if name != "origin"} for row in rows]
     with project.read() as connection:

@@ -6,6 +6,8 @@ say, so the spans are taken back as the person marked them.
 
 from collections.abc import Collection, Mapping, Sequence
 
+from sqlalchemy import Table
+
 from cner_desktop.project.scheme.labels import MERGING, REMOVING
 from cner_desktop.project.storage.tables import Row
 
@@ -24,6 +26,15 @@ def as_handed_out(label: Row, history: Sequence[Row]) -> tuple[Row, bool]:
         if (after == values) if is_live else (after is None and before == values):
             values, is_live = before or values, before is not None
     return values, not is_live
+
+
+def first_state(table: Table, part: Row, history: Sequence[Row]) -> Row:
+    """Of an attribute or a relation type, in this file. Empty if it was added here."""
+    for detail in (each for entry in history for each in entry["details"]):
+        logged = detail.get("before") or detail.get("after") or {}
+        if detail["table"] == table.name and logged.get("id") == part["id"]:
+            return dict(detail.get("before", {}))
+    return {}
 
 
 def as_marked(spans: Sequence[Row], history: Sequence[Row], labels: Collection[str]) -> list[Row]:

@@ -7,8 +7,9 @@ from sqlalchemy import Connection, delete, insert, select, update
 from cner_desktop.formats import Report
 from cner_desktop.project.records.rivals import removal_of
 from cner_desktop.project.records.row_merging import erase_in_place
-from cner_desktop.project.review.notes import ERASED, purge_search_index
+from cner_desktop.project.review.notes import ERASED
 from cner_desktop.project.storage import tables
+from cner_desktop.project.storage.database import purge_search_index
 from cner_desktop.project.storage.rows import add_missing
 from cner_desktop.project.storage.tables import Row
 from cner_desktop.project.team.merging.returns import Return

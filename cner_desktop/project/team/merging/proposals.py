@@ -12,6 +12,7 @@ from cner_desktop.formats.columns import listed
 from cner_desktop.phrasing import plural
 from cner_desktop.project.project import Project
 from cner_desktop.project.records.edits import Edit
+from cner_desktop.project.records.stored_scheme import attribute_in
 from cner_desktop.project.review.notes import erase_notes
 from cner_desktop.project.review.review import Status
 from cner_desktop.project.storage import tables
@@ -21,6 +22,7 @@ from cner_desktop.project.team.merging.note_matching import name_suffix
 from cner_desktop.project.team.merging.proposal import Proposal, person_named
 from cner_desktop.project.team.merging.returns import PREFIX
 from cner_desktop.project.team.merging.scheme_proposals import SchemeProposals
+from cner_model.annotations.schemes import RelationType, Scheme
 
 
 def proposals(project: Project) -> list[Proposal]:
@@ -44,9 +46,18 @@ def proposals(project: Project) -> list[Proposal]:
     return [each for each in found if each.mark not in records[each.record_ids[0]]["settled"]]
 
 
-def proposed_parts(project: Project) -> set[tuple[str, str]]:
-    """The table and id of each attribute and relation type that a hand-out has added or changed."""
-    return {(r["table"], r["row"]["id"]) for r in _records(project).values() if "takers" in r}
+def proposed_parts(project: Project) -> Scheme:
+    """The attributes' values, and the relation types, that hand-outs have asked for."""
+    rows = [(r["table"], r["row"]) for r in _records(project).values() if "takers" in r]
+    live = [(table, row) for table, row in rows if not row["deleted"]]
+    return Scheme().widened(
+        Scheme(
+            attributes=tuple(attribute_in(row) for table, row in live if table == "attributes"),
+            relations=tuple(
+                RelationType(r["id"]) for table, r in live if table == "relation_types"
+            ),
+        )
+    )
 
 
 def proposed_label_ids(project: Project) -> set[str]:

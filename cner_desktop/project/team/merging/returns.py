@@ -13,14 +13,18 @@ from sqlalchemy import Connection, Table, select
 from cner_desktop.formats import Report
 from cner_desktop.project.records import version_vectors
 from cner_desktop.project.records.history import history_of
-from cner_desktop.project.records.kinds import Kind
-from cner_desktop.project.records.privacy import choices_in
+from cner_desktop.project.records.kinds import KIND_OF, Kind
 from cner_desktop.project.records.rivals import rivals_of
 from cner_desktop.project.scheme import guide
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.rows import rows_by_id, rows_of, store, store_state
 from cner_desktop.project.storage.tables import Row
-from cner_desktop.project.team.merging.label_edits import as_handed_out, as_marked, as_suggested
+from cner_desktop.project.team.merging.label_edits import (
+    as_handed_out,
+    as_marked,
+    as_suggested,
+    first_state,
+)
 
 PREFIX = "proposal:"
 # A proposed part is kept as a removed one with no version, so that the work with it has a home.
@@ -54,22 +58,26 @@ class Return:
                     self.heirs[label["id"]] = into
                 self._propose(ours, tables.labels, label, first=first, added=is_added, into=into)
         for table in (tables.attributes, tables.relation_types):
-            self._propose_parts(ours, theirs, table)
+            self._propose_parts(ours, theirs, table, history)
         page, own_page = (
             rows_by_id(side, tables.pages, [guide.PAGE]).get(guide.PAGE) for side in (theirs, ours)
         )
         if page and _is_news(page, own_page):
             self._propose(ours, tables.pages, page)
 
-    def _propose_parts(self, ours: Connection, theirs: Connection, table: Table) -> None:
+    def _propose_parts(
+        self, ours: Connection, theirs: Connection, table: Table, history: Sequence[Row]
+    ) -> None:
         own = {row["id"]: row for row in rows_of(ours, table)}
         labels = [row for row in rows_of(theirs, tables.labels) if not row["deleted"]]
         for part in rows_of(theirs, table):
             if part["id"] not in own:
-                store(ours, table, [part | _PROPOSED])
+                store(ours, table, [{**part, **_PROPOSED, **KIND_OF[table].cleared}])
             if _is_news(part, own.get(part["id"])):
                 takers = [label["id"] for label in labels if part["id"] in label["attributes"]]
-                self._propose(ours, table, part, takers=takers)
+                self._propose(
+                    ours, table, part, takers=takers, first=first_state(table, part, history)
+                )
 
     def propose_note(self, ours: Connection, note: Row) -> bool:
         """Returns whether it is proposed for the first time."""
@@ -92,13 +100,11 @@ class Return:
             for row in own:
                 self._propose(ours, kind.table, row)
             return []
-        if kind.erased is None or not removed:
-            return own
-        # A removal is only proposed, so what it erased there must stay here.
-        ids, choices = [row["id"] for row in own if row["note_id"] in removed], choices_in(ours)
-        held = rows_by_id(ours, kind.table, ids).values()
-        spared = {row["id"] for row in held if kind.erased(row, choices) != row}
-        return [row for row in own if row["id"] not in spared]
+        if kind.table is tables.comments:
+            # In a hand-out of format 0001, removing a note deleted its comments. That is no more
+            # than proposed.
+            return [row for row in own if row["note_id"] not in removed]
+        return own
 
     def as_marked(
         self, ours: Connection, own: list[Row], history: Sequence[Row], suggestions: Sequence[Row]

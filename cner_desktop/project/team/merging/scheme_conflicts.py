@@ -26,7 +26,8 @@ from cner_desktop.project.team.merging.proposals import (
     proposed_label_ids,
     proposed_parts,
 )
-from cner_model.annotations.schemes import Attribute, Scheme
+from cner_model.annotations.built_in import attribute_for
+from cner_model.annotations.schemes import Scheme
 
 
 def scheme_conflicts(project: Project) -> list[Conflict]:
@@ -60,9 +61,10 @@ def _over_removed_parts(project: Project) -> Iterator[Conflict]:
 
     def restore(table: Table, name: str, values: Sequence[str] = ()) -> None:
         with project.edit(ACTION) as edit:
-            put_part(edit, table, name)
-            if values:
-                widen_scheme(edit, Scheme(attributes=(Attribute.of_values(name, values),)))
+            if table is tables.relation_types:
+                put_part(edit, table, name)
+            else:
+                widen_scheme(edit, Scheme(attributes=(attribute_for(name, values),)))
 
     def delete(values: Collection[uses.Value] = (), types: Collection[str] = ()) -> None:
         with project.edit(ACTION) as edit:
@@ -72,9 +74,9 @@ def _over_removed_parts(project: Project) -> Iterator[Conflict]:
     scheme, proposed = project.scheme(), proposed_parts(project)
     with project.read() as connection:
         values, relations = uses.value_uses(connection), uses.relation_uses(connection)
-    held, strays = uses.holds(scheme), dict[str, list[uses.Value]]()
+    held, strays = uses.holds(scheme.widened(proposed)), dict[str, list[uses.Value]]()
     for value in sorted(values):
-        if not held(*value) and (tables.attributes.name, value[0]) not in proposed:
+        if not held(*value):
             strays.setdefault(value[0], []).append(value)
     for name, some in strays.items():
         count, texts = sum(values[each] for each in some), [text for _, text in some]
@@ -87,7 +89,7 @@ def _over_removed_parts(project: Project) -> Iterator[Conflict]:
             },
         )
     for name, count in sorted(relations.items()):
-        if not scheme.relation(name) and (tables.relation_types.name, name) not in proposed:
+        if not scheme.relation(name) and not proposed.relation(name):
             yield Conflict(
                 f"The relation type {name} was removed, but has {plural(count, 'relation')}.",
                 {

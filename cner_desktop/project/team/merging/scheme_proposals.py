@@ -16,7 +16,6 @@ from cner_desktop.project.records.edits import Edit
 from cner_desktop.project.records.kinds import KIND_NAMED
 from cner_desktop.project.records.known import ids_in
 from cner_desktop.project.records.label_set import LabelSet, StoredLabel
-from cner_desktop.project.records.rivals import clash
 from cner_desktop.project.records.stored_scheme import put_part
 from cner_desktop.project.records.wording import Context
 from cner_desktop.project.review.review import Status
@@ -77,9 +76,11 @@ class SchemeProposals:
         kind, row = KIND_NAMED[record["table"]], record["row"]
         with self._project.read() as connection:
             own = rows_by_id(connection, kind.table, [row["id"]])[row["id"]]
-        if not clash(kind, own, row):
+        wished = {name: row[name] for name in kind.compared}
+        held = {name: own[name] for name in kind.compared}
+        values = wished if own["deleted"] else _changed(held, record["first"], wished)
+        if row["deleted"] == own["deleted"] and (row["deleted"] or values == held):
             return
-        values = {name: row[name] for name in kind.compared}
         context, name = Context(lambda id: self._labels[id].name), frozenset([row["id"]])
 
         def carry_out(edit: Edit) -> None:
@@ -108,9 +109,10 @@ class SchemeProposals:
         else:
             wish = f"change the {kind.noun} {row['id']}"
             effect = (
-                f"The {kind.worded(own, context)} would become the {kind.worded(row, context)}."
+                f"The {kind.worded(own, context)} would become "
+                f"the {kind.worded(own | values, context)}."
             )
-        mark = digest(json.dumps([row["deleted"], values], sort_keys=True))
+        mark = digest(json.dumps([row["deleted"], wished], sort_keys=True))
         yield Proposal(record["by"], wish, effect, [id], mark, carry_out)
 
     def _addition(self, id: str, record: Row, label: StoredLabel) -> Proposal:
@@ -216,3 +218,18 @@ class SchemeProposals:
             if counts
             else "no spans"
         )
+
+
+def _changed(held: Any, first: Any, wished: Any) -> Any:
+    """What the lead holds, with only the changes that the hand-out made since it was written."""
+    if wished == first:
+        return held
+    if isinstance(held or wished, dict):
+        held, first, wished = held or {}, first or {}, wished or {}
+        merged = {k: _changed(held.get(k), first.get(k), wished.get(k)) for k in held | wished}
+        return {key: value for key, value in merged.items() if value is not None}
+    if isinstance(held or wished, list):
+        held, first, wished = held or [], first or [], wished or []
+        added = [each for each in wished if each not in first and each not in held]
+        return [each for each in held if each in wished or each not in first] + added
+    return wished
