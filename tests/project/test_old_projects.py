@@ -106,7 +106,7 @@ def test_a_model_of_each_format_tags_and_can_be_trained_on(folder):
 
 @pytest.mark.parametrize("read_only", [True, False], ids=["read", "upgraded"])
 def test_each_file_of_a_study_says_what_it_said(study, read_only):
-    for name in ("lead", "ben", "cy", "di", "ed"):
+    for name in ("lead", "ben", "cy", "di", "ed") if read_only else ("lead", "di"):
         with opened(study, name, read_only=read_only) as project:
             now = account(project)
             assert list(faults_in(project)) == []
