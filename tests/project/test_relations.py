@@ -244,7 +244,7 @@ def test_replace_believes_a_file_that_could_have_held_more_and_counts_what_goes(
     add(project, NOTE, replace=True)
     assert content(gold(project)) == content(NOTE)
     report = add(project, replace(flat, known=CHART_REVIEW.known), replace=True)
-    assert content(gold(project)) == content(flat)
+    assert content(gold(project)) == content(replace(flat, kept=NOTE.kept))
     assert report.notices["Relations deleted, as the file that replaced them has none"] == 2
 
 

@@ -30,7 +30,6 @@ from tests.project.chart import (
     LINKS,
     NOTE,
     OF_DOSE,
-    OFTEN,
     TEXT,
     changed,
     content,
@@ -86,13 +85,25 @@ def test_a_relation_taken_as_agreed_is_open_again_when_a_later_version_lacks_it(
     )
 
 
-def test_an_unset_flag_is_a_no_but_an_unset_choice_says_nothing(project):
-    flagged = changed(OFTEN, OFTEN.with_attribute("Unsure", "true"))
-    add(project, flagged)
-    add(project, flagged.mapped(lambda each: each.with_attribute("use", None)), annotator="ben")
-    assert content(gold(project)) == content(flagged)
-    add(project, NOTE, annotator="cy")
-    assert list(export_documents(project, Report())) == []
+@pytest.mark.parametrize(
+    ("attribute", "kept", "agreement"),
+    [
+        ({"Unsure": "true"}, {}, 0.0),
+        ({"Polarity": "NEG"}, {}, 0.0),
+        ({"assertion": "absent"}, NOTE.kept, 0.0),
+        ({"assertion": "present"}, NOTE.kept, 1.0),
+        ({"assertion": "absent"}, {}, None),
+    ],
+)
+def test_an_unset_attribute_disagrees_unless_its_format_may_have_had_no_place(
+    project, attribute, kept, agreement
+):
+    pain = Entity(46, 50, "problem", attribute)
+    add(project, Document("a", TEXT, (pain,), kept=kept))
+    add(project, Document("a", TEXT, (pain._replace(attributes={}),), kept=kept), annotator="ben")
+    assert measure_agreement(project).overall.of_attribute(*attribute)["agreement"] == agreement
+    golds = [note.entities[0].attributes for note in export_documents(project, Report())]
+    assert golds == ([] if agreement == 0 else [attribute])
 
 
 def test_agreement_covers_attributes_and_relations(project):

@@ -231,3 +231,50 @@ def test_what_was_typed_into_a_label_studio_text_area_stays_out_of_the_scheme(pr
     assert gold(project) == ([("treatment", {"prescriber": "Zebedee", "side": "left"})], 0)
     listed = {each.name: each.values for each in project.scheme().attributes_of("treatment")}
     assert listed == {"prescriber": (), "side": ("left",)}
+
+
+def test_an_import_says_how_it_widens_parts_that_the_scheme_had(project):
+    set_scheme(project, CHART_REVIEW)
+    typo = DRUG.with_attribute("use", "givne")
+    report = add(project, Document("a", TEXT, (typo, DOSE), (Relation("detail", DOSE, typo),)))
+    assert report.notice_lines() == [
+        "New values added to attributes: 1 (use: givne).",
+        "Relation types allowed from more labels: 1 (detail: dose).",
+        "Relation types allowed to more labels: 1 (detail: treatment).",
+    ]
+
+
+def test_a_schemes_own_words_for_assertions_are_kept(project):
+    set_scheme(
+        project,
+        from_toml('labels = ["sign"]\n[attributes.assertion]\nvalues = ["affirmed", "negated"]'),
+    )
+    before = project.scheme()
+    add(project, Document("a", TEXT, (Entity(0, 8, "sign", {"assertion": "absent"}),)))
+    assert (project.scheme(), gold(project)) == (before, ([("sign", {"assertion": "negated"})], 0))
+
+
+def test_a_second_persons_proposal_of_the_same_label_can_be_taken_too(project, tmp_path):
+    add(project, Document("a", TEXT))
+    for handout in hand_out(project, {"ben": [1], "cy": [1]}, tmp_path):
+        with Project.open(handout.path, handout.person) as theirs:
+            labels.add_label(theirs, "site")
+        merge(project, handout.path)
+    for conflict in conflicts(project):
+        conflict.choices["Take"]()
+    assert (project.scheme().label_names[3:], conflicts(project)) == (("site",), [])
+
+
+def test_numbers_may_be_typed_without_quotes():
+    scheme = from_toml("[labels.a]\nkey = 1\n[attributes.grade]\nvalues = [1, 2]\ndefault = 1")
+    grade = scheme.attribute("grade")
+    assert (scheme.labels[0].key, grade.values, grade.default) == ("1", ("1", "2"), "1")
+
+
+@pytest.mark.parametrize(
+    ("name", "advice"), [("annotation.conf", "cner import"), ("study.cner", "cner scheme")]
+)
+def test_a_file_that_holds_a_scheme_in_another_form_is_named_for_what_it_is(project, name, advice):
+    (path := project.path.with_name(name)).touch()
+    with pytest.raises(SchemeError, match=advice):
+        load_scheme(path)

@@ -1,7 +1,8 @@
 """Widens a project's scheme to hold what an import brings."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 
 from msgspec import structs
@@ -11,10 +12,11 @@ from cner_desktop.formats.annotations.spelling import underscored
 from cner_desktop.project.records.edits import Edit
 from cner_desktop.project.records.stored_scheme import StoredScheme, widen_scheme
 from cner_desktop.project.scheme.setting import remove_parts
-from cner_model import Document, Scheme
-from cner_model.annotations.built_in import CONCEPTS, scheme_for
+from cner_model import Document, Entity, Scheme
+from cner_model.annotations.built_in import CONCEPTS, known_assertion, scheme_for
 from cner_model.annotations.consensus import Annotation
-from cner_model.annotations.schemes import Label
+from cner_model.annotations.entities import ASSERTION
+from cner_model.annotations.schemes import Known, Label
 
 
 class SchemeImporter:
@@ -22,6 +24,7 @@ class SchemeImporter:
         """With `from_files`, a new project keeps `concepts` only if they use one of its labels."""
         self._report, self._from_files = report, from_files
         self._has_met_labels = False
+        self._had: Known | None = None
 
     def take(self, edit: Edit, documents: Sequence[Document]) -> Sequence[Document]:
         """Returns them as the project spells things. Too many labels stop the whole import."""
@@ -37,14 +40,40 @@ class SchemeImporter:
                 remove_parts(edit, CONCEPTS.known)
             self._has_met_labels = True
         added = widen_scheme(edit, wanted)
+        self._count_widening(stored.scheme, StoredScheme(edit.connection).scheme)
         for what, names in zip(("labels", "attributes", "relation types"), added, strict=True):
             self._report.notice(f"New {what} added", *sorted(names), count=len(names))
         return documents
 
+    def _count_widening(self, old: Scheme, new: Scheme) -> None:
+        """Of the parts that the project had before the import. A typo may be the cause."""
+        self._had = self._had or old.known
+        gained: dict[str, list[str]] = {}
+        for what, name, before, after in _lists_in(old, new):
+            if name in self._had.attributes | self._had.relations:
+                gained.setdefault(what, []).extend(f"{name}: {e}" for e in after if e not in before)
+        for what, parts in gained.items():
+            self._report.notice(what, *parts, count=len(parts))
+
+
+def _lists_in(old: Scheme, new: Scheme) -> Iterator[tuple[str, str, Sequence[str], Sequence[str]]]:
+    """What to call additions to it, the part that it belongs to, and the list before and after."""
+    for was in old.attributes:
+        if now := new.attribute(was.name):
+            values = [(*e.values, *["any text"] * e.free_text) for e in (was, now)]
+            yield "New values added to attributes", was.name, values[0], values[1]
+            takers = was.labels + was.relations, now.labels + now.relations
+            yield "Attributes allowed on more labels or relations", was.name, *takers
+    for kind in old.relations:
+        if wider := new.relation(kind.name):
+            yield "Relation types allowed from more labels", kind.name, kind.sources, wider.sources
+            yield "Relation types allowed to more labels", kind.name, kind.targets, wider.targets
+
 
 def _needed_by(documents: Sequence[Document], stored: StoredScheme) -> Scheme:
     """What they declare, then what they use. A removed label comes back only if it is used."""
-    used = scheme_for(
+    infer = Scheme.used_by if stored.scheme.attribute(ASSERTION) else scheme_for
+    used = infer(
         chain.from_iterable(each.entities or () for each in documents),
         chain.from_iterable(each.relations for each in documents),
     )
@@ -64,6 +93,8 @@ def _respelt(documents: Sequence[Document], stored: StoredScheme) -> Sequence[Do
     labels = _by_underscored(scheme.label_names) | stored.labels.current_names()
     values = (value for each in scheme.attributes for value in each.values)
     others = _by_underscored([*stored.known.attributes, *stored.known.relations, *values])
+    if spelt := _own_assertions(scheme):
+        documents = [each.mapped(partial(_with_own_assertion, spelt)) for each in documents]
     if others:
         documents = [_with_names(each, others) for each in documents]
     if not labels:
@@ -75,6 +106,17 @@ def _respelt(documents: Sequence[Document], stored: StoredScheme) -> Sequence[Do
         replace(replace(each, scheme=None).relabelled(labels), scheme=renamed[id(each.scheme)])
         for each in documents
     ]
+
+
+def _own_assertions(scheme: Scheme) -> dict[str, str]:
+    """A reader gives "absent" for "negated", which may be what this scheme calls it."""
+    values = attribute.values if (attribute := scheme.attribute(ASSERTION)) else ()
+    return {usual: own for own in values if (usual := known_assertion(own)) and usual not in values}
+
+
+def _with_own_assertion(spelt: Mapping[str, str], entity: Entity) -> Entity:
+    own = spelt.get(entity.assertion or "")
+    return entity.with_attribute(ASSERTION, own) if own else entity
 
 
 def _by_underscored(names: Iterable[str]) -> dict[str, str]:

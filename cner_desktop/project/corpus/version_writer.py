@@ -20,7 +20,7 @@ from cner_desktop.project.review.review import Origin
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.rows import new_id
 from cner_desktop.project.storage.tables import Row
-from cner_model import Document
+from cner_model import Document, Entity, Relation
 from cner_model.annotations.entities import Key
 
 
@@ -31,12 +31,20 @@ class VersionWriter:
         self._kept_id = own_id(note.uuid, annotator)
 
     def put(self, document: Document, held: StoredWork) -> None:
-        """A row that still has its place stays, so that other copies find it there."""
+        """A row that still has its place stays, so that other copies find it there.
+
+        A document with no kept file leaves the earlier one, and so the ids that count in it.
+        """
+        has_own_ids = bool(document.kept or not held.kept)
+
+        def named(annotation: Entity | Relation) -> Row:
+            return {"file_id": annotation.id} if has_own_ids else {}
+
         ids = self._put_rows(
             tables.entities,
             {row["id"]: self._key_of(row) for row in held.of(tables.entities)},
             {
-                each.key: entity_columns(each, self._label_id(each.label)) | {"file_id": each.id}
+                each.key: entity_columns(each, self._label_id(each.label)) | named(each)
                 for each in document.entities or ()
             },
         )
@@ -46,12 +54,12 @@ class VersionWriter:
             tables.relations,
             {row["id"]: tuple(row[end] for end in ends) for row in held.of(tables.relations)},
             {
-                key: dict(zip(ends, key, strict=True), file_id=each.id) | attribute_columns(each)
+                key: dict(zip(ends, key, strict=True)) | named(each) | attribute_columns(each)
                 for key, each in links.items()
             },
         )
-        if document.kept or held.kept:
-            content = {"content": dict(document.kept), "deleted": not document.kept}
+        if document.kept:
+            content = {"content": dict(document.kept), "deleted": False}
             self._edit.put(tables.kept_files, self._kept_id, **self.owner, **content)
 
     def put_rejections(self, work: Work, types: Container[str]) -> None:

@@ -10,9 +10,7 @@ from sqlalchemy import Connection, Select, Table, Text, select, type_coerce
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.tables import Row
 from cner_model import Code, Entity, Relation
-from cner_model.annotations.entities import Key, Range
-
-_NOTHING: Mapping[str, Any] = {}
+from cner_model.annotations.entities import NOTHING, Frozen, Key, Range
 
 
 class Annotations(NamedTuple):
@@ -36,12 +34,12 @@ def attribute_columns(annotation: Entity | Relation) -> Row:
 
 def entity_in(row: Mapping[Any, Any]) -> Entity:
     """From a row of entities or rejections. It has the row's id, and its label's id."""
-    suggested = row["suggested"] or _NOTHING
+    suggested = row["suggested"] or NOTHING
     return Entity(
         row["start"],
         row["end"],
         row["label_id"],
-        row.get("attributes") or _NOTHING,
+        row.get("attributes") or NOTHING,
         _gaps(row["gaps"]),
         _codes(row.get("codes")),
         row["id"],
@@ -52,7 +50,7 @@ def entity_in(row: Mapping[Any, Any]) -> Entity:
 
 
 def relation_in(row: Mapping[Any, Any], source: Entity, target: Entity) -> Relation:
-    suggested = row["suggested"] or _NOTHING
+    suggested = row["suggested"] or NOTHING
     makers = row["annotator"], suggested.get("model_id"), suggested.get("score")
     return Relation(row["type_id"], source, target, row["attributes"] or {}, row["id"], *makers)
 
@@ -97,14 +95,14 @@ def read_suggestions(
             start,
             end,
             label,
-            _parsed(attributes) if attributes else _NOTHING,
+            _parsed(attributes) if attributes else NOTHING,
             _gaps(json.loads(gaps)) if gaps else (),
             _codes(json.loads(codes)) if codes else (),
             id,
             None,
             model,
             score,
-            _parsed(scores) if scores else _NOTHING,
+            _parsed(scores) if scores else NOTHING,
         )
         for number, start, end, label_id, id, model, score, attributes, gaps, codes, scores in (
             connection.execute(_SUGGESTIONS.filter_by(note_id=note_id)).all()
@@ -134,7 +132,11 @@ _SUGGESTIONS: Select[*tuple[Any, ...]] = select(
     *_columns["number", "start", "end", "label_id", "file_id", "model_id", "score"],
     *(type_coerce(each, Text) for each in _columns["attributes", "gaps", "codes", "scores"]),
 )
-_parsed = lru_cache(maxsize=256)(json.loads)
+
+
+@lru_cache(maxsize=256)
+def _parsed(stored: str) -> Frozen:
+    return Frozen(json.loads(stored))
 
 
 def _gaps(stored: Sequence[Sequence[int]] | None) -> tuple[Range, ...]:

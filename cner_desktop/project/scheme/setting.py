@@ -39,7 +39,8 @@ def set_scheme(project: Project, new: Scheme, *, force: bool = False) -> list[st
             )
         if not force:
             raise SchemeInUseError(
-                f"The new scheme has no place for {'; '.join(lost)}. Nothing was changed."
+                f"The new scheme has no place for {'; '.join(lost)}. Nothing was changed. "
+                "To rename or merge a label and keep its spans, use Edit ▸ Labels in the window."
             )
         project.guard.back_up("before-scheme-change")
     with project.edit(ACTION) as edit:

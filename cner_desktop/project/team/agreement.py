@@ -10,7 +10,7 @@ from cner_desktop.project.corpus.versions import finished_note_ids, note_version
 from cner_desktop.project.project import Project
 from cner_model import Document, Entity, Scheme
 from cner_model.annotations import scoring
-from cner_model.annotations.consensus import Annotation
+from cner_model.annotations.consensus import Annotation, value_given
 from cner_model.annotations.entities import ASSERTION, on_tokens
 from cner_model.annotations.schemes import FLAG, Attribute
 from cner_model.annotations.scoring import Counts, Score
@@ -49,7 +49,7 @@ class Tally:
     exact: Score = field(default_factory=lambda: Score({}))
     overlap: Score = field(default_factory=lambda: Score({}))
     tokens: Confusion = field(default_factory=Counter)
-    # By name, and by label or relation type: over what both marked alike, and both gave a value.
+    # By name, and by label or relation type, over what both marked alike.
     attributes: dict[tuple[str, str], Confusion] = field(default_factory=dict)
     relations: Score = field(default_factory=lambda: Score({}))
 
@@ -182,8 +182,8 @@ def _compared(
     compared = [each for each in scheme.attributes if each.name in shared.attributes]
     attributes: dict[tuple[str, str], Confusion] = {}
     for key, values in (
-        *_values(compared, ours, theirs),
-        *_values(compared, our_links, their_links),
+        *_values(compared, (first, second), ours, theirs),
+        *_values(compared, (first, second), our_links, their_links),
     ):
         attributes.setdefault(key, Counter())[values] += 1
     labels = zip(_token_labels(ours, tokens), _token_labels(theirs, tokens), strict=True)
@@ -193,21 +193,23 @@ def _compared(
 
 
 def _values(
-    attributes: Sequence[Attribute], ours: Sequence[Annotation], theirs: Sequence[Annotation]
+    attributes: Sequence[Attribute],
+    versions: tuple[Document, Document],
+    ours: Sequence[Annotation],
+    theirs: Sequence[Annotation],
 ) -> Iterator[tuple[tuple[str, str], tuple[str, str]]]:
-    """The attribute and what takes it, and both people's values. An unset flag is a value too."""
+    """The attribute and what takes it, and both people's values, on what both marked alike."""
     alike = {each.key: each for each in theirs}
-    for first, second in ((each, alike[each.key]) for each in ours if each.key in alike):
-        taker = first.label if isinstance(first, Entity) else first.type
-        for attribute in attributes:
-            is_flag = (
-                attribute.values == (FLAG,) and taker in attribute.labels + attribute.relations
-            )
-            one, other = (
-                e.attributes.get(attribute.name, "unset" * is_flag) for e in (first, second)
-            )
-            if one and other:
-                yield (attribute.name, taker), (one, other)
+    for pair in ((each, alike[each.key]) for each in ours if each.key in alike):
+        taker = pair[0].label if isinstance(pair[0], Entity) else pair[0].type
+        for each in attributes:
+            one, other = map(value_given, versions, pair, [each.name] * 2)
+            is_taken = taker in each.labels + each.relations
+            is_set = any(each.name in annotation.attributes for annotation in pair)
+            # That both left a choice open is no agreement on it.
+            is_answer = is_set or (is_taken and (each.default or each.values == (FLAG,)))
+            if one is not None and other is not None and is_answer:
+                yield (each.name, taker), (one, other)
 
 
 def _token_labels(spans: Sequence[Entity], tokens: Tokens) -> list[str | None]:

@@ -6,20 +6,36 @@ from typing import TypeVar
 
 from cner_model.annotations.documents import Document
 from cner_model.annotations.entities import Entity, Key, Relation, RelationKey
-from cner_model.annotations.schemes import FLAG, Known
 
 Annotation = TypeVar("Annotation", Entity, Relation)
 _Vote = TypeVar("_Vote")
 
 
-class Consensus:
-    """One who leaves an attribute or a code out says nothing against one who gives it.
+# The value of an attribute that someone could have set, and did not.
+UNSET = ""
 
-    A flag is the exception: whoever could have set it and did not has said no.
+
+def value_given(version: Document, annotation: Entity | Relation, name: str) -> str | None:
+    """None where this person's version says nothing of the attribute.
+
+    One with a default, such as the assertion, is unset only where the work came through a format
+    that has no place for it. But in a kept file, such as brat's, to leave it out means the default.
     """
+    if name in annotation.attributes:
+        return annotation.attributes[name]
+    if version.known is None or name not in version.known.attributes:
+        return None
+    attribute = version.scheme.attribute(name) if version.scheme else None
+    if attribute is None or attribute.default is None:
+        return UNSET
+    return attribute.default if version.kept else None
+
+
+class Consensus:
+    """One who gives no code of a terminology says nothing against one who does."""
 
     def __init__(self, versions: Sequence[Document]) -> None:
-        self._known = {each.annotator or "": each.known or Known(frozenset()) for each in versions}
+        self._versions = {each.annotator or "": each for each in versions}
         # By key: who marked it, and how.
         self.entities: dict[Key, dict[str, Entity]] = {}
         self.relations: dict[RelationKey, dict[str, Relation]] = {}
@@ -39,13 +55,13 @@ class Consensus:
             *self._values(claims).values(),
             *_codes(claims.values()).values(),
         )
-        return len(claims) == len(self._known) and all(len(each) == 1 for each in votes)
+        return len(claims) == len(self._versions) and all(len(each) == 1 for each in votes)
 
     def commonest(self, claims: Mapping[str, Annotation], *, ids_of: str | None) -> Annotation:
         """With the values and codes that most gave it, and the id that one person has for it."""
         first = next(iter(claims.values()))
         chosen = {name: _most(votes) for name, votes in self._values(claims).items()}
-        attributes = {name: value for name, value in chosen.items() if value is not None}
+        attributes = {name: value for name, value in chosen.items() if value != UNSET}
         id = claims[ids_of].id if ids_of and ids_of in claims else None
         if isinstance(first, Relation):
             return Relation(first.type, first.source, first.target, attributes, id)
@@ -54,15 +70,13 @@ class Consensus:
         codes = tuple(code for code in given.values() if code.code in systems[code.system])
         return Entity(first.start, first.end, first.label, attributes, first.gaps, codes, id)
 
-    def _values(self, claims: Mapping[str, Annotation]) -> dict[str, Counter[str | None]]:
-        """How many gave each value of each attribute. None stands for an unset flag."""
-        votes: dict[str, Counter[str | None]] = {}
-        for annotation in claims.values():
-            for name, value in annotation.attributes.items():
-                votes.setdefault(name, Counter())[value] += 1
-        for name in [name for name, values in votes.items() if FLAG in values]:
-            could = (each for who, each in claims.items() if name in self._known[who].attributes)
-            votes[name].update(None for each in could if name not in each.attributes)
+    def _values(self, claims: Mapping[str, Annotation]) -> dict[str, Counter[str]]:
+        """How many gave each value of each attribute. In a tie, one that is set comes first."""
+        votes = {}
+        for name in dict.fromkeys(name for each in claims.values() for name in each.attributes):
+            ordered = sorted(claims, key=lambda who: name not in claims[who].attributes)
+            given = (value_given(self._versions[who], claims[who], name) for who in ordered)
+            votes[name] = Counter(value for value in given if value is not None)
         return votes
 
 

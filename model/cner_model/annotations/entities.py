@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, NoReturn, Self
 
 # The one attribute that has a place of its own in `Span`, and in several formats.
 ASSERTION = "assertion"
@@ -21,8 +21,20 @@ Key = tuple[int, int, str, tuple[Range, ...]]
 # The keys of a relation's ends, and its type.
 RelationKey = tuple[Key, Key, str]
 
-_NO_ATTRIBUTES: Mapping[str, str] = {}
-_NO_SCORES: Mapping[str, float] = {}
+
+class Frozen(dict[str, Any]):
+    """Attributes or scores that annotations share. Unlike a mapping proxy, it can be pickled."""
+
+    def _refuse(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise TypeError("An annotation does not change. Make another with `with_attribute`.")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __reduce__(self) -> tuple[type["Frozen"], tuple[dict[str, Any]]]:
+        return Frozen, (dict(self),)
+
+
+NOTHING: Mapping[str, Any] = Frozen()
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +62,7 @@ class Entity(NamedTuple):
     start: int
     end: int
     label: str
-    attributes: Mapping[str, str] = _NO_ATTRIBUTES
+    attributes: Mapping[str, str] = NOTHING
     # What a discontinuous entity leaves out between its fragments, in order.
     gaps: tuple[Range, ...] = ()
     codes: tuple[Code, ...] = ()
@@ -61,7 +73,7 @@ class Entity(NamedTuple):
     model: str | None = None
     # The model's chance that the edges and the label are right, and that each attribute is.
     score: float | None = None
-    scores: Mapping[str, float] = _NO_SCORES
+    scores: Mapping[str, float] = NOTHING
 
     def __hash__(self) -> int:
         return hash((self.key, frozenset(self.attributes.items())))
@@ -139,12 +151,12 @@ class Relation(NamedTuple):
     type: str
     source: Entity
     target: Entity
-    attributes: Mapping[str, str] = _NO_ATTRIBUTES
+    attributes: Mapping[str, str] = NOTHING
     id: str | None = None
     person: str | None = None
     model: str | None = None
     score: float | None = None
-    scores: Mapping[str, float] = _NO_SCORES
+    scores: Mapping[str, float] = NOTHING
 
     def __hash__(self) -> int:
         return hash((self.key, frozenset(self.attributes.items())))

@@ -19,6 +19,10 @@ LABEL_KEYS = tuple("1234567890")
 COLOUR = re.compile(r"#[0-9A-Fa-f]{6}")
 
 _LARGEST_FILE = 2_000_000
+_NOT_TOML = {
+    ".cner": "To save a project's scheme as one: cner scheme PROJECT > scheme.toml",
+    ".conf": "It is read with the notes beside it: name their folder to cner import.",
+}
 _PARTS = {"labels": Label, "attributes": Attribute, "relations": RelationType}
 
 
@@ -29,6 +33,8 @@ def load_scheme(name_or_file: str | PathLike[str]) -> Scheme:
     path = Path(name_or_file)
     if not path.is_file():
         raise SchemeError(f"{path} is neither a file nor one of the schemes {', '.join(BUILT_IN)}.")
+    if advice := _NOT_TOML.get(path.suffix.lower()):
+        raise SchemeError(f"{path} is not a scheme file. {advice}")
     try:
         if path.stat().st_size > _LARGEST_FILE:
             raise SchemeError("it is too large to be a scheme.")
@@ -90,10 +96,19 @@ def _parts(kind: str, written: dict[str, Any], unsaid: dict[str, Any]) -> tuple[
     for name, table in tables.items():
         fields = ({} if "relations" in table else unsaid) | table | {"name": " ".join(name.split())}
         try:
-            parts.append(msgspec.convert(fields, _PARTS[kind]))
+            parts.append(msgspec.convert(_with_numbers_as_text(fields), _PARTS[kind]))
         except msgspec.ValidationError as error:
             raise SchemeError(f"in [{kind}.{name}]: {error}.".replace("`$.", "`")) from error
     return tuple(parts)
+
+
+def _with_numbers_as_text(typed: Any) -> Any:
+    """People leave the quotes off a key or a grade."""
+    if isinstance(typed, dict):
+        return {name: _with_numbers_as_text(each) for name, each in typed.items()}
+    if isinstance(typed, list):
+        return list(map(_with_numbers_as_text, typed))
+    return str(typed) if type(typed) in (int, float) else typed
 
 
 def _faults(scheme: Scheme) -> Iterator[str]:

@@ -125,6 +125,8 @@ class SchemeProposals:
 
         def add(edit: Edit) -> None:
             now = LabelSet.read(edit.connection).like(label.name)
+            if now and now.id == label.id:
+                return
             if now and now.id != (namesake and namesake.id):
                 raise EditRefusedError(
                     f"There is now a label {now.name}. Look again before adding {label.name}."
