@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 import msgspec
 
-from cner_desktop.formats.annotations.spelling import respelt, underscored
+from cner_desktop.formats.annotations.common.spelling import respelt, underscored
 from cner_desktop.formats.io.report import FormatError
 from cner_model import Document
 from cner_model.annotations.schemes import Known

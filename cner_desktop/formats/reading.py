@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePath
 
-from cner_desktop.formats import json_files
 from cner_desktop.formats.base import FilesPerNote, Reader, ReadOptions
+from cner_desktop.formats.intake import json_files
 from cner_desktop.formats.io.archives import unpacked
 from cner_desktop.formats.io.file_names import MARKER_FILE, UNFINISHED_FILE
 from cner_desktop.formats.io.pool import SourcePool, find_sources

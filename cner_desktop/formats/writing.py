@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 
-from cner_desktop.formats.annotations.spelling import names_in
+from cner_desktop.formats.annotations.common.spelling import names_in
 from cner_desktop.formats.base import FilesPerNote, Format
 from cner_desktop.formats.io.file_names import MARKER_FILE, UNFINISHED_FILE, FileNames
 from cner_desktop.formats.io.kept_files import move_aside

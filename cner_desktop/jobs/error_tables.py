@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
-from cner_desktop.formats.json_files import write_lines
+from cner_desktop.formats.intake.json_files import write_lines
 from cner_desktop.formats.reports.csv_files import Cell, write_csv
 from cner_desktop.jobs.outputs import format_by_extension
 from cner_model import CnerError

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 
 from cner_desktop.formats import WRITABLE, Report, read_documents
-from cner_desktop.formats.annotations.pieces import unbroken
+from cner_desktop.formats.annotations.common.pieces import unbroken
 from cner_desktop.formats.losses import Detail
 from cner_model import Document, Entity
 from cner_model.annotations.entities import Code, Relation

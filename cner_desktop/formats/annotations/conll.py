@@ -11,11 +11,11 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import parse_qsl, urlencode
 
-from cner_desktop.formats.annotations.pieces import unbroken
-from cner_desktop.formats.annotations.spelling import underscored, without_spaces
-from cner_desktop.formats.annotations.tokenising import token_lines
+from cner_desktop.formats.annotations.common.pieces import unbroken
+from cner_desktop.formats.annotations.common.spelling import underscored, without_spaces
+from cner_desktop.formats.annotations.common.tokenising import token_lines
 from cner_desktop.formats.base import Format, OneFile, ReadOptions
-from cner_desktop.formats.checking import checked
+from cner_desktop.formats.intake.checking import checked
 from cner_desktop.formats.io import limits
 from cner_desktop.formats.io.pool import SourcePool
 from cner_desktop.formats.io.report import FormatError, Report

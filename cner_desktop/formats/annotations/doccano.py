@@ -8,12 +8,12 @@ from typing import Any
 
 import msgspec
 
+from cner_desktop.formats.annotations.common.offsets import linked
+from cner_desktop.formats.annotations.common.pieces import unbroken
 from cner_desktop.formats.annotations.jsonl import doubt_offsets, has_text, note_fields, note_in
-from cner_desktop.formats.annotations.offsets import linked
-from cner_desktop.formats.annotations.pieces import unbroken
 from cner_desktop.formats.base import Format, OneFile, ReadOptions, Record, RecordReader
+from cner_desktop.formats.intake.json_files import as_text, shaped, write_lines
 from cner_desktop.formats.io.report import FormatError, Report
-from cner_desktop.formats.json_files import as_text, shaped, write_lines
 from cner_desktop.formats.losses import Detail, all_but
 from cner_model import Document, Entity
 from cner_model.annotations.entities import Relation

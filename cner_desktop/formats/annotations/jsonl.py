@@ -11,18 +11,18 @@ from typing import Any
 
 import msgspec
 
-from cner_desktop.formats.annotations.json_annotations import (
+from cner_desktop.formats.annotations.common.json_annotations import (
     relation_fields,
     relation_in,
     span_fields,
     statement_in,
 )
-from cner_desktop.formats.annotations.offsets import Statement, verified
+from cner_desktop.formats.annotations.common.offsets import Statement, verified
 from cner_desktop.formats.base import Format, OneFile, ReadOptions, Record, RecordReader
 from cner_desktop.formats.columns import Columns, guessed, meant_by, names_text, settled
+from cner_desktop.formats.intake.json_files import as_metadata, as_text, shaped, write_lines
+from cner_desktop.formats.intake.other_texts import without_texts
 from cner_desktop.formats.io.report import FormatError, Report
-from cner_desktop.formats.json_files import as_metadata, as_text, shaped, write_lines
-from cner_desktop.formats.other_texts import without_texts
 from cner_model import Document, Entity
 from cner_model.annotations.schemes import Known
 

@@ -6,12 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from cner_desktop.formats.annotations.json_annotations import (
+from cner_desktop.formats.annotations.common.json_annotations import (
     relation_fields,
     relation_in,
     span_fields,
     statement_in,
 )
+from cner_desktop.formats.annotations.common.offsets import Statement, verified
+from cner_desktop.formats.annotations.common.pieces import unbroken
+from cner_desktop.formats.annotations.common.tokenising import token_lines
 from cner_desktop.formats.annotations.jsonl import (
     doubt_offsets,
     has_text,
@@ -19,12 +22,9 @@ from cner_desktop.formats.annotations.jsonl import (
     note_in,
     read_record,
 )
-from cner_desktop.formats.annotations.offsets import Statement, verified
-from cner_desktop.formats.annotations.pieces import unbroken
-from cner_desktop.formats.annotations.tokenising import token_lines
 from cner_desktop.formats.base import Format, OneFile, ReadOptions, Record, RecordReader
+from cner_desktop.formats.intake.json_files import as_text, shaped, write_lines
 from cner_desktop.formats.io.report import FormatError, Report
-from cner_desktop.formats.json_files import as_text, shaped, write_lines
 from cner_desktop.formats.losses import Detail
 from cner_model import Document, Entity
 from cner_model.annotations.entities import Range, Relation

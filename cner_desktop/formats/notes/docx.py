@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from cner_desktop.formats.base import Format
-from cner_desktop.formats.checking import one_note_each
+from cner_desktop.formats.intake.checking import one_note_each
 from cner_desktop.formats.io import limits
 from cner_desktop.formats.io.report import Report
 from cner_desktop.formats.io.sources import Source

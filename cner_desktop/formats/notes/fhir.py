@@ -11,9 +11,9 @@ from typing import Any
 from msgspec import Struct, field
 
 from cner_desktop.formats.base import Format, ReadOptions, Record, RecordReader
+from cner_desktop.formats.intake.json_files import shaped
 from cner_desktop.formats.io.report import FormatError, Report
 from cner_desktop.formats.io.sources import decode
-from cner_desktop.formats.json_files import shaped
 from cner_desktop.formats.notes.pdf import pdf_text
 from cner_desktop.formats.notes.rtf import rtf_text
 from cner_model import Document

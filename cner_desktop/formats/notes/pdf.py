@@ -1,7 +1,7 @@
 """PDF with a text layer: one note a file."""
 
 from cner_desktop.formats.base import Format
-from cner_desktop.formats.checking import one_note_each
+from cner_desktop.formats.intake.checking import one_note_each
 from cner_desktop.formats.io import limits
 from cner_desktop.formats.io.report import FormatError, Report
 

@@ -3,7 +3,7 @@
 from striprtf.striprtf import rtf_to_text
 
 from cner_desktop.formats.base import Format
-from cner_desktop.formats.checking import one_note_each
+from cner_desktop.formats.intake.checking import one_note_each
 from cner_desktop.formats.io.report import FormatError
 from cner_desktop.formats.io.sources import Source, decode
 from cner_desktop.formats.notes import office

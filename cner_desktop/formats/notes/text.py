@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from cner_desktop.formats.base import Format, ReadOptions
-from cner_desktop.formats.checking import checked
+from cner_desktop.formats.intake.checking import checked
 from cner_desktop.formats.io.pool import SourcePool
 from cner_desktop.formats.io.report import Report
 from cner_desktop.formats.io.sources import Source

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from cner_desktop.formats import Report
-from cner_desktop.formats.other_texts import without_copies
+from cner_desktop.formats.intake.other_texts import without_copies
 from cner_desktop.project.corpus.stored_work import StoredWork, count_outside, work_by_owner
 from cner_desktop.project.corpus.versions import NoteVersions, Version, note_versions
 from cner_desktop.project.errors import ProjectError

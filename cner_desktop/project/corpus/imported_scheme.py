@@ -8,7 +8,7 @@ from itertools import chain
 from msgspec import structs
 
 from cner_desktop.formats import Report
-from cner_desktop.formats.annotations.spelling import underscored
+from cner_desktop.formats.annotations.common.spelling import underscored
 from cner_desktop.project.records.edits import Edit
 from cner_desktop.project.records.stored_scheme import StoredScheme, widen_scheme
 from cner_desktop.project.scheme.setting import remove_parts

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from cner_desktop.formats.annotations.brat import conf_reading, conf_writing, reading, writing
 from cner_desktop.formats.annotations.brat.standoff import KEPT_AS, only_kept
-from cner_desktop.formats.annotations.spelling import underscored
+from cner_desktop.formats.annotations.common.spelling import underscored
 from cner_desktop.formats.base import FilesPerNote, Format
 from cner_desktop.formats.losses import Detail, all_but
 

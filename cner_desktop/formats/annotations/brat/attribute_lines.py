@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
-from cner_desktop.formats.annotations.attributes import assertion_meant
 from cner_desktop.formats.annotations.brat.lines import Line
-from cner_desktop.formats.annotations.spelling import underscored
+from cner_desktop.formats.annotations.common.attributes import assertion_meant
+from cner_desktop.formats.annotations.common.spelling import underscored
 from cner_model.annotations.entities import ASSERTION
 from cner_model.annotations.schemes import FLAG
 

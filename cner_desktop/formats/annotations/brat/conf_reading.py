@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from cner_desktop.formats.annotations.attributes import assertion_meant
 from cner_desktop.formats.annotations.brat.lines import USUAL_ROLES, split
+from cner_desktop.formats.annotations.common.attributes import assertion_meant
 from cner_desktop.formats.io.report import FormatError, Report
 from cner_desktop.formats.io.sources import Source
 from cner_model.annotations.built_in import assertion_on

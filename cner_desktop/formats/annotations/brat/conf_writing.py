@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from cner_desktop.formats.annotations.attributes import is_taken_for_another
 from cner_desktop.formats.annotations.brat.attribute_lines import line_name
 from cner_desktop.formats.annotations.brat.conf_reading import (
     AS_SPELT,
@@ -14,7 +13,8 @@ from cner_desktop.formats.annotations.brat.conf_reading import (
     SECTIONS,
 )
 from cner_desktop.formats.annotations.brat.lines import USUAL_ROLES, Kind, Line, parsed
-from cner_desktop.formats.annotations.spelling import underscored
+from cner_desktop.formats.annotations.common.attributes import is_taken_for_another
+from cner_desktop.formats.annotations.common.spelling import underscored
 from cner_model.annotations.schemes import FLAG, Scheme
 
 _ANY_OVERLAP = "<OVERLAP>\tArg1:<ANY>, Arg2:<ANY>, <OVL-TYPE>:<ANY>"

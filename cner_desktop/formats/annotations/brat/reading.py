@@ -11,7 +11,7 @@ from cner_desktop.formats.annotations.brat.attribute_lines import (
 from cner_desktop.formats.annotations.brat.conf_reading import FILE_NAME, Conf, read_conf
 from cner_desktop.formats.annotations.brat.standoff import KEPT_AS, Standoff
 from cner_desktop.formats.base import ReadOptions
-from cner_desktop.formats.checking import checked
+from cner_desktop.formats.intake.checking import checked
 from cner_desktop.formats.io.pool import SourcePool
 from cner_desktop.formats.io.report import Report
 from cner_desktop.formats.io.sources import Source

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from cner_desktop.formats.annotations.brat.attribute_lines import said_of_entity, said_of_relation
 from cner_desktop.formats.annotations.brat.lines import Kind, Line, parsed
-from cner_desktop.formats.annotations.offsets import Statement, best_counting, verified
-from cner_desktop.formats.checking import fitted
+from cner_desktop.formats.annotations.common.offsets import Statement, best_counting, verified
+from cner_desktop.formats.intake.checking import fitted
 from cner_desktop.formats.io.report import FormatError, Report
 from cner_model import Entity
 from cner_model.annotations.entities import Key, trim

@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 
-from cner_desktop.formats.annotations.attributes import is_taken_for_another
 from cner_desktop.formats.annotations.brat.attribute_lines import (
     ASSERTION_NAME,
     Said,
@@ -21,8 +20,9 @@ from cner_desktop.formats.annotations.brat.standoff import (
     SpanGroup,
     Standoff,
 )
-from cner_desktop.formats.annotations.offsets import Counting, Ruler, joined
-from cner_desktop.formats.annotations.spelling import underscored, without_spaces
+from cner_desktop.formats.annotations.common.attributes import is_taken_for_another
+from cner_desktop.formats.annotations.common.offsets import Counting, Ruler, joined
+from cner_desktop.formats.annotations.common.spelling import underscored, without_spaces
 from cner_desktop.formats.io.report import Report
 from cner_model import Document, Entity
 from cner_model.annotations.entities import ASSERTION, Code, Key, Relation, trim

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 
-from cner_desktop.formats.annotations.attributes import assertion_named
+from cner_desktop.formats.annotations.common.attributes import assertion_named
 from cner_desktop.formats.annotations.i2b2.grid import Token, grid
 from cner_desktop.formats.annotations.i2b2.relations import KEPT_AS, kept_line, readings
 from cner_desktop.formats.base import ReadOptions
-from cner_desktop.formats.checking import checked
+from cner_desktop.formats.intake.checking import checked
 from cner_desktop.formats.io.pool import SourcePool
 from cner_desktop.formats.io.report import FormatError, Report
 from cner_desktop.formats.io.sources import Source

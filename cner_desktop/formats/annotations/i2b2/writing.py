@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby
 
+from cner_desktop.formats.annotations.common.pieces import unbroken
+from cner_desktop.formats.annotations.common.tokenising import tokenised
 from cner_desktop.formats.annotations.i2b2.grid import Token, grid
 from cner_desktop.formats.annotations.i2b2.relations import KEPT_AS, kept_line, readings
-from cner_desktop.formats.annotations.pieces import unbroken
-from cner_desktop.formats.annotations.tokenising import tokenised
 from cner_desktop.formats.io.report import Report
 from cner_desktop.formats.losses import left_out
 from cner_model import Document, Entity

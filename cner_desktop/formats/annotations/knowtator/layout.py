@@ -2,7 +2,7 @@
 
 import re
 
-from cner_desktop.formats.annotations.offsets import Counting
+from cner_desktop.formats.annotations.common.offsets import Counting
 from cner_model.annotations.entities import Code
 
 ENDING = ".knowtator.xml"

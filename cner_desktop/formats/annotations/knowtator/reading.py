@@ -7,12 +7,12 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from cner_desktop.formats.annotations.attributes import tool_attributes
+from cner_desktop.formats.annotations.common.attributes import tool_attributes
+from cner_desktop.formats.annotations.common.offsets import Statement, linked, verified
 from cner_desktop.formats.annotations.knowtator import layout
 from cner_desktop.formats.annotations.knowtator.schema import Schema, schema_in
-from cner_desktop.formats.annotations.offsets import Statement, linked, verified
 from cner_desktop.formats.base import ReadOptions
-from cner_desktop.formats.checking import checked
+from cner_desktop.formats.intake.checking import checked
 from cner_desktop.formats.io.file_names import MARKER_FILE, UNFINISHED_FILE
 from cner_desktop.formats.io.pool import SourcePool
 from cner_desktop.formats.io.report import FormatError, Report

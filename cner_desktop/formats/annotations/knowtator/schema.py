@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 from msgspec.structs import replace
 
-from cner_desktop.formats.annotations.attributes import assertion_meant, is_taken_for_another
+from cner_desktop.formats.annotations.common.attributes import assertion_meant, is_taken_for_another
 from cner_desktop.formats.annotations.knowtator import layout
 from cner_desktop.formats.io.report import FormatError
 from cner_desktop.formats.io.sources import Source

@@ -4,9 +4,9 @@ from collections import defaultdict
 from itertools import count
 from xml.etree.ElementTree import Element, SubElement
 
+from cner_desktop.formats.annotations.common.offsets import Ruler
+from cner_desktop.formats.annotations.common.xml_notes import note_file
 from cner_desktop.formats.annotations.knowtator import layout
-from cner_desktop.formats.annotations.offsets import Ruler
-from cner_desktop.formats.annotations.xml_notes import note_file
 from cner_desktop.formats.io.report import Report
 from cner_desktop.formats.io.xml_files import fits_xml
 from cner_desktop.formats.losses import Detail, left_out

@@ -8,13 +8,13 @@ from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
-from cner_desktop.formats.annotations.attributes import tool_attributes
+from cner_desktop.formats.annotations.common.attributes import tool_attributes
+from cner_desktop.formats.annotations.common.offsets import Statement, verified
 from cner_desktop.formats.annotations.jsonl import note_in
 from cner_desktop.formats.annotations.label_studio.names import META, UNLABELLED, attribute_for
-from cner_desktop.formats.annotations.offsets import Statement, verified
 from cner_desktop.formats.base import ReadOptions, Record
+from cner_desktop.formats.intake.json_files import as_text, shaped
 from cner_desktop.formats.io.report import FormatError, Report
-from cner_desktop.formats.json_files import as_text, shaped
 from cner_model import Document, Entity
 from cner_model.annotations.entities import ASSERTION, Relation
 from cner_model.annotations.schemes import Attribute, Known, Scheme

@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from cner_desktop.formats.annotations.attributes import must_be_read_as_named
+from cner_desktop.formats.annotations.common.attributes import must_be_read_as_named
+from cner_desktop.formats.annotations.common.pieces import unbroken
 from cner_desktop.formats.annotations.jsonl import note_fields
 from cner_desktop.formats.annotations.label_studio.names import (
     LABELS_TAG,
@@ -15,9 +16,8 @@ from cner_desktop.formats.annotations.label_studio.names import (
     UNLABELLED,
     tag_for,
 )
-from cner_desktop.formats.annotations.pieces import unbroken
+from cner_desktop.formats.intake.json_files import encoded
 from cner_desktop.formats.io.report import Report
-from cner_desktop.formats.json_files import encoded
 from cner_model import Document, Entity
 from cner_model.annotations.entities import Key
 

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from cner_desktop.formats.annotations.attributes import tool_attributes
-from cner_desktop.formats.annotations.offsets import Counting, Statement, linked, verified
+from cner_desktop.formats.annotations.common.attributes import tool_attributes
+from cner_desktop.formats.annotations.common.offsets import Counting, Statement, linked, verified
 from cner_desktop.formats.annotations.xmi import names
 from cner_desktop.formats.base import ReadOptions
-from cner_desktop.formats.checking import checked
+from cner_desktop.formats.intake.checking import checked
 from cner_desktop.formats.io.pool import SourcePool
 from cner_desktop.formats.io.report import FormatError, Report
 from cner_desktop.formats.io.sources import Source

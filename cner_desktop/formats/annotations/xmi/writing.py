@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement
 
-from cner_desktop.formats.annotations.offsets import Counting, Ruler
-from cner_desktop.formats.annotations.pieces import unbroken
+from cner_desktop.formats.annotations.common.offsets import Counting, Ruler
+from cner_desktop.formats.annotations.common.pieces import unbroken
+from cner_desktop.formats.annotations.common.xml_notes import note_file
 from cner_desktop.formats.annotations.xmi import names
-from cner_desktop.formats.annotations.xml_notes import note_file
 from cner_desktop.formats.io.report import Report
 from cner_desktop.formats.io.xml_files import add, written
 from cner_desktop.formats.losses import left_out

@@ -8,15 +8,15 @@ from pathlib import Path
 
 from cner_desktop.formats.annotations.conll import is_conll
 from cner_desktop.formats.base import Format, ReadOptions
-from cner_desktop.formats.checking import checked
 from cner_desktop.formats.columns import Columns, familiarity, folded, guessed, names_text, settled
+from cner_desktop.formats.intake.checking import checked
+from cner_desktop.formats.intake.other_texts import learn_text_columns, without_texts
 from cner_desktop.formats.io.archives import gunzipped
 from cner_desktop.formats.io.pool import SourcePool
 from cner_desktop.formats.io.report import FormatError, Report
 from cner_desktop.formats.io.sources import Source
 from cner_desktop.formats.notes.tables import delimited, workbook
 from cner_desktop.formats.notes.tables.layout import Table
-from cner_desktop.formats.other_texts import learn_text_columns, without_texts
 from cner_model import Document
 
 __all__ = ["FORMAT", "Columns", "TablePreview", "preview"]

@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 import msgspec
 
 from cner_desktop.formats.base import ReadOptions, Record, RecordReader
-from cner_desktop.formats.checking import checked
 from cner_desktop.formats.columns import meant_by
+from cner_desktop.formats.intake.checking import checked
 from cner_desktop.formats.io import limits
 from cner_desktop.formats.io.pool import SourcePool
 from cner_desktop.formats.io.report import FormatError, Report

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from cner_desktop.formats.annotations.attributes import assertion_named
-from cner_desktop.formats.annotations.offsets import Statement, linked
+from cner_desktop.formats.annotations.common.attributes import assertion_named
+from cner_desktop.formats.annotations.common.offsets import Statement, linked
+from cner_desktop.formats.intake.json_files import as_text, shaped
 from cner_desktop.formats.io.report import FormatError
-from cner_desktop.formats.json_files import as_text, shaped
 from cner_model import Entity
 from cner_model.annotations.built_in import ASSERTIONS
 from cner_model.annotations.entities import ASSERTION, Code, Key, Relation

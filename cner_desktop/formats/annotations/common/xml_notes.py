@@ -2,7 +2,7 @@
 
 from xml.etree.ElementTree import Element
 
-from cner_desktop.formats.annotations.attributes import must_be_read_as_named
+from cner_desktop.formats.annotations.common.attributes import must_be_read_as_named
 from cner_desktop.formats.io.report import Report
 from cner_desktop.formats.io.xml_files import Remark, written
 from cner_model import Document
