@@ -54,6 +54,8 @@ def test_two_executors_give_the_spans_of_cner_tag(cner, sample_notes, tmp_path, 
     for row in (row for row in rows if row["id"] >= 0):
         expected = json.loads((tmp_path / f"{row['id']}.jsonl").read_text("utf-8"))["spans"]
         found = [{k: v for k, v in span.items() if v is not None} for span in row["spans"]]
-        assert found == expected != []
+        # Spark's column holds flat spans, which have no scores for attributes.
+        flat = [{key: span[key] for key in span.keys() - {"scores"}} for span in expected]
+        assert found == flat != []
     written = [tmp_path / "out", *(tmp_path / "out").iterdir()]
     assert {path.stat().st_mode & 0o077 for path in written} == {0}

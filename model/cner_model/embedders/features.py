@@ -19,9 +19,9 @@ Arrays = dict[str, NDArray[Any]]
 # Stands for a word that training has hidden. No real token is empty.
 HIDDEN_WORD = ""
 _DIGIT = re.compile(r"\d")
-_CASINGS = 6
+_CASINGS, _GAPS = 6, len(Gap)
 # Shape 0 is for padding and for the encoder's own markers.
-SHAPE_COUNT = 1 + _CASINGS * len(Gap)
+SHAPE_COUNT = 1 + _CASINGS * _GAPS
 
 
 class Featuriser(ABC):
@@ -129,7 +129,7 @@ class WordPieces(Featuriser):
                 first.append(len(rows[-1]))
                 rows[-1] += pieces
                 last.append(len(rows[-1]) - 1)
-                shapes[-1] += [1 + casing * len(Gap) + gap] * len(pieces)
+                shapes[-1] += [1 + casing * _GAPS + gap] * len(pieces)
             word_rows.append(word_row)
             firsts.append(first)
             lasts.append(last)

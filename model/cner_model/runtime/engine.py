@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
@@ -54,7 +55,9 @@ def read(engine: Engine, passages: Sequence[Tokens]) -> list[list[Floats]]:
             )
             windows.append(passage[start - lead : start + step + _OVERLAP])
     scores: dict[int, tuple[Floats, ...]] = {}
-    lengths = [padded_length(engine.featurisers, window) for window in windows]
+    # Where each call reads one window there is no padding, so counting pieces would gain nothing.
+    length = len if engine.batch_tokens == 1 else partial(padded_length, engine.featurisers)
+    lengths = [length(window) for window in windows]
     groups = list(like_lengths(lengths, engine.batch_tokens))
     batches = ([windows[index] for index in group] for group in groups)
     for group, heads in zip(groups, _run(engine, batches), strict=True):
