@@ -47,6 +47,8 @@ def tag(
     """
     from cner_desktop.jobs.tagging import tag_documents
 
+    if isinstance(notes, PathLike):
+        raise TypeError("This takes texts or documents. For a file, call tag(read(path)).")
     report = Report()
     wanted = scheme if scheme is None or isinstance(scheme, Scheme) else load_scheme(scheme)
     tagged = list(tag_documents(_folder(model), notes, report, scheme=wanted, device=device))

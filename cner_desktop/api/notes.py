@@ -10,7 +10,7 @@ from cner_desktop.formats.intake.checking import checked
 from cner_desktop.formats.reading import distinct, with_labels_mapped
 from cner_desktop.jobs.inputs import Wanted, read_inputs, work_of
 from cner_desktop.jobs.outputs import output_format
-from cner_model import CnerError, Document
+from cner_model import CnerError, Code, Document, Entity
 
 StrPath = str | PathLike[str]
 
@@ -34,6 +34,8 @@ def read(
     """
     if annotator is not None and suggestions:
         raise CnerError("Ask for one person's work or for the suggestions, not both.")
+    if isinstance(path, list | tuple):
+        raise TypeError("This takes each path as an argument. For a list, call read(*paths).")
     sources, report = [Path(each) for each in (path, *paths)], Report()
     columns = Columns(text=text_column, id=id_column, patient=patient_column)
     options = ReadOptions(label_map=map_label or {}, columns=columns)
@@ -84,5 +86,18 @@ def checked_notes(notes: Iterable[Document], report: Report) -> Iterator[Documen
     for note in notes:
         if not isinstance(note, Document):
             raise TypeError(f"This takes documents, and not {type(note).__name__}.")
+        _check_types(note)
         with report.guard(place := f"Note {note.id}"):
             yield with_labels_mapped(checked(note, place, options, report), options)
+
+
+def _check_types(note: Document) -> None:
+    for entity in note.entities or ():
+        if not isinstance(entity, Entity) or not all(isinstance(c, Code) for c in entity.codes):
+            raise TypeError(
+                f"Note {note.id} takes entities of Entity, and they take codes of Code."
+            )
+    for annotations in (note.entities or (), note.relations):
+        for name, value in (pair for each in annotations for pair in each.attributes.items()):
+            if not (isinstance(name, str) and isinstance(value, str)):
+                raise TypeError(f"In note {note.id}, the attribute {name!r} takes a string.")

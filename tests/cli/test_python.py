@@ -106,6 +106,10 @@ def test_training_from_documents_says_what_it_leaves_out(tiny_model, sample_note
     [
         lambda: api.tag("One text."),
         lambda: api.tag([None]),
+        lambda: api.tag(Path("notes")),
+        lambda: api.read(["a.txt", "b.txt"]),
+        lambda: api.write([Document("n", "Rash", (Entity(0, 4, "a", {"grade": 5}),))], "o.jsonl"),
+        lambda: api.write([Document("n", "Rash", (Entity(0, 4, "a", codes=[("x", "1")]),))], "o"),
         lambda: api.write(RASH, "o.jsonl"),
         lambda: api.score([RASH], ["Has a rash."]),
     ],
@@ -113,3 +117,8 @@ def test_training_from_documents_says_what_it_leaves_out(tiny_model, sample_note
 def test_a_wrong_kind_of_argument_is_named(call):
     with pytest.raises(TypeError, match=r"takes|not a text"):
         call()
+
+
+def test_entities_share_no_attributes_that_can_be_changed():
+    with pytest.raises(TypeError, match="with_attribute"):
+        Entity(0, 1, "a").attributes["use"] = "given"

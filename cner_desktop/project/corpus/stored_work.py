@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 
 from sqlalchemy import Connection, Table, select
 
 from cner_desktop.formats import Report
-from cner_desktop.project.records.annotation_rows import entity_in, relation_in
+from cner_desktop.project.records.annotation_rows import entity_for_files, relation_in
 from cner_desktop.project.records.stored_scheme import StoredScheme
 from cner_desktop.project.scheme.uses import holds
 from cner_desktop.project.storage import tables
@@ -17,6 +17,8 @@ from cner_model.annotations.consensus import Annotation
 
 # A note's number, and an annotator.
 Owner = tuple[int, str]
+
+_NOT_READ = {"version_vector", "changed_at", "changed_by", "deleted", "origin"}
 
 
 @dataclass
@@ -40,10 +42,11 @@ def work_by_owner(
 ) -> dict[Owner, StoredWork]:
     found: dict[Owner, StoredWork] = {}
     for table in wanted:
-        query = select(table).where(table.c.note_id.in_(note_ids), ~table.c.deleted)
+        query = select(*(column for column in table.c if column.name not in _NOT_READ))
+        query = query.where(table.c.note_id.in_(note_ids), ~table.c.deleted)
         result = connection.execute(query.order_by(table.c.changed_at, table.c.id))
         names = list(result.keys())
-        for row in (dict(zip(names, values, strict=True)) for values in result):
+        for row in map(dict, map(partial(zip, names), result.all())):
             if (owner := (row["note_id"], row["annotator"])) not in found:
                 found[owner] = StoredWork()
             found[owner].rows.setdefault(table, []).append(row)
@@ -59,9 +62,7 @@ class WorkReader:
         self._holds = holds(stored.scheme)
 
     def entity(self, row: Row) -> Entity:
-        # With a score, a file of it would come back as a model's output.
-        name = self.label_name(row["label_id"])
-        return entity_in(row)._replace(label=name, id=row.get("file_id"), score=None)
+        return entity_for_files(row, self.label_name(row["label_id"]))
 
     def on(self, note: Document, work: StoredWork) -> Document:
         entities = {row["id"]: self.entity(row) for row in work.of(tables.entities)}
@@ -89,7 +90,8 @@ class WorkReader:
             self._held(each) for each in note.relations if each.type in known.relations
         )
         if relations == note.relations and all(
-            each.label in known.labels and self._held(each) is each for each in entities
+            each.label in known.labels and (not each.attributes or self._held(each) is each)
+            for each in entities
         ):
             return note
         return replace(note, relations=relations).mapped(

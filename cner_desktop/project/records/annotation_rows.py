@@ -49,6 +49,22 @@ def entity_in(row: Mapping[Any, Any]) -> Entity:
     )
 
 
+def entity_for_files(row: Mapping[Any, Any], label: str) -> Entity:
+    """With its file's id, and no score, with which it would come back as a model's output."""
+    gaps, codes, suggested = row["gaps"], row.get("codes"), row["suggested"]
+    return Entity(
+        row["start"],
+        row["end"],
+        label,
+        row.get("attributes") or NOTHING,
+        _gaps(gaps) if gaps else (),
+        _codes(codes) if codes else (),
+        row.get("file_id"),
+        row["annotator"],
+        suggested["model_id"] if suggested else None,
+    )
+
+
 def relation_in(row: Mapping[Any, Any], source: Entity, target: Entity) -> Relation:
     suggested = row["suggested"] or NOTHING
     makers = row["annotator"], suggested.get("model_id"), suggested.get("score")
