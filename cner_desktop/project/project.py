@@ -15,8 +15,8 @@ from cner_desktop.project.names import GOLD, spelt_as_in
 from cner_desktop.project.records.changes import Change, Place
 from cner_desktop.project.records.edits import Edit, Mode
 from cner_desktop.project.records.file_guard import FileGuard
-from cner_desktop.project.records.label_set import LabelSet
-from cner_desktop.project.records.stored_scheme import StoredScheme, widen_scheme
+from cner_desktop.project.records.scheme.label_set import LabelSet
+from cner_desktop.project.records.scheme.stored import StoredScheme, widen_scheme
 from cner_desktop.project.storage import tables, upgrading
 from cner_desktop.project.storage.backups import spare_if_replaced
 from cner_desktop.project.storage.database import Database

@@ -10,7 +10,7 @@ from msgspec import structs
 from cner_desktop.formats import Report
 from cner_desktop.formats.annotations.common.spelling import underscored
 from cner_desktop.project.records.edits import Edit
-from cner_desktop.project.records.stored_scheme import StoredScheme, widen_scheme
+from cner_desktop.project.records.scheme.stored import StoredScheme, widen_scheme
 from cner_desktop.project.scheme.setting import remove_parts
 from cner_model import Document, Entity, Scheme
 from cner_model.annotations.built_in import CONCEPTS, known_assertion, scheme_for

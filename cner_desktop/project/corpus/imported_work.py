@@ -14,8 +14,8 @@ from cner_desktop.project.names import AGREED, GOLD, checked_name, spelt_as_in
 from cner_desktop.project.project import Project
 from cner_desktop.project.records.edits import Edit, Mode
 from cner_desktop.project.records.kinds import review_id
-from cner_desktop.project.records.known import ids_in, part_ids, stored_form
-from cner_desktop.project.records.stored_scheme import StoredScheme
+from cner_desktop.project.records.scheme.known import ids_in, part_ids, stored_form
+from cner_desktop.project.records.scheme.stored import StoredScheme
 from cner_desktop.project.review.review import Status
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.rows import chunks

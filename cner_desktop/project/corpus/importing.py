@@ -15,8 +15,8 @@ from cner_desktop.project.corpus.whole_work import NoteCopy, Work
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.project import Project
 from cner_desktop.project.records.edits import Edit, Mode
-from cner_desktop.project.records.label_set import LabelSet
-from cner_desktop.project.records.stored_scheme import StoredScheme
+from cner_desktop.project.records.scheme.label_set import LabelSet
+from cner_desktop.project.records.scheme.stored import StoredScheme
 from cner_desktop.project.review.suggestions import (
     IMPORTED,
     imported_suggestions,

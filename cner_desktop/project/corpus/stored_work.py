@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Table, select
 
 from cner_desktop.formats import Report
 from cner_desktop.project.records.annotation_rows import entity_for_files, relation_in
-from cner_desktop.project.records.stored_scheme import StoredScheme
+from cner_desktop.project.records.scheme.stored import StoredScheme
 from cner_desktop.project.scheme.uses import holds
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.tables import Row

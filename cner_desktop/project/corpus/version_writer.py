@@ -15,7 +15,7 @@ from cner_desktop.project.records.annotation_rows import (
 )
 from cner_desktop.project.records.edits import Edit
 from cner_desktop.project.records.kinds import own_id
-from cner_desktop.project.records.label_set import LabelSet
+from cner_desktop.project.records.scheme.label_set import LabelSet
 from cner_desktop.project.review.review import Origin
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.rows import new_id

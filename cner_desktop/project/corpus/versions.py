@@ -11,9 +11,9 @@ from cner_desktop.project.corpus.stored_work import Owner, StoredWork, WorkReade
 from cner_desktop.project.names import AGREED, GOLD
 from cner_desktop.project.project import Project
 from cner_desktop.project.records.kinds import KIND_OF
-from cner_desktop.project.records.known import ids_in, known_among
 from cner_desktop.project.records.rivals import contested
-from cner_desktop.project.records.stored_scheme import StoredScheme
+from cner_desktop.project.records.scheme.known import ids_in, known_among
+from cner_desktop.project.records.scheme.stored import StoredScheme
 from cner_desktop.project.review.review import Status
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.rows import chunks

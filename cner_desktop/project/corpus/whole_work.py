@@ -16,7 +16,7 @@ from cner_desktop.project.corpus.versions import read_page
 from cner_desktop.project.project import Project
 from cner_desktop.project.records.annotation_rows import read_suggestions
 from cner_desktop.project.records.kinds import OF_NOTES, Topic
-from cner_desktop.project.records.stored_scheme import StoredScheme
+from cner_desktop.project.records.scheme.stored import StoredScheme
 from cner_desktop.project.review.notes import note_ids
 from cner_desktop.project.review.review import Status
 from cner_desktop.project.scheme import guide

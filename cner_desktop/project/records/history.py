@@ -6,8 +6,8 @@ from sqlalchemy import JSON, ColumnElement, Connection, literal_column, select
 
 from cner_desktop.project.records.changes import RowChange
 from cner_desktop.project.records.kinds import KIND_NAMED, KIND_OF, Kind
-from cner_desktop.project.records.privacy import choices_in
-from cner_desktop.project.records.wording import Context
+from cner_desktop.project.records.kinds.privacy import choices_in
+from cner_desktop.project.records.kinds.wording import Context
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.rows import rows_by_id
 from cner_desktop.project.storage.tables import Row

@@ -4,7 +4,7 @@ from sqlalchemy import Connection, Table, delete
 
 from cner_desktop.project.records import version_vectors
 from cner_desktop.project.records.kinds import OF_NOTES
-from cner_desktop.project.records.privacy import choices_in
+from cner_desktop.project.records.kinds.privacy import choices_in
 from cner_desktop.project.records.rivals import rivals_of
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.rows import delete_rows, rows_by_id, rows_of, store

@@ -6,7 +6,7 @@ A version vector, "WRITER:COUNT ...", says how often each writer has edited the 
 import json
 from collections.abc import Iterable
 
-from cner_desktop.project.records.privacy import is_erased_copy
+from cner_desktop.project.records.kinds.privacy import is_erased_copy
 from cner_desktop.project.storage.tables import Row
 
 

@@ -8,7 +8,7 @@ from operator import itemgetter
 
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.records.changes import Place
-from cner_desktop.project.records.known import part_ids, stored_form
+from cner_desktop.project.records.scheme.known import part_ids, stored_form
 from cner_desktop.project.review.recording import Recorder, recording
 from cner_desktop.project.review.review import Origin, Review, Status
 from cner_desktop.project.review.suggestions import IMPORTED

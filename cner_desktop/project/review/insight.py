@@ -9,7 +9,7 @@ from sqlalchemy import func, select
 
 from cner_desktop.project.project import Project
 from cner_desktop.project.records.changes import Place
-from cner_desktop.project.records.label_set import LabelSet
+from cner_desktop.project.records.scheme.label_set import LabelSet
 from cner_desktop.project.review.notes import note_rows, note_texts
 from cner_desktop.project.review.review import Origin, Status
 from cner_desktop.project.review.search import MOST_HITS, Hit, hit_in

@@ -22,7 +22,7 @@ from cner_desktop.project.project import Project
 from cner_desktop.project.records.changes import Place
 from cner_desktop.project.records.edits import Edit
 from cner_desktop.project.records.kinds import OF_NOTES, Kind
-from cner_desktop.project.records.privacy import Choices, choices_in
+from cner_desktop.project.records.kinds.privacy import Choices, choices_in
 from cner_desktop.project.records.rivals import rivals_of
 from cner_desktop.project.review.review import Status
 from cner_desktop.project.storage import tables

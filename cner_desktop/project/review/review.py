@@ -18,7 +18,7 @@ from cner_desktop.project.records.annotation_rows import (
 )
 from cner_desktop.project.records.changes import Change
 from cner_desktop.project.records.kinds import Topic, review_id
-from cner_desktop.project.records.stored_scheme import StoredScheme
+from cner_desktop.project.records.scheme.stored import StoredScheme
 from cner_desktop.project.review.marks import MarkIndex, likeness, reading_order
 from cner_desktop.project.review.open_relations import follow_ends
 from cner_desktop.project.storage import tables

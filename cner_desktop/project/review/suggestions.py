@@ -11,9 +11,9 @@ from cner_desktop.project.records.annotation_rows import (
     suggestion_rows,
 )
 from cner_desktop.project.records.edits import Edit, Mode
-from cner_desktop.project.records.known import part_ids
-from cner_desktop.project.records.label_set import LabelSet
-from cner_desktop.project.records.stored_scheme import StoredScheme
+from cner_desktop.project.records.scheme.known import part_ids
+from cner_desktop.project.records.scheme.label_set import LabelSet
+from cner_desktop.project.records.scheme.stored import StoredScheme
 from cner_desktop.project.review.review import Status
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.rows import add_missing, chunks, store_state

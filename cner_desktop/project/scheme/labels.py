@@ -8,8 +8,8 @@ from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.project import Project
 from cner_desktop.project.records.annotation_rows import entity_columns, entity_in
 from cner_desktop.project.records.edits import Edit
-from cner_desktop.project.records.label_set import LabelSet, StoredLabel
-from cner_desktop.project.records.stored_scheme import StoredScheme, widen_scheme
+from cner_desktop.project.records.scheme.label_set import LabelSet, StoredLabel
+from cner_desktop.project.records.scheme.stored import StoredScheme, widen_scheme
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.rows import chunks, rows_of
 from cner_desktop.project.storage.tables import Row

@@ -7,8 +7,8 @@ from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.people import handed_to
 from cner_desktop.project.project import Project
 from cner_desktop.project.records.edits import Edit
-from cner_desktop.project.records.label_set import LabelSet
-from cner_desktop.project.records.stored_scheme import (
+from cner_desktop.project.records.scheme.label_set import LabelSet
+from cner_desktop.project.records.scheme.stored import (
     StoredScheme,
     put_attributes_and_relations,
     widen_scheme,

@@ -245,7 +245,7 @@ reviews = _shared(
     _required("assigned", Boolean, default=False),
     _required("flagged", Boolean, default=False),
     _required("blind", Boolean, default=False),
-    # What the scheme held when it was last finished, as `records/known.py` stores it.
+    # What the scheme held when it was last finished, as `records/scheme/known.py` stores it.
     Column("known", JSON(none_as_null=True)),
     Index("ix_reviews_annotator", "annotator", "note_id", unique=True),
 )

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, literal_column, select, tuple_
 
 from cner_desktop.project.project import Project
 from cner_desktop.project.records.history import worded
-from cner_desktop.project.records.wording import Context
+from cner_desktop.project.records.kinds.wording import Context
 from cner_desktop.project.storage import tables
 
 HEADER = ("Time", "Person", "Note", "Action", "Details")

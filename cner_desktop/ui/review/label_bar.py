@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import QPoint, QRectF, Qt, Signal
 from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy, QToolButton, QWidget
 
-from cner_desktop.project.records.label_set import LabelSet, StoredLabel
+from cner_desktop.project.records.scheme.label_set import LabelSet, StoredLabel
 from cner_desktop.ui.widgets.controls import drop_down, literal, swatch
 from cner_desktop.ui.widgets.layouts import row
 

@@ -9,7 +9,7 @@ from cner_desktop.palette import PALETTE
 from cner_desktop.phrasing import plural
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.people import handed_to
-from cner_desktop.project.records.label_set import StoredLabel
+from cner_desktop.project.records.scheme.label_set import StoredLabel
 from cner_desktop.project.scheme import labels
 from cner_desktop.ui.widgets.controls import button, choice, label, line_edit, swatch
 from cner_desktop.ui.widgets.dialog import Dialog

@@ -9,9 +9,9 @@ from cner_desktop.project.project import Project
 from cner_desktop.project.records.changes import Place
 from cner_desktop.project.records.history import put_offsets_for_ids
 from cner_desktop.project.records.kinds import KIND_OF
-from cner_desktop.project.records.label_set import LabelSet
+from cner_desktop.project.records.kinds.wording import Context
 from cner_desktop.project.records.rivals import contested, removal_of
-from cner_desktop.project.records.wording import Context
+from cner_desktop.project.records.scheme.label_set import LabelSet
 from cner_desktop.project.review.notes import erase_notes, note_rows, note_texts
 from cner_desktop.project.scheme.labels import (
     tell_apart,

@@ -12,7 +12,7 @@ from cner_desktop.formats.columns import listed
 from cner_desktop.phrasing import plural
 from cner_desktop.project.project import Project
 from cner_desktop.project.records.edits import Edit
-from cner_desktop.project.records.stored_scheme import attribute_in
+from cner_desktop.project.records.scheme.stored import attribute_in
 from cner_desktop.project.review.notes import erase_notes
 from cner_desktop.project.review.review import Status
 from cner_desktop.project.storage import tables

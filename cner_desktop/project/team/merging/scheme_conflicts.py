@@ -8,8 +8,8 @@ from sqlalchemy import Table
 from cner_desktop.formats.columns import listed
 from cner_desktop.phrasing import plural
 from cner_desktop.project.project import Project
-from cner_desktop.project.records.label_set import LabelSet
-from cner_desktop.project.records.stored_scheme import put_part, widen_scheme
+from cner_desktop.project.records.scheme.label_set import LabelSet
+from cner_desktop.project.records.scheme.stored import put_part, widen_scheme
 from cner_desktop.project.scheme import uses
 from cner_desktop.project.scheme.labels import (
     bring_in,

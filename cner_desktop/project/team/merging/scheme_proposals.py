@@ -14,10 +14,10 @@ from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.project import Project
 from cner_desktop.project.records.edits import Edit
 from cner_desktop.project.records.kinds import KIND_NAMED
-from cner_desktop.project.records.known import ids_in
-from cner_desktop.project.records.label_set import LabelSet, StoredLabel
-from cner_desktop.project.records.stored_scheme import put_part
-from cner_desktop.project.records.wording import Context
+from cner_desktop.project.records.kinds.wording import Context
+from cner_desktop.project.records.scheme.known import ids_in
+from cner_desktop.project.records.scheme.label_set import LabelSet, StoredLabel
+from cner_desktop.project.records.scheme.stored import put_part
 from cner_desktop.project.review.review import Status
 from cner_desktop.project.scheme import guide, labels
 from cner_desktop.project.scheme.setting import remove_parts

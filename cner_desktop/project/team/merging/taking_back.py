@@ -23,9 +23,9 @@ from cner_desktop.project.records.changes import Change
 from cner_desktop.project.records.edits import Edit, Mode
 from cner_desktop.project.records.history import history_of
 from cner_desktop.project.records.kinds import KIND_OF, OF_NOTES, OF_PROJECT
-from cner_desktop.project.records.known import PAGE_PREFIX
 from cner_desktop.project.records.rivals import rival_rows
 from cner_desktop.project.records.row_merging import merge_rows
+from cner_desktop.project.records.scheme.known import PAGE_PREFIX
 from cner_desktop.project.review.review import Status
 from cner_desktop.project.review.suggestions import IMPORTED
 from cner_desktop.project.scheme.labels import tell_apart

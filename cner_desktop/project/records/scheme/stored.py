@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Table, func, select
 
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.records.edits import Edit
-from cner_desktop.project.records.label_set import LabelSet
+from cner_desktop.project.records.scheme.label_set import LabelSet
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.tables import Row
 from cner_model.annotations.schemes import (

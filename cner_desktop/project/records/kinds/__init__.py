@@ -10,7 +10,7 @@ from uuid import NAMESPACE_URL, uuid5
 
 from sqlalchemy import Table
 
-from cner_desktop.project.records import privacy, wording
+from cner_desktop.project.records.kinds import privacy, wording
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.tables import Row
 

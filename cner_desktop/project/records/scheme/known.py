@@ -11,7 +11,7 @@ from urllib.parse import quote
 from sqlalchemy import Connection
 
 from cner_desktop.project.records.edits import Edit
-from cner_desktop.project.records.stored_scheme import StoredScheme
+from cner_desktop.project.records.scheme.stored import StoredScheme
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.rows import rows_by_id
 from cner_model.annotations.schemes import Known
