@@ -15,16 +15,10 @@ PositiveCount = Annotated[int, Meta(ge=1)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Amount = Annotated[float, Meta(ge=0)]
 Kind = TypeVar("Kind", bound="Settings")
-# Users' scripts and settings files may have these names.
-_EARLIER_NAMES = {
-    "scheme": "tag_encoding",
-    "restyled_share": "augmented_share",
-    "assertion_weight": "attribute_weight",
-}
 
 
 class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """A mistyped name is refused, not ignored."""
+    """A mistyped name is refused, not ignored. A field's `name` is the one that users write."""
 
 
 class NetworkSettings(Settings, frozen=True, kw_only=True):
@@ -34,7 +28,7 @@ class NetworkSettings(Settings, frozen=True, kw_only=True):
     tokens: Literal["split", "spaces"] = "split"
     # Sentences are read together up to this many tokens; with 0, each is read alone.
     passage_tokens: Count = 0
-    tag_encoding: Literal["bieos", "iob"] = "bieos"
+    tag_encoding: Literal["bieos", "iob"] = field(default="bieos", name="scheme")
     input_dropout: Share = 0.0
     lstm_layers: PositiveCount = 2
     lstm_width: PositiveCount = 256
@@ -68,13 +62,13 @@ class TrainingSettings(Settings, frozen=True, kw_only=True):
     clip: Amount = 5.0
     discovery_weight: Amount = 0.2
     # Of each attribute's loss. With 0, no attribute is learnt.
-    attribute_weight: Amount = 0.2
+    attribute_weight: Amount = field(default=0.2, name="assertion_weight")
     # The share of words hidden, so that the network learns to read their context.
     word_dropout: Share = 0.0
     # With false, the embedders read as they do in tagging, without any dropout of their own.
     embedder_dropout: bool = True
     # The share of notes that each epoch sees in capitals, hard-wrapped and so on.
-    augmented_share: Share = 0.0
+    augmented_share: Share = field(default=0.0, name="restyled_share")
     # General notes replayed each epoch, in words for each word of the corpus.
     replay: Amount = 0.0
     # The share of the passages kept aside to choose the best epoch by. With 0, the last is kept.
@@ -120,7 +114,6 @@ def overridden(recipe: Recipe, changes: Mapping[str, Any]) -> Recipe:
         section = None
         if name in values and inner:
             section, (name, *inner) = name, inner
-        name = _EARLIER_NAMES.get(name, name)
         section = section or sections.get(name)
         if section is None or sections.get(name) != section or (inner and name != "embedders"):
             near = "".join(

@@ -17,11 +17,10 @@ _ASSERTION_HEAD = "assertion_head."
 
 
 def upgraded_description(written: dict[str, Any]) -> dict[str, Any]:
-    network, asserted = dict(written["network"]), written.get("asserted_labels")
-    network["tag_encoding"] = network.pop("scheme", "bieos")
+    asserted = written.get("asserted_labels")
     labels = tuple(map(Label, written["labels"]))
     scheme = Scheme(labels, (assertion_on(asserted),) if asserted else ())
-    return written | {"format": 2, "scheme": msgspec.to_builtins(scheme), "network": network}
+    return written | {"format": 2, "scheme": msgspec.to_builtins(scheme)}
 
 
 def upgraded_weights(weights: Mapping[str, _Weights], scheme: Scheme) -> dict[str, _Weights]:

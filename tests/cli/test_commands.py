@@ -143,7 +143,7 @@ def test_training_by_flag_and_file_with_several_seeds(cner, folder, sample_notes
     done = cner(*call, "--set", "scheme=bieos", "--seeds", 2, "--test", "corpus")
     assert ("mean of 2 seeds" in done.stdout, "±" in done.stdout) == (True, True)
     network = json.loads((folder / "m/member-2/model.json").read_text())["network"]
-    assert (network["lstm_width"], network["tag_encoding"]) == (8, "bieos")
+    assert (network["lstm_width"], network["scheme"]) == (8, "bieos")
     assert cner("ensemble", "m/member-2", "m/member-1", "--out", "e").returncode == 0
     assert cner("tag", "notes", "--model", "e", "--out", "o").returncode == 0
 

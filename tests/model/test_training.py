@@ -226,9 +226,9 @@ def test_a_presets_toml_is_that_preset(name):
     assert overridden(plain, dict(flattened(written))) == preset(name)
 
 
-def test_a_settings_earlier_name_still_works():
-    earlier = {"scheme": "iob", "training.restyled_share": 0.9, "assertion_weight": 0.7}
-    recipe = overridden(preset("bundled"), earlier)
+def test_settings_go_by_the_names_that_users_files_have():
+    written = {"scheme": "iob", "training.restyled_share": 0.9, "assertion_weight": 0.7}
+    recipe = overridden(preset("bundled"), written)
     assert recipe.network.tag_encoding == "iob"
     assert (recipe.training.augmented_share, recipe.training.attribute_weight) == (0.9, 0.7)
 

@@ -106,5 +106,5 @@ def _cautions(corpus: Corpus, settings: TrainingSettings) -> list[str]:
             "from, so expect little. Ten or more finished notes make a difference."
         )
     if not settings.attribute_weight and (names := corpus.scheme.known.attributes):
-        said.append(f"Attributes not learnt, as attribute_weight is 0: {', '.join(sorted(names))}.")
+        said.append(f"Attributes not learnt, as assertion_weight is 0: {', '.join(sorted(names))}.")
     return [*said, *corpus.not_learnt]
