@@ -245,8 +245,10 @@ class Driver:
         return cursor.selectedText()
 
     def picture_of_text(self, *, afresh=False):
+        return self.picture_of(self.view.viewport(), afresh=afresh)
+
+    def picture_of(self, viewport, *, afresh=False):
         """As it is on the screen, where only what the widget asked for has been repainted."""
-        viewport = self.view.viewport()
         if afresh:
             viewport.update()
         QApplication.processEvents()

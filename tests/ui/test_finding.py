@@ -218,3 +218,14 @@ def test_every_screen_that_a_command_can_ask_for_is_shown(reviewing):
         user.choose("search")
         user.choose(action)
         assert named(user.window, name).hasFocus()
+
+
+def test_the_span_list_repaints_all_that_a_key_changes(reviewing):
+    user = reviewing(note("n", "Some [rash|problem] after [CT|test].\n" * 40))
+    table = named(user.window, "Spans").viewport()
+    last = user.picture_of(table)
+    for key in ("Tab", "Space", "3", "Tab", "N", "Tab", "X", "Ctrl+Z", "Ctrl+End", "1"):
+        user.press(key)
+        patched = user.picture_of(table)
+        assert patched == user.picture_of(table, afresh=True) != last, key
+        last = patched

@@ -16,6 +16,7 @@ class Geometry:
         self._document = document
         self._text = text
         self._remembered = lru_cache(maxsize=_BOXES_KEPT)(self._measure)
+        self._last_lines = lru_cache(maxsize=1)(self._find_lines)
 
     def boxes(self, start: int, end: int) -> list[QRectF]:
         """One for each line that the range runs over."""
@@ -51,6 +52,9 @@ class Geometry:
         return self._text.offset(block.position() + inside)
 
     def lines_between(self, top: float, bottom: float) -> Range:
+        return self._last_lines(top, bottom, self._document.textWidth())
+
+    def _find_lines(self, top: float, bottom: float, _width: float) -> Range:
         (first_block, first), (last_block, last) = self._line_at(top), self._line_at(bottom)
         start = first_block.position() + first.textStart()
         end = last_block.position() + last.textStart() + last.textLength()

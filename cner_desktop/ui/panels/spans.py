@@ -5,13 +5,10 @@ from itertools import compress, count
 from operator import ne
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QPainter
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QRect, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QHeaderView,
-    QStyle,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
     QWidget,
 )
 
@@ -27,7 +24,6 @@ from cner_model import Entity
 
 _COLUMNS = tuple(Column)
 _DISPLAY = Qt.ItemDataRole.DisplayRole
-_SELECTED = QStyle.StateFlag.State_Selected
 _CENTRED = Qt.AlignmentFlag.AlignVCenter.value
 _CELLS_KEPT = 1000
 _FEW_ROWS = 4
@@ -79,31 +75,45 @@ class _Rows(QAbstractTableModel):
         self.endResetModel()
 
 
-class _CellPainter(QStyledItemDelegate):
-    """Qt's own would ask Python for seven things about every cell, after every edit."""
+class _Table(FocusTable):
+    """Paints its own cells. Through a delegate, Qt would call Python several times for each."""
 
-    def __init__(self, rows: _Rows, workspace: Workspace, metrics: QFontMetrics) -> None:
-        super().__init__(rows)
-        self._metrics = metrics
+    def __init__(self, rows: _Rows, workspace: Workspace) -> None:
+        super().__init__()
         self._rows, self._spans, self._session = rows, workspace.spans, workspace.session
         self._remembered = lru_cache(maxsize=_CELLS_KEPT)(self._written)
         for event in (self._session.note_opened, self._session.scheme_changed):
             event.connect(self._remembered.cache_clear)
+        as_list(self, "Spans")
+        self.setModel(rows)
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        entity, area, colours = self._rows.entities[index.row()], option.rect, current_colours()
-        if _SELECTED in option.state:
-            painter.fillRect(area, QColor(colours.tint))
-        area = area.adjusted(6, 0, -2, 0)
-        text, ink = self._remembered(entity, _COLUMNS[index.column()], area.width(), colours)
-        if text:
-            painter.setPen(ink)
-            painter.drawText(area, _CENTRED, text)
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours, height = current_colours(), self.verticalHeader().defaultSectionSize()
+        columns = [
+            (each, self.columnViewportPosition(each) + 6, self.columnWidth(each) - 8)
+            for each in _COLUMNS
+            if not self.isColumnHidden(each)
+        ]
+        first, region = max(self.rowAt(0), 0), event.region()
+        selected = [each.row() for each in self.selectionModel().selectedRows()]
+        with QPainter(self.viewport()) as painter:
+            for number in range(first, len(self._rows.entities)):
+                line = QRect(0, self.rowViewportPosition(number), self.viewport().width(), height)
+                if line.top() > event.rect().bottom():
+                    break
+                if not region.intersects(line):
+                    continue
+                if number in selected:
+                    painter.fillRect(line, QColor(colours.tint))
+                for place, left, width in columns:
+                    text, ink = self._remembered(self._rows.entities[number], place, width, colours)
+                    painter.setPen(ink)
+                    painter.drawText(left, line.top(), width, height, _CENTRED, text)
 
     def _written(
         self, entity: Entity, column: Column, width: int, colours: Colours
     ) -> tuple[str, QColor]:
-        text = self._metrics.elidedText(
+        text = self.fontMetrics().elidedText(
             self._spans.cell(entity, column), Qt.TextElideMode.ElideRight, width
         )
         if column is Column.LABEL:
@@ -121,10 +131,7 @@ class SpansPanel(QWidget):
         self._words = line_edit("Filter the spans", "Text, label or value")
         self._kind = choice("Kind of span", ((each.value, each.value) for each in Kind))
         self._rows = _Rows(self, self._spans)
-        self._table = table = FocusTable()
-        as_list(table, "Spans")
-        table.setModel(self._rows)
-        table.setItemDelegate(_CellPainter(self._rows, workspace, table.fontMetrics()))
+        self._table = table = _Table(self._rows, workspace)
         self.setFocusProxy(table)
         self._details = named(label(role="muted", wrap=True), "Details of the selected span")
         self._details.hide()
