@@ -55,11 +55,12 @@ code_sets = st.lists(st.sampled_from(_CODES), max_size=2, unique=True).map(tuple
 
 @st.composite
 def entities_in(draw, text):
-    """Its gaps hold words, as tools join fragments that only white space parts."""
+    """Its gaps hold words or spaces, as fragments that a line break parts are joined."""
     visible = [at for at in range(len(text)) if trim(text, at, at + 1)]
     places = sorted(draw(st.lists(st.sampled_from(visible), min_size=2, max_size=4)))
     entity = Entity(places[0], places[-1] + 1, draw(labels), draw(attribute_sets))
-    if len(places) == 4 and trim(text, places[1] + 1, places[2]):
+    gap = text[places[1] + 1 : places[2]] if len(places) == 4 else ""
+    if trim(gap, 0, len(gap)) or set(gap) == {" "}:
         entity = entity._replace(gaps=((places[1] + 1, places[2]),))
     return entity._replace(codes=draw(code_sets))
 

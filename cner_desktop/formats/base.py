@@ -1,6 +1,6 @@
 """The one interface of every format."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -55,13 +55,24 @@ class OneFile:
 
 
 @dataclass(frozen=True)
+class Export:
+    """A folder's notes as a whole, once each has been written."""
+
+    scheme: Scheme
+    folder: Path
+    # By key of `Document.kept`, other than the notes' own files: each value that any note has.
+    kept: Mapping[str, Sequence[str]]
+    report: Report
+
+
+@dataclass(frozen=True)
 class FilesPerNote:
     """Gives one note's files, as their text by suffix. Naming and saving them is done for it."""
 
     suffixes: tuple[str, ...]
     render: Callable[[Document, Report], Mapping[str, str]]
-    # The files that all notes share, by name, given their scheme and the folder of their files.
-    shared: Callable[[Scheme, Path], Mapping[str, str]] = lambda scheme, folder: {}
+    # The files that all notes share, by name.
+    shared: Callable[[Export], Mapping[str, str]] = lambda export: {}
     # The name of a label, an attribute or a relation type as its files spell it.
     spelling: Callable[[str], str] = str
     # By suffix, for a tool that wants each kind of file in a subfolder of its own.
@@ -70,6 +81,16 @@ class FilesPerNote:
     def path_of(self, stem: str, suffix: str) -> str:
         """Within the export's folder."""
         return PurePosixPath(self.folders.get(suffix, ""), stem + suffix).as_posix()
+
+
+@dataclass(frozen=True)
+class KeptFile:
+    """What others may ask of the file that a format's reader kept with a note."""
+
+    # The file as the note now stands, with no trace of what has been changed or deleted.
+    current: Callable[[Document, Report], str]
+    # Counts by kind what only the file holds.
+    only_kept: Callable[[Document], Mapping[str, int]] = lambda note: {}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,5 +108,4 @@ class Format:
     writer: OneFile | FilesPerNote | None = None
     # What its files have no place for. Writing counts it.
     loses: tuple[Detail, ...] = ()
-    # Counts by kind what only the file that its reader kept holds, given that and the note's text.
-    only_kept: Callable[[str, str], Mapping[str, int]] | None = None
+    kept_file: KeptFile | None = None

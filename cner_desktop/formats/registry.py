@@ -40,6 +40,7 @@ FORMATS: tuple[Format, ...] = (
     page.FORMAT,
 )
 WRITABLE = {format.name: format for format in FORMATS if format.writer}
+KEPT_FILES = {format.name: format.kept_file for format in FORMATS if format.kept_file}
 # For the window's file picker.
 READABLE_PATTERNS = tuple(
     dict.fromkeys([*(each for format in FORMATS for each in format.patterns), *archives.PATTERNS])

@@ -9,8 +9,14 @@ from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 
+from cner_desktop.formats.annotations.common.kept import (
+    TEXT_DIGEST,
+    is_settings,
+    on_its_text,
+    own_files,
+)
 from cner_desktop.formats.annotations.common.spelling import names_in
-from cner_desktop.formats.base import FilesPerNote, Format
+from cner_desktop.formats.base import Export, FilesPerNote, Format
 from cner_desktop.formats.io.file_names import MARKER_FILE, UNFINISHED_FILE, FileNames
 from cner_desktop.formats.io.kept_files import move_aside
 from cner_desktop.formats.io.outputs import check_output, followed, place_file, staged_for
@@ -19,7 +25,7 @@ from cner_desktop.formats.io.staging import keep_private
 from cner_desktop.formats.losses import Detail, left_out, still_known
 from cner_desktop.formats.marker import Entry, Marker
 from cner_desktop.formats.reading import with_partners
-from cner_desktop.formats.registry import WRITABLE
+from cner_desktop.formats.registry import KEPT_FILES
 from cner_model import CnerError, Document
 from cner_model.annotations.built_in import scheme_for
 from cner_model.annotations.schemes import Known, Scheme
@@ -49,9 +55,15 @@ def write_documents(
 
     def counted() -> Iterator[Document]:
         nonlocal count
+        settings: set[tuple[str, str]] = set()
         for document in documents:
             count += 1
+            document = on_its_text(document, report)
             _count_losses(document, format, report)
+            if Detail.KEPT in format.loses:
+                _count_lost_settings(document, settings, format, report)
+            elif document.kept:
+                document = _with_current_files(document, report)
             if format.loses and document.known:
                 document = replace(document, known=still_known(document.known, format.loses))
             yield document
@@ -80,10 +92,29 @@ def _count_losses(document: Document, format: Format, report: Report) -> None:
 
 
 def _kept_by_others(document: Document, format: Format) -> Iterator[tuple[str, int]]:
-    for name in document.kept.keys() - {format.name}:
-        kept, count = document.kept[name], WRITABLE[name].only_kept if name in WRITABLE else None
-        kinds = count(kept, document.text) if count else {"Lines": len(kept.splitlines())}
-        yield from ((f"{kind} from {name}", number) for kind, number in kinds.items())
+    for name, content in own_files(document.kept).items():
+        if name != format.name:
+            file = KEPT_FILES.get(name)
+            kinds = file.only_kept(document) if file else {"Lines": len(content.splitlines())}
+            yield from ((f"{kind} from {name}", number) for kind, number in kinds.items())
+
+
+def _count_lost_settings(
+    document: Document, counted: set[tuple[str, str]], format: Format, report: Report
+) -> None:
+    """Each file once, however many notes share it."""
+    for key, content in document.kept.items():
+        owner, _, name = key.partition("/")
+        if is_settings(key) and owner != format.name and (key, content) not in counted:
+            counted.add((key, content))
+            report.notice(left_out(f"Settings files from {owner}", format.name), name)
+
+
+def _with_current_files(document: Document, report: Report) -> Document:
+    """For a format that passes kept files on. As they came, they hold what was deleted since."""
+    names = filter(KEPT_FILES.__contains__, document.kept)
+    current = {name: KEPT_FILES[name].current(document, report) for name in names}
+    return replace(document, kept={**document.kept, **current})
 
 
 class _Folder:
@@ -101,8 +132,11 @@ class _Folder:
         self._staged.mkdir()
         names, declared, used = FileNames(), dict[Scheme, None](), Scheme()
         meanings: dict[str, set[str]] = defaultdict(set)
+        kept: dict[str, dict[str, None]] = defaultdict(dict)
         for document in documents:
             self._stems.append(stem := names.stem_for(document.id))
+            for key in document.kept.keys() - {TEXT_DIGEST, *own_files(document.kept)}:
+                kept[key][document.kept[key]] = None
             if document.scheme:
                 declared[document.scheme] = None
             if document.entities:
@@ -116,7 +150,8 @@ class _Folder:
                     meanings[spelt].add(name)
         self._record_spellings(meanings)
         scheme = reduce(Scheme.widened, [*declared, used])
-        for name, content in self._writer.shared(scheme, self._staged).items():
+        export = Export(scheme, self._staged, {key: [*kept[key]] for key in kept}, self._report)
+        for name, content in self._writer.shared(export).items():
             self._shared.append(name)
             self._save(name, content)
 

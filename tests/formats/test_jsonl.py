@@ -1,10 +1,9 @@
 import json
-from dataclasses import replace
 
 import pytest
 from hypothesis import given
 
-from cner_desktop.formats import WRITABLE, Columns, Report, read_documents, write_documents
+from cner_desktop.formats import WRITABLE, Report, read_documents, write_documents
 from cner_model import Document, Entity
 from cner_model.annotations.entities import Code, Relation
 from cner_model.annotations.schemes import Known
@@ -96,7 +95,7 @@ def test_any_other_date_stays_metadata(note_of, report, date):
 
 
 def test_keys_of_a_users_own_shape_stay_metadata(note_of):
-    note = note_of(relations=["mother"], kept=True)
+    note = note_of(spans=None, relations=["mother"], kept=True)
     assert note.meta == {"relations": '["mother"]', "kept": "true"}
 
 
@@ -155,18 +154,40 @@ def test_relations_need_spans(note_of, report):
     assert 'no "spans"' in report.faults[0]
 
 
-def test_a_kept_file_stays_with_its_own_text_alone(note_of, record_of, report):
-    kept = {"brat": "#1\tAnnotatorNotes T1\tZebedee's\n"}
-    record = record_of(replace(note_of(), kept=kept))
-    assert note_of(**record).kept == kept
-    clean = record | {"clean": "Stopped XXXXXXXX 5 mg."}
-    for note in (
-        note_of({"columns": Columns(text="clean")}, **clean),
-        note_of(**record | {"text": clean["clean"]}),
-        note_of({"ignore_labels": True}, **record),
-    ):
-        assert "Zebedee" not in json.dumps(record_of(note))
-    assert report.notices["Kept files left out, as they belong to another text"] == 2
+@pytest.mark.parametrize("relations", [{"a": 1}, DETAIL, "T1>T2", ["mother"], 3])
+def test_malformed_relations_beside_spans_are_refused(note_of, report, relations):
+    note = note_of(relations=relations, finished=True)
+    (fault,) = report.faults
+    assert ("relation" in fault, note.meta, note.is_finished) == (True, {}, False)
+
+
+def test_unknown_keys_are_counted_and_named(note_of, report):
+    drug = WARFARIN | {
+        "cui": "C1",
+        "codes": [{"system": "a", "code": 1, "display": "w"}],
+        "x": None,
+    }
+    note_of(spans=[drug, DOSE | {"answer": "reject"}], relations=[DETAIL | {"note": "x"}])
+    assert report.notice_lines() == [
+        "Unknown keys of spans, relations or codes left out: 4 (cui, display, answer, note)."
+    ]
+
+
+def test_prodigys_usual_keys_pass_without_remark(note_of, report):
+    usual = {"token_start": 1, "token_end": 1, "source": "m", "input_hash": 7, "answer": "accept"}
+    link = {"head": 1, "child": 2, "label": "detail", "color": "#fff"}
+    link |= {"head_span": {"start": 8, "end": 16}, "child_span": {"start": 17, "end": 21}}
+    note = note_of(spans=[WARFARIN | usual, DOSE], relations=[link], answer="accept")
+    assert (len(note.relations), report.notices, report.faults) == (1, {}, [])
+
+
+def test_the_values_that_a_repeat_loses_are_counted(note_of, report):
+    again = WARFARIN | {"id": "T3", "attributes": {"use": "given", "route": "oral"}}
+    links = [DETAIL | {"attributes": {"sure": value}} for value in ("yes", "no", "yes")]
+    note = note_of(spans=[WARFARIN, DOSE, again], relations=links)
+    assert note.entities[0].attributes == {"use": "stopped", "route": "oral"}
+    what = "Attribute values of repeated spans or relations left out, as the first stands"
+    assert report.notices[what] == 2
 
 
 def test_any_note_goes_out_and_comes_back(tmp_path_factory):

@@ -131,3 +131,12 @@ def test_free_text_goes_to_a_text_area_and_no_tag_takes_the_labels_name(tmp_path
         result("span1", DRUG, "textarea", "why", text=["bleeding"]),
         result("span1", DRUG, "choices", "cner_label", choices=["off"]),
     ]
+
+
+def test_json_min_is_named_with_the_export_to_choose(read, report):
+    region = {"start": 0, "end": 4, "text": "Rash", "labels": ["problem"]}
+    files = {"n.json": json.dumps([{"id": 1, "text": "Rash", "label": [region]}])}
+    assert read(files) == []
+    assert [note.text for note in read(files, ignore_labels=True)] == ["Rash"]
+    (fault,) = report.faults
+    assert ("Label Studio's JSON-MIN" in fault, "export as JSON instead" in fault) == (True, True)

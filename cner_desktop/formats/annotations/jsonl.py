@@ -1,6 +1,5 @@
 """Our own format: one note a line, its text untouched. Other JSON formats build on it."""
 
-import hashlib
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -17,6 +16,16 @@ from cner_desktop.formats.annotations.common.json_annotations import (
     span_fields,
     statement_in,
 )
+from cner_desktop.formats.annotations.common.kept import (
+    OF_ANOTHER_TEXT,
+    TEXT_DIGEST,
+    bound_to,
+    digest_of,
+    is_settings,
+    own_files,
+    packed,
+    unpacked,
+)
 from cner_desktop.formats.annotations.common.offsets import Statement, verified
 from cner_desktop.formats.base import Format, OneFile, ReadOptions, Record, RecordReader
 from cner_desktop.formats.columns import Columns, guessed, meant_by, names_text, settled
@@ -27,8 +36,7 @@ from cner_model import Document, Entity
 from cner_model.annotations.schemes import Known
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d.*)?")
-# Beside what is kept of a file: the digest of the text that it belongs to.
-_DIGEST = "text_sha256"
+_UNUSABLE = "Kept files left out, as they are damaged or have no spans of ours to go with"
 
 
 class _Standing(msgspec.Struct):
@@ -51,6 +59,9 @@ def note_in(
     """The unlabelled note. Keys are found as a table's columns are, and the rest are metadata."""
     standing = shaped(fields, _Standing, "a note")
     rest = {key: value for key, value in fields.items() if key not in _Standing.__struct_fields__}
+    if _is_kept(rest.get("kept")):
+        del rest["kept"]
+        report.notice(_UNUSABLE, record.place)
     keys = _keys_among(tuple(rest), options.columns)
     report.columns_found.update(role for role, key in vars(keys).items() if key)
     text, note_id, patient = (rest.get(key) if key else None for key in vars(keys).values())
@@ -116,9 +127,10 @@ def _wishes(keys: list[str], named: Columns) -> Columns:
 def read_record(record: Record, options: ReadOptions, report: Report) -> Iterator[Document]:
     fields = dict(record.fields)
     spans = fields.pop("spans", None)
-    # In any other shape, these two are a user's own metadata.
-    links = fields.pop("relations") if _holds_relations(fields.get("relations"), spans) else []
-    kept = fields.pop("kept") if _is_kept_file(fields.get("kept")) else {}
+    # With no spans, and in another shape, it is a user's own metadata.
+    has_links = spans is not None or _holds_relations(fields.get("relations"))
+    links = fields.pop("relations", None) if has_links else None
+    kept = fields.pop("kept") if spans is not None and _is_kept(fields.get("kept")) else {}
     note = note_in(fields, record, options, report)
     if options.ignore_labels or (spans is None and not links):
         yield note
@@ -128,34 +140,35 @@ def read_record(record: Record, options: ReadOptions, report: Report) -> Iterato
         yield note
         return
     entities = _entities(spans, note, record, report)
+    if links and not isinstance(links, list):
+        report.refuse(record.place, 'its "relations" is not a list.')
+        links = None
     relations = []
-    for number, item in enumerate(links, 1):
+    for number, item in enumerate(links or (), 1):
         with report.guard(f"{record.place}, relation {number}"):
-            relations.append(relation_in(item, entities))
-    if kept and kept[_DIGEST] != _digest(note.text):
-        # It quotes its own text, which may be the identified version of this one.
-        report.notice("Kept files left out, as they belong to another text", note.id)
-        kept = {}
-    kept = {name: content for name, content in kept.items() if name != _DIGEST}
+            relations.append(relation_in(item, entities, report))
+    kept = _kept_in(kept, note, report) if kept else {}
     yield replace(note, entities=tuple(entities.values()), relations=tuple(relations), kept=kept)
 
 
-def _holds_relations(value: Any, spans: Any) -> bool:
-    return isinstance(value, list) and (
-        any(isinstance(each, dict | list) for each in value) if value else spans is not None
-    )
+def _holds_relations(value: Any) -> bool:
+    return isinstance(value, list) and any(isinstance(each, dict | list) for each in value)
 
 
-def _is_kept_file(value: Any) -> bool:
-    return (
-        isinstance(value, dict)
-        and _DIGEST in value
-        and all(isinstance(each, str) for each in value.values())
-    )
+def _is_kept(value: Any) -> bool:
+    """In any other shape, it is a user's own metadata."""
+    return isinstance(value, dict) and (TEXT_DIGEST in value or "brat" in value)
 
 
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()
+def _kept_in(stated: Mapping[str, Any], note: Document, report: Report) -> dict[str, str]:
+    if stated.get(TEXT_DIGEST) != digest_of(note.text):
+        # It quotes its own text, which may be the identified version of this one.
+        report.notice(OF_ANOTHER_TEXT, note.id)
+        return {}
+    if not all(isinstance(each, str) for each in stated.values()):
+        report.notice(_UNUSABLE, note.id)
+        return {}
+    return {key: packed(each) if is_settings(key) else each for key, each in stated.items()}
 
 
 def _entities(
@@ -164,15 +177,18 @@ def _entities(
     """By id, or for a span with none, by its number."""
     statements: dict[str | int, Statement] = {}
     for number, item in enumerate(shaped(spans, list[Any], "a note with a list of spans"), 1):
-        with report.guard(place := f"{record.place}, span {number}"):
-            statement = statement_in(item, place)
+        place = f"{record.place}, span {number}"
+        try:
+            statement = statement_in(item, place, report)
             name = statement.entity.id or number
             if name in statements and "relations" in record.fields:
                 raise FormatError(f"an earlier span has the id {name}.")
             statements[number if name in statements else name] = statement
+        except FormatError as error:
+            report.refuse(place, str(error))
     if any(each.quote is None for each in statements.values()):
         doubt_offsets(record, note, report)
-    return verified(note.text, statements, report, joins=False)
+    return verified(note.text, statements, report)
 
 
 def doubt_offsets(record: Record, note: Document, report: Report) -> None:
@@ -206,10 +222,10 @@ def note_fields(document: Document, **labels: Any) -> dict[str, Any]:
     return {key: value for key, value in fields.items() if value is not None}
 
 
-def _record(note: Document) -> dict[str, Any]:
+def _record(note: Document, kept: Mapping[str, str]) -> dict[str, Any]:
     if note.relations and any(each.id is None for each in note.entities or ()):
         # Ids that a kept file has used would be taken for those annotations.
-        taken = [word for kept in note.kept.values() for word in kept.split()]
+        taken = [word for file in own_files(kept).values() for word in file.split()]
         note = note.with_ids(taken)
     ids = {each.key: each.id for each in note.entities or ()} if note.relations else {}
     record = note_fields(
@@ -217,13 +233,25 @@ def _record(note: Document) -> dict[str, Any]:
         spans=[*map(span_fields, note.entities or ())],
         relations=[relation_fields(each, ids) for each in note.relations] or None,
     )
-    if note.kept and note.entities is not None:
-        record["kept"] = {_DIGEST: _digest(note.text), **note.kept}
-    return record
+    return record | {"kept": kept} if kept else record
+
+
+def _kept_fields(note: Document, written: set[tuple[str, str]], report: Report) -> dict[str, str]:
+    """A settings file goes with only the first note that has it."""
+    fields = {}
+    for key, content in note.kept.items() if note.entities is not None else ():
+        if is_settings(key) and (key, content) not in written:
+            written.add((key, content))
+            with report.guard(f"Note {note.id}, {key}"):
+                fields[key] = unpacked(content)
+        elif key != TEXT_DIGEST and not is_settings(key):
+            fields[key] = content
+    return bound_to(note.text, fields)
 
 
 def _write(documents: Iterable[Document], path: Path, report: Report) -> None:
-    write_lines(map(_record, documents), path)
+    settings: set[tuple[str, str]] = set()
+    write_lines((_record(note, _kept_fields(note, settings, report)) for note in documents), path)
 
 
 FORMAT = Format(

@@ -31,6 +31,7 @@ from cner_model.annotations.entities import Range, Relation
 
 _ANSWERS = ("accept", "reject", "ignore")
 _ENDS = {"from": "head", "to": "child"}
+_LINK_KEYS = ("label", "head", "child", "head_span", "child_span", "color")
 # The label of a relation's end that is in no span.
 _BARE = "token"
 
@@ -71,7 +72,7 @@ class _Task:
         self._at: dict[Range, list[str]] = defaultdict(list)
         for number, item in enumerate(spans, 1):
             with report.guard(place := f"{record.place}, span {number}"):
-                self._add(f"span {number}", statement_in(item, place))
+                self._add(f"span {number}", statement_in(item, place, report))
 
     def on(self, note: Document, links: list[Any]) -> Document:
         report, stated = self._report, {}
@@ -80,13 +81,13 @@ class _Task:
                 stated[place] = self._as_ours(shaped(item, dict[str, Any], "a relation"), place)
         if any(each.quote is None for each in self._statements.values()):
             doubt_offsets(self._record, note, report)
-        entities = verified(note.text, self._statements, report, joins=False)
+        entities = verified(note.text, self._statements, report)
         ends: dict[str | int, Entity] = {each.id: each for each in entities.values() if each.id}
         ends.update(entities.items())
         relations = []
         for place, fields in stated.items():
             with report.guard(place):
-                relations.append(relation_in(fields, ends))
+                relations.append(relation_in(fields, ends, report))
         return replace(note, entities=tuple(entities.values()), relations=tuple(relations))
 
     def _add(self, name: str, statement: Statement) -> str:
@@ -101,7 +102,8 @@ class _Task:
         if not fields.get("label"):
             raise FormatError("it has no label.")
         ends = {ours: self._end(fields, side, place) for ours, side in _ENDS.items()}
-        return fields | ends | {"type": fields["label"]}
+        others = {key: value for key, value in fields.items() if key not in _LINK_KEYS}
+        return others | ends | {"type": fields["label"]}
 
     def _end(self, fields: Mapping[str, Any], side: str, place: str) -> str:
         """The name of its span, which is made if the task lists none there."""

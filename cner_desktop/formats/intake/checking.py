@@ -1,7 +1,7 @@
 """The checks that every note passes on its way in, whatever its format."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import TypeVar
@@ -19,6 +19,9 @@ _Annotation = TypeVar("_Annotation", Entity, Relation)
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1b\ud800-\udfff]")
 _WITHIN_A_WORD = re.compile(r"(?<=[a-z])[a-z]")
+# Any of these ends a line for one reader or another, and a tab ends a field.
+BREAKS = "\t\n\v\f\r\x1c\x1d\x1e\x85\u2028\u2029"
+_BREAK = re.compile(f"[{BREAKS}]")
 
 
 def one_note_each(
@@ -74,17 +77,27 @@ def checked(
 
 
 def fitted(entity: Entity, text: str) -> Entity:
-    """Trimmed, and with its names tidied. Raises `FormatError` if it cannot be used."""
-    if any(start >= end for start, end in entity.fragments):
+    """Trimmed, joined and with its names tidied. Raises `FormatError` if it cannot be used."""
+    if entity.start >= entity.end or (entity.gaps and any(a >= b for a, b in entity.fragments)):
         raise FormatError("its end does not come after its start.")
     if entity.start < 0 or entity.end > len(text):
         raise FormatError(f"it lies outside the text, which has {len(text):,} characters.")
     label = _name(entity.label, "label")
-    if (trimmed := entity.trimmed(text)) is None:
+    # Most spans are unbroken words, and this runs for each.
+    is_trim = not entity.gaps and text[entity.start].isalnum() and text[entity.end - 1].isalnum()
+    if (trimmed := entity if is_trim else entity.trimmed(text)) is None:
         raise FormatError("it holds only white space.")
     if label != entity.label or entity.codes:
         trimmed = trimmed._replace(label=label, codes=(*dict.fromkeys(map(_code, entity.codes)),))
-    return _tidied(trimmed)
+    return _tidied(joined(trimmed, text))
+
+
+def joined(entity: Entity, text: str) -> Entity:
+    """Less the gaps where a tool had to cut it: white space that holds a line break or a tab."""
+    if not entity.gaps:
+        return entity
+    meant = (gap for gap in entity.gaps if trim(text, *gap) or not _BREAK.search(text, *gap))
+    return entity._replace(gaps=tuple(meant))
 
 
 def fitted_relation(relation: Relation) -> Relation:
@@ -103,11 +116,12 @@ def _fitted_entities(
         except FormatError as error:
             report.refuse(f"{place}, span {stated.start}-{stated.end}", str(error))
             continue
-        if entity.fragments != stated.fragments:
+        if entity is not stated and stated.trimmed(text) is not stated:
             report.notice("Spans trimmed of white space at their edges", place)
         if _WITHIN_A_WORD.match(text, entity.start) or _WITHIN_A_WORD.match(text, entity.end):
             report.notice("Spans that cut a word, as shifted offsets would", place)
-        _count_idle_scores(stated, entity, place, report)
+        if stated.scores:
+            _count_idle_scores(stated, entity, place, report)
         entities.append(entity)
     return entities, became
 
@@ -139,8 +153,10 @@ def _each_once(stated: Document, place: object, report: Report) -> Document:
     before, after = stated.entities or (), document.entities or ()
     if repeats := len(before) - len(after):
         report.notice("Repeated spans kept once", place, count=repeats)
+        _count_lost_values(before, after, place, report)
     if repeats := len(stated.relations) - len(document.relations):
         report.notice("Repeated relations kept once", place, count=repeats)
+        _count_lost_values(stated.relations, document.relations, place, report)
     ids = [each.id for some in (after, document.relations) for each in some if each.id]
     if not (repeats := len(ids) - len(set(ids))):
         return document
@@ -148,11 +164,23 @@ def _each_once(stated: Document, place: object, report: Report) -> Document:
     return document.with_ids()
 
 
+def _count_lost_values(
+    stated: Sequence[_Annotation], kept: Sequence[_Annotation], place: object, report: Report
+) -> None:
+    said, held = (
+        {(each.key, pair) for each in some for pair in each.attributes.items()}
+        for some in (stated, kept)
+    )
+    what = "Attribute values of repeated spans or relations left out, as the first stands"
+    report.notice(what, place, count=len(said - held))
+
+
 def _tidied(annotation: _Annotation) -> _Annotation:
     """What entities and relations share: an id, attributes and scores."""
-    for score in (annotation.score, *annotation.scores.values()):
-        if score is not None and not 0 <= score <= 1:
-            raise FormatError(f"its score, {score}, is not between 0 and 1.")
+    if annotation.score is not None or annotation.scores:
+        for score in (annotation.score, *annotation.scores.values()):
+            if score is not None and not 0 <= score <= 1:
+                raise FormatError(f"its score, {score}, is not between 0 and 1.")
     if annotation.id:
         _name(annotation.id, "id")
     if not (annotation.attributes or annotation.scores):

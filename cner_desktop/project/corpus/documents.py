@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from cner_desktop.formats import Report
+from cner_desktop.formats.annotations.brat.comparing import kept_lines_differ
 from cner_desktop.formats.intake.other_texts import without_copies
 from cner_desktop.project.corpus.stored_work import StoredWork, count_outside, work_by_owner
 from cner_desktop.project.corpus.versions import NoteVersions, Version, note_versions
@@ -24,6 +25,10 @@ def chosen_version(note: NoteVersions, annotator: str | None, report: Report) ->
         return version and replace(version, document=version.whole)
     if (gold := note.gold) is not None:
         count_outside(gold.whole, gold.document, report)
+        # Gold comes first, so that the person whose file it took over stands for that file.
+        if kept_lines_differ([gold.whole, *(each.whole for each in note.people.values())]):
+            what = "Gold notes with one annotator's events or other kept lines, where others differ"
+            report.notice(what, note.document.id)
     elif note.is_waiting:
         awaited = " and ".join(sorted(note.awaited)).replace(GOLD, "the adjudicator")
         report.notice(f"Notes that are not gold yet, as they wait for {awaited}", note.document.id)

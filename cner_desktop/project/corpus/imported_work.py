@@ -5,6 +5,7 @@ from functools import cache
 from sqlalchemy import select
 
 from cner_desktop.formats import Report
+from cner_desktop.formats.annotations.common.kept import own_files
 from cner_desktop.formats.losses import Detail
 from cner_desktop.project.corpus.note_placing import Placed
 from cner_desktop.project.corpus.stored_work import StoredWork, WorkReader, work_by_owner
@@ -131,8 +132,11 @@ class WorkImporter:
         if not work.rows:
             return not arriving.entities
         held = self._reader.on(arriving, work)
-        is_other_file = bool(arriving.kept) and arriving.kept != held.kept
-        if is_other_file and (self._replace or (held.kept and not _is_our_export(arriving))):
+        if self._replace and not arriving.kept.items() <= held.kept.items():
+            return False
+        # Other settings beside the same file are not other work.
+        theirs, ours = own_files(arriving.kept), own_files(held.kept)
+        if theirs and ours and theirs != ours and not _is_our_export(arriving):
             return False
         # With --replace, a file that says what it could have held is believed where it has none.
         could_hold = arriving.known if self._replace and arriving.known else _NOTHING

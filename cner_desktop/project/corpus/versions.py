@@ -7,6 +7,7 @@ from operator import le, or_
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
+from cner_desktop.formats.annotations.common.kept import own_files
 from cner_desktop.project.corpus.stored_work import Owner, StoredWork, WorkReader, work_by_owner
 from cner_desktop.project.names import AGREED, GOLD
 from cner_desktop.project.project import Project
@@ -79,7 +80,9 @@ class NoteVersions:
 
 def keeper_of(versions: Sequence[Document]) -> Document:
     """The version whose kept file, and so whose ids, the gold version takes over."""
-    return max(versions, key=lambda each: sum(map(len, each.kept.values())))
+    return max(
+        versions, key=lambda each: (sum(map(len, own_files(each.kept).values())), len(each.kept))
+    )
 
 
 def _agreed(versions: Sequence[Document]) -> Document | None:

@@ -6,17 +6,17 @@ that no longer hold.
 
 from pathlib import Path
 
-from cner_desktop.formats.annotations.brat import conf_reading, conf_writing, reading, writing
-from cner_desktop.formats.annotations.brat.standoff import KEPT_AS, only_kept
+from cner_desktop.formats.annotations.brat import conf_writing, reading, settings, writing
+from cner_desktop.formats.annotations.brat.standoff import KEPT_AS, count_only_kept
 from cner_desktop.formats.annotations.common.spelling import underscored
-from cner_desktop.formats.base import FilesPerNote, Format
+from cner_desktop.formats.base import FilesPerNote, Format, KeptFile
 from cner_desktop.formats.losses import Detail, all_but
 
 
 def _partners(path: Path) -> list[Path]:
     if path.suffix.lower() != ".ann":
         return []
-    return [path.with_suffix(".txt"), path.with_name(conf_reading.FILE_NAME)]
+    return [path.with_suffix(".txt"), *map(path.with_name, settings.FILE_NAMES)]
 
 
 FORMAT = Format(
@@ -34,5 +34,5 @@ FORMAT = Format(
         Detail.RELATION,
         Detail.RELATION_ATTRIBUTE,
     ),
-    only_kept=only_kept,
+    kept_file=KeptFile(writing.current_file, count_only_kept),
 )

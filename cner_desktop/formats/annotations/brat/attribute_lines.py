@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 
 from cner_desktop.formats.annotations.brat.lines import Line
-from cner_desktop.formats.annotations.common.attributes import assertion_meant
+from cner_desktop.formats.annotations.common.attributes import assertion_meant, precedence
 from cner_desktop.formats.annotations.common.spelling import underscored
 from cner_model.annotations.entities import ASSERTION
 from cner_model.annotations.schemes import FLAG
@@ -18,7 +18,7 @@ Said = dict[str, list[tuple[Line, str]]]
 def said_of_entity(lines: Iterable[Line], as_spelt: Collection[str]) -> Said:
     """Every name for an assertion is that one attribute, so a name means the same all through."""
     said: Said = defaultdict(list)
-    for line in sorted(lines, key=lambda line: line.type.lower() != ASSERTION):
+    for line in sorted(lines, key=lambda line: precedence(line.type, line.value)):
         assertion = assertion_meant(line.type, line.value, as_spelt)
         said[ASSERTION if assertion else line.type].append((line, assertion or line.value or FLAG))
     return said

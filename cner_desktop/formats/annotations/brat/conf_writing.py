@@ -1,21 +1,27 @@
-"""annotation.conf for an export: its scheme, and whatever else its files' lines use."""
+"""An export's .conf files: those that its notes came with, or else one made from its scheme."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Sequence
 
 from cner_desktop.formats.annotations.brat.attribute_lines import line_name
-from cner_desktop.formats.annotations.brat.conf_reading import (
+from cner_desktop.formats.annotations.brat.conf_syntax import (
     AS_SPELT,
     FILE_NAME,
     FREE_TEXT,
+    NOTHING,
     SECTIONS,
+    ConfFile,
 )
-from cner_desktop.formats.annotations.brat.lines import USUAL_ROLES, Kind, Line, parsed
+from cner_desktop.formats.annotations.brat.conf_widening import widened
+from cner_desktop.formats.annotations.brat.lines import USUAL_ROLES, Kind, Line, parsed, roles_in
+from cner_desktop.formats.annotations.brat.settings import FILE_NAMES, key_of
+from cner_desktop.formats.annotations.brat.standoff import KEPT_ROLES
 from cner_desktop.formats.annotations.common.attributes import is_taken_for_another
+from cner_desktop.formats.annotations.common.kept import unpacked
 from cner_desktop.formats.annotations.common.spelling import underscored
-from cner_model.annotations.schemes import FLAG, Scheme
+from cner_desktop.formats.base import Export
+from cner_model.annotations.schemes import FLAG, Attribute, Scheme
 
 _ANY_OVERLAP = "<OVERLAP>\tArg1:<ANY>, Arg2:<ANY>, <OVL-TYPE>:<ANY>"
 _EQUIVALENCE = "<REL-TYPE>:symmetric-transitive"
@@ -25,19 +31,44 @@ _SYNTAX = re.compile(r"[\s,|]|^[#!<\[]|^-(?=-*$)")
 _Names = dict[str, None]
 
 
-def render(scheme: Scheme, folder: Path) -> dict[str, str]:
-    uses = _Uses()
-    for path in sorted(folder.glob("*.ann")):
-        uses.add(list(parsed(path.read_bytes().decode())))
-    uses.add_scheme(scheme)
-    sections = (
-        map(_name, uses.entities),
-        [_ANY_OVERLAP, *_relations(uses)],
-        _events(uses),
-        _attributes(uses, scheme),
-    )
+def render(export: Export) -> dict[str, str]:
+    uses, roles = _Uses(), roles_in("\n".join(export.kept.get(KEPT_ROLES, ())))
+    for path in sorted(export.folder.glob("*.ann")):
+        uses.add(list(parsed(path.read_bytes().decode(), roles)))
+    files = {}
+    for name in FILE_NAMES:
+        if kept := export.kept.get(key_of(name)):
+            with export.report.guard(f"The kept {name}"):
+                files[name] = _as_one(name, [*map(unpacked, kept)], uses, export)
+    if FILE_NAME not in files:
+        uses.add_scheme(export.scheme)
+        files[FILE_NAME] = _conf(uses, [_ANY_OVERLAP, *_relations(uses)], export.scheme)
+    return files
+
+
+def _as_one(name: str, texts: Sequence[str], uses: "_Uses", export: Export) -> str:
+    if name != FILE_NAME:
+        what = "Settings files left out, as an earlier note has another of that name"
+        export.report.notice(what, name, count=len(texts) - 1)
+        return texts[0]
+    conf, *others = map(ConfFile, texts)
+    for other in others:
+        conf = widened(conf, other, with_counts=True)
+    declared = {each.name for each in conf.sections["attributes"]}
+    used = tuple(each for each in export.scheme.attributes if line_name(each.name) in uses.takers)
+    new = (Attribute(a.name, a.values) for a in used if line_name(a.name) not in declared)
+    uses.add_scheme(Scheme(attributes=tuple(new)))
+    needed = ConfFile(_conf(uses, _links(uses), Scheme(attributes=used)))
+    text = widened(conf, needed, with_counts=False).revised((), {})
+    what = "Settings files widened, to allow all that the notes have"
+    export.report.notice(what, name, count=text != texts[0])
+    return text
+
+
+def _conf(uses: "_Uses", relations: Iterable[str], scheme: Scheme) -> str:
+    sections = map(_name, uses.entities), relations, _events(uses), _attributes(uses, scheme)
     blocks = ([f"[{name}]", *lines, ""] for name, lines in zip(SECTIONS, sections, strict=True))
-    return {FILE_NAME: "\n".join("\n".join(block) for block in blocks)}
+    return "\n".join("\n".join(block) for block in blocks)
 
 
 class _Uses:
@@ -50,6 +81,9 @@ class _Uses:
         # By type and the names of its two roles.
         self.relations: dict[tuple[str, ...], tuple[_Names, _Names]] = defaultdict(lambda: ({}, {}))
         self.equivalences: dict[str, _Names] = defaultdict(dict)
+        # The same two, as narrowly as the lines have them: by source too, and line by line.
+        self.links: dict[tuple[str, ...], _Names] = defaultdict(dict)
+        self.sets: dict[tuple[str, ...], None] = {}
         self.takers: dict[str, _Names] = defaultdict(dict)
         self.values: dict[str, _Names] = defaultdict(dict)
 
@@ -70,8 +104,11 @@ class _Uses:
                 (first, source), (second, target) = referred
                 sources, targets = self.relations[line.type, first, second]
                 sources[source] = targets[target] = None
+                self.links[line.type, first, second, source][target] = None
             elif line.kind is Kind.EQUIVALENCE:
-                self.equivalences[line.type] |= dict.fromkeys(type for _, type in referred)
+                members = dict.fromkeys(type for _, type in referred)
+                self.equivalences[line.type] |= members
+                self.sets[line.type, *sorted(members)] = None
             elif line.kind is Kind.ATTRIBUTE:
                 self.takers[line.type] |= dict.fromkeys(type for _, type in referred)
                 self.values[line.type] |= dict.fromkeys([line.value] if line.value else [])
@@ -101,7 +138,21 @@ def _relations(uses: _Uses) -> Iterator[str]:
             type, [f"{_name(r)}:{_any_of(end)}" for r, end in zip(roles, ends, strict=True)]
         )
     for type, members in uses.equivalences.items():
-        yield _entry(type, [*(f"{role}:{_any_of(members)}" for role in USUAL_ROLES), _EQUIVALENCE])
+        yield _equivalence(type, members)
+
+
+def _links(uses: _Uses) -> Iterator[str]:
+    """No pair of types but those that a line has."""
+    for (type, first, second, source), targets in uses.links.items():
+        yield _entry(
+            type, [f"{_name(first)}:{_name(source)}", f"{_name(second)}:{_any_of(targets)}"]
+        )
+    for type, *members in uses.sets:
+        yield _equivalence(type, members)
+
+
+def _equivalence(type: str, members: Iterable[str]) -> str:
+    return _entry(type, [*(f"{role}:{_any_of(members)}" for role in USUAL_ROLES), _EQUIVALENCE])
 
 
 def _events(uses: _Uses) -> Iterator[str]:
@@ -138,7 +189,7 @@ def _entry(type: str, arguments: list[str]) -> str:
 
 
 def _any_of(names: Iterable[str]) -> str:
-    return "|".join(dict.fromkeys(map(_name, names))) or "<NONE>"
+    return "|".join(dict.fromkeys(map(_name, names))) or NOTHING
 
 
 def _spelt(names: Iterable[str]) -> _Names:

@@ -1,7 +1,7 @@
 """The syntax of an .ann file's lines."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -16,6 +16,8 @@ _WITH_ID = re.compile(r"\S+\t")
 # A system may be an address, and a code may have a colon of its own.
 _CODE = re.compile(r"(\S+?):(?!//)(\S+)")
 USUAL_ROLES = ("Arg1", "Arg2")
+# A relation type, and then the roles of its source and its target.
+Roles = tuple[str, ...]
 
 
 class Kind(StrEnum):
@@ -52,6 +54,8 @@ class Line(NamedTuple):
     tail: str = ""
     # Its place in its file, from 1.
     number: int = 0
+    # For a relation: the roles of its source and its target, if it has these.
+    direction: tuple[str, ...] = USUAL_ROLES
 
     def __str__(self) -> str:
         words = [self.type, *map(str, self.arguments), self.value]
@@ -76,7 +80,7 @@ class Line(NamedTuple):
     @property
     def ends(self) -> tuple[Argument, ...]:
         """A relation's source, and then its target."""
-        is_reversed = tuple(each.role for each in self.arguments[::-1]) == USUAL_ROLES
+        is_reversed = tuple(each.role for each in self.arguments[::-1]) == self.direction
         return self.arguments[::-1] if is_reversed else self.arguments
 
 
@@ -85,9 +89,18 @@ def split(content: str) -> list[tuple[str, str]]:
     return _LINE.findall(content)
 
 
-def parsed(content: str) -> Iterator[Line]:
-    for number, (line, _) in enumerate(split(content), 1):
-        yield _parsed(line)._replace(number=number)
+def parsed(content: str, declared: Collection[Roles] = ()) -> Iterator[Line]:
+    for number, (raw, _) in enumerate(split(content), 1):
+        line = _parsed(raw)._replace(number=number)
+        if declared and line.kind is Kind.RELATION:
+            roles = tuple(each.role for each in line.arguments)
+            if (line.type, *roles) not in declared and (line.type, *roles[::-1]) in declared:
+                line = line._replace(direction=roles[::-1])
+        yield line
+
+
+def roles_in(listed: str) -> set[Roles]:
+    return {tuple(line.split()) for line in listed.splitlines()}
 
 
 def _parsed(line: str) -> Line:

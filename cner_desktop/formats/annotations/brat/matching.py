@@ -10,8 +10,8 @@ from cner_desktop.formats.annotations.brat.standoff import (
     SpanGroup,
     Standoff,
 )
-from cner_desktop.formats.annotations.common.offsets import joined
 from cner_desktop.formats.annotations.common.spelling import underscored
+from cner_desktop.formats.intake.checking import joined
 from cner_model import Document, Entity
 from cner_model.annotations.entities import Key, Relation
 

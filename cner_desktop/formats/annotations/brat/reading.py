@@ -1,5 +1,6 @@
 """Reads .ann files as entities and relations, and keeps each file for the writer."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
@@ -8,8 +9,10 @@ from cner_desktop.formats.annotations.brat.attribute_lines import (
     said_of_relation,
     standing,
 )
-from cner_desktop.formats.annotations.brat.conf_reading import FILE_NAME, Conf, read_conf
-from cner_desktop.formats.annotations.brat.standoff import KEPT_AS, Standoff
+from cner_desktop.formats.annotations.brat.lines import Kind
+from cner_desktop.formats.annotations.brat.settings import FILE_NAMES, Settings
+from cner_desktop.formats.annotations.brat.standoff import KEPT_AS, KEPT_ROLES, Standoff
+from cner_desktop.formats.annotations.common.kept import bound_to
 from cner_desktop.formats.base import ReadOptions
 from cner_desktop.formats.intake.checking import checked
 from cner_desktop.formats.io.pool import SourcePool
@@ -18,37 +21,35 @@ from cner_desktop.formats.io.sources import Source
 from cner_model import Document, Entity
 from cner_model.annotations.entities import Relation
 
-_SETTINGS = (FILE_NAME, "visual.conf", "tools.conf", "kb_shortcuts.conf")
-
 
 def read(pool: SourcePool, options: ReadOptions, report: Report) -> Iterator[Document]:
-    settings = pool.take(lambda source: source.suffix == ".conf" and source.path.name in _SETTINGS)
-    confs = {}
-    for source in settings:
-        if source.path.name == FILE_NAME and not options.ignore_labels:
-            confs[source.path.parent] = Conf()
+    settings = Settings()
+    for source in pool.take(lambda each: each.suffix == ".conf" and each.path.name in FILE_NAMES):
+        if not options.ignore_labels:
             with report.guard(source):
-                confs[source.path.parent] = read_conf(source, report)
+                settings.add(source, report)
     for labels in pool.take(lambda source: source.suffix == ".ann"):
         with report.guard(labels):
             source = pool.take_text_of(labels, f"{labels.path.stem}.txt")
             note, has_refused = Document(source.note_id, source.text()), report.watch()
             if not options.ignore_labels:
-                nearest = (confs[folder] for folder in labels.path.parents if folder in confs)
-                note = _labelled(note, labels, next(nearest, Conf()), report)
+                note = _labelled(note, labels, settings, report)
             yield checked(note, source, options, report, lacks_spans=has_refused())
 
 
-def _labelled(note: Document, source: Source, conf: Conf, report: Report) -> Document:
-    content = source.text()
-    standoff = Standoff(content, note.text, source, report)
-    for kind, count in standoff.only_kept(conf.as_spelt).items():
+def _labelled(note: Document, source: Source, settings: Settings, report: Report) -> Document:
+    content, conf = source.text(), settings.conf_for(source.path)
+    standoff = Standoff(content, note.text, source, report, conf.roles)
+    for kind, count in Counter(line.kind for line in standoff.only_kept(conf.as_spelt)).items():
         report.notice(f"{kind} kept only to be written back as brat", source, count=count)
+    types = {line.type for line in standoff.lines if line.kind is Kind.RELATION}
+    roles = "\n".join(" ".join(each) for each in conf.roles if each[0] in types)
+    kept = {KEPT_AS: content, KEPT_ROLES: roles} | settings.kept_for(source.path)
     return replace(
         note,
         entities=tuple(_entities(standoff, conf.as_spelt)),
         relations=tuple(_relations(standoff)),
-        kept={KEPT_AS: content} if content else {},
+        kept=bound_to(note.text, kept),
         scheme=conf.scheme,
     )
 

@@ -3,17 +3,20 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from typing import Self
 
 from cner_desktop.formats.annotations.brat.attribute_lines import said_of_entity, said_of_relation
-from cner_desktop.formats.annotations.brat.lines import Kind, Line, parsed
+from cner_desktop.formats.annotations.brat.lines import Kind, Line, Roles, parsed, roles_in
 from cner_desktop.formats.annotations.common.offsets import Statement, best_counting, verified
 from cner_desktop.formats.intake.checking import fitted
 from cner_desktop.formats.io.report import FormatError, Report
-from cner_model import Entity
+from cner_model import Document, Entity
 from cner_model.annotations.entities import Key, trim
 
 # The key of `Document.kept` that holds the .ann.
 KEPT_AS = "brat"
+# And the one that lists its relations' named roles, in the order that annotation.conf gave them.
+KEPT_ROLES = "brat.roles"
 
 
 @dataclass(eq=False, kw_only=True)
@@ -40,9 +43,11 @@ class RelationGroup(Group):
 
 
 class Standoff:
-    def __init__(self, content: str, text: str, place: object, report: Report) -> None:
+    def __init__(
+        self, content: str, text: str, place: object, report: Report, roles: Collection[Roles]
+    ) -> None:
         self._text, self._place, self._report = text, place, report
-        self.lines = list(parsed(content))
+        self.lines = list(parsed(content, roles))
         # Of lines that share an id, the first is the one meant.
         self.by_id = {line.id: line for line in reversed(self.lines) if line.id}
         # The lines that are wrong about the text, or about each other.
@@ -63,11 +68,16 @@ class Standoff:
         self._group_relations()
         self._group_details()
 
+    @classmethod
+    def kept_with(cls, note: Document) -> Self:
+        roles = roles_in(note.kept.get(KEPT_ROLES, ""))
+        return cls(note.kept.get(KEPT_AS, ""), note.text, note.id, Report(), roles)
+
     def group_named(self, id: str | None) -> Group | None:
         return self._groups.get(id or "")
 
-    def only_kept(self, as_spelt: Collection[str] = ()) -> Counter[str]:
-        """Counts by kind the lines whose content no entity or relation holds."""
+    def only_kept(self, as_spelt: Collection[str] = ()) -> list[Line]:
+        """The lines whose content no entity or relation holds."""
         held = set(self.refused)
         for group in (*self.spans.values(), *self.relations.values()):
             held.update(group.lines)
@@ -78,8 +88,7 @@ class Standoff:
                 said = said_of_relation(group.attributes)
             for lines in said.values():
                 held.update(line for line, value in lines if value == lines[0][1])
-        rest = (line for line in self.lines if line.kind is not Kind.BLANK and line not in held)
-        return Counter(line.kind for line in rest)
+        return [line for line in self.lines if line.kind is not Kind.BLANK and line not in held]
 
     def _of_kind(self, kind: Kind) -> Iterator[Line]:
         return (line for line in self.lines if line.kind is kind)
@@ -169,5 +178,5 @@ class Standoff:
                 group.codes.append(line)
 
 
-def only_kept(content: str, text: str) -> Counter[str]:
-    return Standoff(content, text, KEPT_AS, Report()).only_kept()
+def count_only_kept(note: Document) -> Counter[str]:
+    return Counter(line.kind for line in Standoff.kept_with(note).only_kept())

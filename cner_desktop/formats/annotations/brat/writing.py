@@ -14,6 +14,7 @@ from cner_desktop.formats.annotations.brat.attribute_lines import (
 from cner_desktop.formats.annotations.brat.lines import USUAL_ROLES, Argument, Kind, Line
 from cner_desktop.formats.annotations.brat.matching import matched_relations, matched_spans
 from cner_desktop.formats.annotations.brat.revision import Revision
+from cner_desktop.formats.annotations.brat.settings import kept_roles
 from cner_desktop.formats.annotations.brat.standoff import (
     KEPT_AS,
     RelationGroup,
@@ -21,15 +22,15 @@ from cner_desktop.formats.annotations.brat.standoff import (
     Standoff,
 )
 from cner_desktop.formats.annotations.common.attributes import is_taken_for_another
-from cner_desktop.formats.annotations.common.offsets import Counting, Ruler, joined
+from cner_desktop.formats.annotations.common.offsets import Counting, Ruler
 from cner_desktop.formats.annotations.common.spelling import underscored, without_spaces
+from cner_desktop.formats.intake.checking import BREAKS, joined
 from cner_desktop.formats.io.report import Report
 from cner_model import Document, Entity
 from cner_model.annotations.entities import ASSERTION, Code, Key, Relation, trim
 from cner_model.annotations.schemes import FLAG, Scheme
 
-# Any of these ends a line for one reader or another, and a tab ends a field.
-_ONE_LINE = re.compile(r"[^\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]+")
+_ONE_LINE = re.compile(f"[^{BREAKS}]+")
 
 
 def render(note: Document, report: Report) -> dict[str, str]:
@@ -38,14 +39,19 @@ def render(note: Document, report: Report) -> dict[str, str]:
     writer = _Writer(note, report)
     # brat counts a byte-order mark, so offsets that do are right only with one.
     mark = "\ufeff" * (Counting.WITH_MARK in writer.standoff.counting)
-    return {".txt": mark + note.text, ".ann": writer.written()}
+    return {".txt": mark + note.text, ".ann": writer.written(report)}
+
+
+def current_file(note: Document, report: Report) -> str:
+    """The .ann that an export would have. How it spells names is nothing to another format."""
+    return _Writer(note, Report()).written(report)
 
 
 class _Writer:
     def __init__(self, note: Document, report: Report) -> None:
         self._note, self._report = note, report
         content = note.kept.get(KEPT_AS, "")
-        self.standoff = Standoff(content, note.text, note.id, Report())
+        self.standoff = Standoff.kept_with(note)
         # New lines count as the kept ones do, or no one counting would fit the file.
         self._ruler = Ruler(note.text, self.standoff.counting)
         annotations: list[Entity | Relation] = [*(note.entities or ()), *note.relations]
@@ -53,7 +59,7 @@ class _Writer:
         self._spans: dict[Key, SpanGroup] = {}
         # The id by which a new line refers to each entity.
         self._names: dict[Key, str] = {}
-        self._roles = {
+        self._roles = kept_roles(note.kept) | {
             type: tuple(end.role for end in group.lines[0].ends)
             for (_, _, type), group in self.standoff.relations.items()
         }
@@ -66,7 +72,8 @@ class _Writer:
         # Those that look like another tool's name for an assertion, but are not.
         self._own = {line_name(pair[0]) for pair in pairs if is_taken_for_another([pair])}
 
-    def written(self) -> str:
+    def written(self, report: Report) -> str:
+        """`report` is told what became of the kept lines."""
         note, standoff, revision = self._note, self.standoff, self._revision
         spans = matched_spans(note, standoff)
         for entity in note.entities or ():
@@ -80,7 +87,7 @@ class _Writer:
                 revision.remove(group.lines)
         content = revision.written()
         for what, count in revision.notices.items():
-            self._report.notice(what, note.id, count=count)
+            report.notice(what, note.id, count=count)
         return content
 
     def _write_entity(self, entity: Entity, group: SpanGroup | None) -> None:

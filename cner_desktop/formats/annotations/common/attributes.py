@@ -1,21 +1,28 @@
 """Other tools' attributes as ours. One that speaks of negation or certainty is the assertion."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from msgspec.structs import replace
 
 from cner_desktop.formats.io.report import FormatError, Report
 from cner_model import Document
-from cner_model.annotations.built_in import ASSERTIONS, NEGATED, known_assertion
+from cner_model.annotations.built_in import ASSERTIONS, NEGATED, assertion_on, known_assertion
 from cner_model.annotations.entities import ASSERTION
-from cner_model.annotations.schemes import FLAG
+from cner_model.annotations.schemes import FLAG, Attribute
 
 _MAY_ASSERT = re.compile("assert|status|certain|polarity|negat", re.IGNORECASE)
+# Not a name such as "negation cue", whose value may be the word "no".
+_NEGATION = re.compile(r".*negat(ed|ion)?", re.IGNORECASE)
+_USUAL_ASSERTION = assertion_on(()).default
 
 
 def assertion_named(spelling: str | None) -> str | None:
     """For a field that can hold nothing but a built-in assertion."""
+    if spelling is None or spelling in ASSERTIONS:
+        return spelling
     name = known_assertion(spelling)
-    if name is None and (spelling or "").strip():
+    if name is None and spelling.strip():
         raise FormatError(f"{spelling!r} is not an assertion. Use one of: {', '.join(ASSERTIONS)}.")
     return name
 
@@ -29,6 +36,8 @@ def assertion_meant(name: str, value: str, own: Collection[str] = ()) -> str | N
         return (value if name in own else known_assertion(value) or value) or None
     if name in own or not _MAY_ASSERT.search(name):
         return None
+    if _denies_negation(name, value):
+        return _USUAL_ASSERTION
     if "negat" in name.lower():
         if value.lower() in ("", FLAG, "yes"):
             return NEGATED
@@ -38,15 +47,43 @@ def assertion_meant(name: str, value: str, own: Collection[str] = ()) -> str | N
     return known_assertion(value)
 
 
+def precedence(name: str, value: str) -> tuple[bool, bool]:
+    """Sorts first the one that stands for the assertion. What is not negated may be possible."""
+    return name.lower() != ASSERTION, _denies_negation(name, value)
+
+
+def _denies_negation(name: str, value: str) -> bool:
+    return value.lower() in ("false", "no") and bool(_NEGATION.fullmatch(name))
+
+
 def as_ours(stated: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
     """Each of an entity's names and values. Only one name is taken for the assertion."""
     meant = [assertion_meant(name, value) for name, value in stated]
-    asserting = [name for (name, _), assertion in zip(stated, meant, strict=True) if assertion]
-    chosen = min(asserting, key=lambda name: name.lower() != ASSERTION, default=None)
+    asserting = [pair for pair, assertion in zip(stated, meant, strict=True) if assertion]
+    chosen = min(asserting, key=lambda pair: precedence(*pair))[0] if asserting else None
     return [
         (ASSERTION, assertion) if assertion and name == chosen else (name, value or FLAG)
         for (name, value), assertion in zip(stated, meant, strict=True)
     ]
+
+
+def declared_as_ours(stated: Attribute, own: Collection[str] = ()) -> Iterator[Attribute]:
+    """An attribute of another tool's scheme, split as its values are on reading."""
+    meant = {value: assertion_meant(stated.name, value, own) for value in stated.values}
+    assertions = tuple(dict.fromkeys(filter(None, meant.values())))
+    if not (stated.labels and assertions):
+        yield stated
+        return
+    built_in = assertion_on(stated.labels).widened(Attribute(ASSERTION, assertions))
+    yield replace(built_in, default=meant.get(stated.default or "") or built_in.default)
+    rest = tuple(value for value in stated.values if not meant[value])
+    if stated.relations:
+        # A relation has no assertion, so there every value stays.
+        yield replace(stated, labels=stated.labels if rest else ())
+    elif rest:
+        yield replace(
+            stated, values=rest, default=stated.default if stated.default in rest else None
+        )
 
 
 def attributes_among(stated: Iterable[tuple[str, str]], report: Report) -> dict[str, str]:

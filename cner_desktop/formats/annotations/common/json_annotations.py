@@ -6,7 +6,7 @@ from typing import Any
 from cner_desktop.formats.annotations.common.attributes import assertion_named
 from cner_desktop.formats.annotations.common.offsets import Statement, linked
 from cner_desktop.formats.intake.json_files import as_text, shaped
-from cner_desktop.formats.io.report import FormatError
+from cner_desktop.formats.io.report import FormatError, Report
 from cner_model import Entity
 from cner_model.annotations.built_in import ASSERTIONS
 from cner_model.annotations.entities import ASSERTION, Code, Key, Relation
@@ -23,16 +23,23 @@ _SHAPES: dict[str, tuple[Any, str]] = {
     "codes": (list[dict[str, Any]], 'like [{"system": "RxNorm", "code": "11289"}]'),
     "fragments": (list[tuple[int, int]], "like [[17, 18], [19, 21]]"),
 }
+_SHARED = {"id", "attributes", "score", "scores"}
+_SPAN_KEYS = {"start", "end", "label", "text", ASSERTION, "codes", "fragments", *_SHARED}
+_RELATION_KEYS = {"type", "from", "to", *_SHARED}
+_CODE_KEYS = {"system", "code", "name"}
+# Prodigy's bookkeeping, which says nothing of the text.
+_IDLE_KEYS = {"token_start", "token_end", "source", "input_hash", "pattern", "priority", "rank"}
 
 
-def statement_in(item: Any, place: str) -> Statement:
-    fields = _typed(item, "a span", "start", "end", "label")
+def statement_in(item: Any, place: str, report: Report) -> Statement:
+    fields = _typed(item, "a span", _SPAN_KEYS, ("start", "end", "label"), report)
     start, end, shared = fields["start"], fields["end"], _shared_in(fields)
     if assertion := assertion_named(fields.get(ASSERTION)):
-        if shared["attributes"].get(ASSERTION, assertion) != assertion:
+        others = shared.get("attributes", {})
+        if others.get(ASSERTION, assertion) != assertion:
             raise FormatError('its "assertion" and its "attributes" give different assertions.')
-        shared["attributes"] = {ASSERTION: assertion} | shared["attributes"]
-    codes = tuple(map(_code_in, fields.get("codes", ())))
+        shared["attributes"] = {ASSERTION: assertion} | others
+    codes = tuple(_code_in(each, report) for each in fields["codes"]) if "codes" in fields else ()
     entity = Entity(start, end, fields["label"], codes=codes, **shared)
     if not (fragments := fields.get("fragments")):
         return Statement(place, entity, fields.get("text"))
@@ -47,8 +54,8 @@ def statement_in(item: Any, place: str) -> Statement:
     return Statement(place, entity, fields.get("text"), [(start, end)])
 
 
-def relation_in(item: Any, entities: Mapping[str | int, Entity]) -> Relation:
-    fields = _typed(item, "a relation", "type", "from", "to")
+def relation_in(item: Any, entities: Mapping[str | int, Entity], report: Report) -> Relation:
+    fields = _typed(item, "a relation", _RELATION_KEYS, ("type", "from", "to"), report)
     ends = as_text(fields["from"]), as_text(fields["to"])
     return linked(fields["type"], *ends, entities)._replace(**_shared_in(fields))
 
@@ -84,18 +91,24 @@ def _score_fields(annotation: Entity | Relation) -> dict[str, Any]:
     return fields | {"scores": dict(annotation.scores)} if annotation.scores else fields
 
 
-def _typed(item: Any, what: str, *needed: str) -> dict[str, Any]:
-    """The keys that we know, each in its type. A null is as good as no key."""
+def _typed(
+    item: Any, what: str, known: set[str], needed: tuple[str, ...], report: Report
+) -> dict[str, Any]:
+    """The known keys, each in its type. Others are counted, and a null is as good as no key."""
     if not isinstance(item, dict):
         raise FormatError(f"it is not {what}, which is a JSON object.")
     fields = {}
     for key, value in item.items():
-        if value is not None and key in _SHAPES:
+        if value is None:
+            continue
+        if key in known:
             shape, wanted = _SHAPES[key]
             try:
                 fields[key] = value if type(value) is shape else shaped(value, shape, wanted)
             except FormatError as error:
                 raise FormatError(f'it is not {what}: its "{key}" is not {wanted}.') from error
+        elif not (key in _IDLE_KEYS or (key, value) == ("answer", "accept")):
+            report.notice("Unknown keys of spans, relations or codes left out", key)
     for key in needed:
         if key not in fields:
             raise FormatError(f'it is not {what}: it has no "{key}".')
@@ -103,6 +116,8 @@ def _typed(item: Any, what: str, *needed: str) -> dict[str, Any]:
 
 
 def _shared_in(fields: Mapping[str, Any]) -> dict[str, Any]:
+    if _SHARED.isdisjoint(fields):
+        return {}
     stated = fields.get("attributes", {})
     return {
         "id": as_text(fields.get("id")).strip() or None,
@@ -112,6 +127,6 @@ def _shared_in(fields: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def _code_in(item: Any) -> Code:
-    fields = _typed(item, "a span with usable codes", "system", "code")
+def _code_in(item: Any, report: Report) -> Code:
+    fields = _typed(item, "a span with usable codes", _CODE_KEYS, ("system", "code"), report)
     return Code(as_text(fields["system"]), as_text(fields["code"]), fields.get("name", ""))

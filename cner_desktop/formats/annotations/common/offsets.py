@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self, TypeVar
 
 from cner_desktop.formats.io.report import FormatError, Report
 from cner_model import Entity
-from cner_model.annotations.entities import Range, Relation, trim
+from cner_model.annotations.entities import Range, Relation
 
 _Name = TypeVar("_Name")
 _INVISIBLE = re.compile(r"[\s\ufeff\0]+")
@@ -96,13 +96,8 @@ def verified(
     statements: Mapping[_Name, Statement],
     report: Report,
     usual: Counting = Counting.CODE_POINTS,
-    *,
-    joins: bool = True,
 ) -> dict[_Name, Entity]:
-    """The entities whose words are where they say, each under the key that the reader gave it.
-
-    With `joins`, fragments that only white space parts are one: tools cut a span at line breaks.
-    """
+    """The entities whose words are where they say, each under the key that the reader gave it."""
     counting = best_counting(text, statements.values(), usual)
     if counting != usual:
         first = next(iter(statements.values()))
@@ -113,7 +108,7 @@ def verified(
             stated = ", ".join(f"{start}-{end}" for start, end in statement.entity.fragments)
             report.refuse(statement.place, f"the quoted words are not at {stated} of the text.")
         else:
-            entities[name] = joined(entity, text) if joins else entity
+            entities[name] = entity
     return entities
 
 
@@ -150,13 +145,6 @@ def placed(text: str, statement: Statement, ruler: Ruler) -> Entity | None:
         return entity
     fragments = tuple((ruler.ours(start), ruler.ours(end)) for start, end in entity.fragments)
     return entity.at(fragments)
-
-
-def joined(entity: Entity, text: str) -> Entity:
-    """Less the gaps that hold only white space."""
-    if not entity.gaps:
-        return entity
-    return entity._replace(gaps=tuple(gap for gap in entity.gaps if trim(text, *gap)))
 
 
 def _is_quoted_right(text: str, statement: Statement, ruler: Ruler) -> bool:

@@ -6,9 +6,9 @@ A position is LINE:TOKEN. Lines count from 1, tokens from 0, and the end token i
 from pathlib import Path
 
 from cner_desktop.formats.annotations.i2b2.reading import read
-from cner_desktop.formats.annotations.i2b2.relations import KEPT_AS
+from cner_desktop.formats.annotations.i2b2.relations import KEPT_AS, still_turned
 from cner_desktop.formats.annotations.i2b2.writing import render
-from cner_desktop.formats.base import FilesPerNote, Format
+from cner_desktop.formats.base import FilesPerNote, Format, KeptFile
 from cner_desktop.formats.losses import Detail, all_but
 
 _SUFFIXES = (".txt", ".con", ".ast", ".rel")
@@ -35,6 +35,5 @@ FORMAT = Format(
     partners=_partners,
     writer=FilesPerNote(_SUFFIXES, render),
     loses=all_but(Detail.ASSERTION, Detail.RELATION),
-    # Only the order in which lines gave their ends is kept, and that means nothing.
-    only_kept=lambda kept, text: {},
+    kept_file=KeptFile(still_turned),
 )

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import chain
 
 from cner_desktop.formats.annotations.common.attributes import assertion_named
+from cner_desktop.formats.annotations.common.kept import bound_to
 from cner_desktop.formats.annotations.i2b2.grid import Token, grid
 from cner_desktop.formats.annotations.i2b2.relations import KEPT_AS, kept_line, readings
 from cner_desktop.formats.base import ReadOptions
@@ -93,7 +94,7 @@ def _with_relations(
     return replace(
         note,
         relations=tuple(relations),
-        kept={KEPT_AS: "\n".join(turned)} if turned else {},
+        kept=bound_to(note.text, {KEPT_AS: "\n".join(turned)}),
         scheme=I2B2 if relations and all(map(I2B2.permits, relations)) else None,
     )
 

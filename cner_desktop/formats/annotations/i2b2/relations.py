@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from itertools import product
 
-from cner_model import Entity
+from cner_desktop.formats.io.report import Report
+from cner_model import Document, Entity
 from cner_model.annotations.built_in import I2B2
 from cner_model.annotations.entities import Relation
 
@@ -28,3 +29,9 @@ def readings(type: str, firsts: Sequence[Entity], seconds: Sequence[Entity]) -> 
 def kept_line(relation: Relation) -> str:
     source, target = relation.source, relation.target
     return f"{source.start}-{source.end} {target.start}-{target.end} {relation.type}"
+
+
+def still_turned(note: Document, _report: Report) -> str:
+    """The kept lines whose relations the note still has."""
+    held = set(map(kept_line, note.relations))
+    return "\n".join(line for line in note.kept[KEPT_AS].splitlines() if line in held)

@@ -100,7 +100,7 @@ class _File:
     def work_of(self, annotator: str | None, note: Document) -> Document:
         theirs = {id: each for id, each in self._annotations.items() if each.annotator == annotator}
         statements = {id: each.statement for id, each in theirs.items()}
-        entities = verified(note.text, statements, self._report, layout.COUNTING, joins=False)
+        entities = verified(note.text, statements, self._report, layout.COUNTING)
         relations = (
             relation
             for id, each in theirs.items()

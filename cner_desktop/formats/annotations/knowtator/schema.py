@@ -1,22 +1,23 @@
 """projectschema.xml as a scheme, both ways."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from itertools import cycle
-from pathlib import Path
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement
 
 from msgspec.structs import replace
 
-from cner_desktop.formats.annotations.common.attributes import assertion_meant, is_taken_for_another
+from cner_desktop.formats.annotations.common.attributes import (
+    declared_as_ours,
+    is_taken_for_another,
+)
 from cner_desktop.formats.annotations.knowtator import layout
+from cner_desktop.formats.base import Export
 from cner_desktop.formats.io.report import FormatError
 from cner_desktop.formats.io.sources import Source
 from cner_desktop.formats.io.xml_files import Remark, add, parsed, written
 from cner_desktop.palette import PALETTE
-from cner_model.annotations.built_in import assertion_on
-from cner_model.annotations.entities import ASSERTION
 from cner_model.annotations.schemes import MOST_LABELS, Attribute, Label, RelationType, Scheme
 
 _ROOT = "eHOST_Project_Configure"
@@ -50,7 +51,7 @@ def schema_in(source: Source) -> Schema:
     for element, takers in declared:
         if "true" not in (_text(element, _HOLDS_CODE), _text(element, _HOLDS_CONCEPT)):
             stated = replace(_attribute(element), labels=takers)
-            attributes += [stated] if as_named else _as_ours(stated)
+            attributes += [stated] if as_named else declared_as_ours(stated)
     for rule in rules:
         on_rule = map(_attribute, _named(rule, "attributeDefs/attributeDef"))
         attributes += (replace(each, relations=(_name(rule),)) for each in on_rule)
@@ -89,18 +90,6 @@ def _attribute(element: Element) -> Attribute:
     return Attribute(_name(element), values, not values, default if default in values else None)
 
 
-def _as_ours(stated: Attribute) -> Iterator[Attribute]:
-    """Split as its values are on reading: some may be assertions, and the rest stay."""
-    meant = {value: assertion_meant(stated.name, value) for value in stated.values}
-    if assertions := tuple(dict.fromkeys(filter(None, meant.values()))):
-        built_in = assertion_on(stated.labels).widened(Attribute(ASSERTION, assertions))
-        yield replace(built_in, default=meant.get(stated.default or "") or built_in.default)
-    others = tuple(value for value in stated.values if not meant[value])
-    if others or not assertions:
-        default = stated.default if stated.default in others else None
-        yield replace(stated, values=others, default=default)
-
-
 def _ends(definition: str, labels: Sequence[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """From a pattern for the source's class and then the targets', such as ((a)|(b))((c))+."""
     classes = "|".join(map(re.escape, sorted(labels, key=len, reverse=True)))
@@ -119,8 +108,8 @@ def _ends(definition: str, labels: Sequence[str]) -> tuple[tuple[str, ...], tupl
     return tuple(dict.fromkeys(sources)), tuple(dict.fromkeys(targets))
 
 
-def schema_file(scheme: Scheme, _folder: Path) -> dict[str, str]:
-    root = Element(_ROOT, Version="1.0")
+def schema_file(export: Export) -> dict[str, str]:
+    scheme, root = export.scheme, Element(_ROOT, Version="1.0")
     add(
         add(root, "attributeDefs"),
         "attributeDef",

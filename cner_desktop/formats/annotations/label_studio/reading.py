@@ -85,10 +85,33 @@ class _Region(NamedTuple):
 
 
 def recognises(fields: Mapping[str, Any]) -> bool:
+    return _is_task(fields) or _is_json_min(fields)
+
+
+def _is_task(fields: Mapping[str, Any]) -> bool:
     return isinstance(fields.get("data"), dict) and "text" not in fields
 
 
+def _is_json_min(fields: Mapping[str, Any]) -> bool:
+    """It lists regions under their tag's name, without the ids that tie answers to them."""
+    if "spans" in fields:
+        return False
+    firsts = (each[0] for each in fields.values() if isinstance(each, list) and each)
+    return {"annotation_id", "lead_time"} <= fields.keys() or any(
+        isinstance(each, dict) and {"start", "labels"} <= each.keys() for each in firsts
+    )
+
+
 def read(record: Record, options: ReadOptions, report: Report) -> Iterator[Document]:
+    if not _is_task(record.fields):
+        if not options.ignore_labels:
+            raise FormatError(
+                "it is Label Studio's JSON-MIN, which leaves out relations and the ids of regions. "
+                "In Label Studio, export as JSON instead."
+            )
+        data = {key: each for key, each in record.fields.items() if not isinstance(each, list)}
+        yield note_in(data, record, options, report)
+        return
     task = shaped(record.fields, _Task, "a Label Studio task")
     note = note_in(task.data, record, options, report)
     if note.made_id and as_text(task.id):

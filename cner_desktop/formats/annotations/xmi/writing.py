@@ -1,19 +1,18 @@
 """Entities as NamedEntity, with a feature for each attribute, and one layer of relations."""
 
 from collections.abc import Iterable
-from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement
 
 from cner_desktop.formats.annotations.common.offsets import Counting, Ruler
 from cner_desktop.formats.annotations.common.pieces import unbroken
 from cner_desktop.formats.annotations.common.xml_notes import note_file
 from cner_desktop.formats.annotations.xmi import names
+from cner_desktop.formats.base import Export
 from cner_desktop.formats.io.report import Report
 from cner_desktop.formats.io.xml_files import add, written
 from cner_desktop.formats.losses import left_out
 from cner_model import Document, Entity
 from cner_model.annotations.entities import Relation
-from cner_model.annotations.schemes import Scheme
 
 _ENTITY, _RELATION = "NamedEntity", "Relation"
 _STRING = "uima.cas.String"
@@ -71,7 +70,8 @@ def _identifier(entity: Entity, note: Document, report: Report) -> dict[str, str
     return {}
 
 
-def type_system(scheme: Scheme, _folder: Path) -> dict[str, str]:
+def type_system(export: Export) -> dict[str, str]:
+    scheme = export.scheme
     root = Element("typeSystemDescription", xmlns="http://uima.apache.org/resourceSpecifier")
     types = add(root, "types")
 
