@@ -158,7 +158,7 @@ def test_no_model_replaces_imported_suggestions_unasked(run, exported, folder):
     save(
         "in.jsonl", [{"id": "a", "text": TEXT, "finished": False, "spans": [PAIN | {"label": "x"}]}]
     )
-    run("import p in.jsonl")
+    run("import p in.jsonl --scheme concepts")
     said = run("suggest p")
     assert exported("p", "--suggestions")["a"]["spans"] == [PAIN | {"label": "x"}]
     assert "Kept the imported suggestions of 1 note" in said
@@ -236,7 +236,7 @@ def test_labels_have_a_limit_and_a_linear_cost_below_it(run, folder, exported):
     assert not (folder / "p.cner").exists()
     for name, kinds in (("few", 3), ("many", 497)):
         notes(1000, kinds)
-        run(f"import {name} in.jsonl")
+        run(f"import {name} in.jsonl --scheme concepts")
     assert (folder / "many.cner").stat().st_size < 1.5 * (folder / "few.cner").stat().st_size
     assert len(exported("many")["0"]["known_labels"]) == 500
 

@@ -87,8 +87,9 @@ def test_a_project_of_each_format_opens_whole(version, tmp_path):
         path.read_bytes().splitlines() for path in (tmp_path / "now.jsonl", folder / "export.jsonl")
     )
     now = list(map(json.loads, now))
-    assert [note.pop("known_labels", None) for note in now][-1] == ["drug", "problem", "test"]
-    assert [note.pop("known_attributes", None) for note in now][-1] == ["assertion"]
+    if version == "project-0001":
+        assert [note.pop("known_labels", None) for note in now][-1] == ["drug", "problem", "test"]
+        assert [note.pop("known_attributes", None) for note in now][-1] == ["assertion"]
     assert now == list(map(json.loads, then))
 
 
