@@ -81,7 +81,8 @@ def lay_out(
             look = look_of(entity) if start == entity.start else look_of(entity).continued()
             highlights.append(Highlight(entity, (start, end), look, boxes, tag_box=tag_box))
     metrics = QFontMetricsF(tag_font)
-    width_of, height = cache(metrics.horizontalAdvance), metrics.height()
+    # Given the method itself, `cache` would have PySide load every signature, in 60 ms.
+    width_of, height = cache(lambda tag: metrics.horizontalAdvance(tag)), metrics.height()
     for _, line in groupby(highlights, key=lambda each: round(each.tag_box.top())):
         _fit_tags(list(line), width_of, height, right_margin)
     return highlights
