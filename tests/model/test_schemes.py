@@ -58,7 +58,7 @@ def test_an_assertion_with_a_users_own_values_is_learnt(tuned, small_run, tiny_m
         batch_size=2,
         optimiser="adam",
         learning_rate=0.02,
-        attribute_weight=1,
+        assertion_weight=1,
         validation_share=0,
         replay=0.3,
     )
@@ -117,7 +117,7 @@ def test_notes_with_fragments_relations_and_codes_train_and_say_so(small_run, tm
     drug = Entity(19, 26, "treatment", codes=(Code("RxNorm", "1191"),))
     entities = (pain, drug, Entity(19, 22, "test"))
     note = Document("n", "Back and leg pain: aspirin.", entities, (Relation("for", drug, pain),))
-    run = small_run(notes=[note], validation_share=0, augmented_share=1)
+    run = small_run(notes=[note], validation_share=0, restyled_share=1)
     assert [each[:2] for each in run.corpus.documents[0].entities] == [(0, 4), (13, 17), (19, 26)]
     assert [(line.split()[0], line.split()[-1]) for line in run.corpus.not_learnt] == [
         (what, "1.") for what in ("Spans", "Concepts", "Relations,", "Codes,")
@@ -152,7 +152,7 @@ def test_a_folder_of_format_1_tags_and_fine_tunes_and_is_left_as_it_is(
     assert json.loads(before)["format"] == 1
     assert [each[:4] for each in Tagger.load(old)(RASH).entities] == [(4, 10, "problem", {})]
     note = stating("present", "absent", label="sign")
-    run = small_run(notes=[note], validation_share=0, attribute_weight=0.2, learning_rate=0.001)
+    run = small_run(notes=[note], validation_share=0, assertion_weight=0.2, learning_rate=0.001)
     tuned = train_model(replace(run, start=old), tmp_path / "new")
     assert (tuned.format, tuned.members) == (2, members)
     assert tuned.scheme.label_names == ("problem", "sign")
