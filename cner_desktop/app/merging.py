@@ -6,12 +6,14 @@ from pathlib import Path
 from cner_desktop.app.host.screens import Screen
 from cner_desktop.app.session import Session
 from cner_desktop.formats import Report
-from cner_desktop.project.team.merging.conflicts import conflicts
-from cner_desktop.project.team.merging.taking_back import Merged, take_back
 
 
 def merge_files(session: Session, paths: list[Path], remark: str = "") -> None:
     """With a `remark`, it says only that where there is nothing to look into."""
+    # Here, so that the window does not wait for these at its start.
+    from cner_desktop.project.team.merging.conflicts import conflicts
+    from cner_desktop.project.team.merging.taking_back import Merged, take_back
+
     project, report = session.project, Report()
 
     def conclude(merged: list[Merged]) -> None:

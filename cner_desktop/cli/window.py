@@ -1,5 +1,6 @@
 """The commands that open the window."""
 
+import gc
 import os
 import sys
 from collections.abc import Collection
@@ -44,6 +45,8 @@ def _launch(project: Path | None, *, demo: bool) -> None:
         )
     if advice := missing_qt_libraries():
         raise CnerError(advice)
+    # Until the window is up, almost nothing that is made is garbage. `start` turns it on again.
+    gc.disable()
     try:
         from cner_desktop.ui.shell.launch import run_window
     except ImportError as error:

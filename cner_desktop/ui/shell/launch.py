@@ -36,6 +36,7 @@ def start(application: QApplication, project: Path | None, *, demo: bool = False
     window.show()
     # What is loaded by now lasts, and looking through it for garbage would stall an edit.
     gc.freeze()
+    gc.enable()
     with window.application.host.explained():
         if demo:
             window.application.open_demo()

@@ -16,7 +16,6 @@ from cner_desktop.ui.panels.spans import SpansPanel
 from cner_desktop.ui.review.editor import Editor
 from cner_desktop.ui.review.note_list import NoteListView
 from cner_desktop.ui.shell.notices import NoticeStrips
-from cner_desktop.ui.shell.screens import DIALOGS
 from cner_desktop.ui.widgets.commands import Commands
 from cner_desktop.ui.widgets.controls import named
 from cner_desktop.ui.widgets.layouts import column
@@ -45,9 +44,8 @@ class WorkspaceView(QWidget):
             Screen.NEXT_AREA: self._focus_next_area,
             Screen.TRAINING: TrainingDialog(self, workspace).bring_up,
             **{screen: partial(self._show_panel, panel) for screen, panel in panels.items()},
-            **{screen: partial(show, self, workspace) for screen, show in DIALOGS.items()},
         }
-        session.screen_wanted.connect(lambda screen: self._screens[screen]())
+        session.screen_wanted.connect(self._show_screen)
         workspace.panels_toggled.connect(lambda: self._tabs.setVisible(workspace.shows_panels))
         session.scheme_changed.connect(self._offer_relations)
         self._offer_relations()
@@ -64,6 +62,15 @@ class WorkspaceView(QWidget):
     def _offer_relations(self) -> None:
         has_types = bool(self._workspace.session.scheme.relations)
         self._tabs.setTabVisible(self._tabs.indexOf(self._relations), has_types)
+
+    def _show_screen(self, screen: Screen) -> None:
+        if screen in self._screens:
+            self._screens[screen]()
+        else:
+            # Here, so that the window does not wait at its start for dialogs that few will open.
+            from cner_desktop.ui.shell.screens import DIALOGS
+
+            DIALOGS[screen](self, self._workspace)
 
     def _show_panel(self, panel: QWidget) -> None:
         self._workspace.show_panels(True)
