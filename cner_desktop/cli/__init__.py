@@ -21,6 +21,6 @@ def main() -> None:
     # Imports make many objects and no garbage. Looking them over would slow the start and the end.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
-    from cner_desktop.cli.app import run
+    from cner_desktop.cli.running import run
 
     run()

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from cner_desktop.cli.qt_libraries import missing_qt_libraries
-from cner_desktop.project.storage.folders import SUFFIX, project_path
+from cner_desktop.project.storage.folders import project_path
 from cner_model import CnerError
 
 _DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
@@ -19,7 +19,7 @@ _DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
 def could_be_project(word: str, commands: Collection[str]) -> bool:
     if word in commands or word.startswith("-"):
         return False
-    return word.endswith(SUFFIX) or project_path(Path(word)).exists()
+    return project_path(Path(word)).exists()
 
 
 def open_window(

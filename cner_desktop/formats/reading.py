@@ -8,6 +8,7 @@ from pathlib import Path, PurePath
 
 from cner_desktop.formats.base import FilesPerNote, Reader, ReadOptions
 from cner_desktop.formats.intake import json_files
+from cner_desktop.formats.intake.checking import with_labels_mapped
 from cner_desktop.formats.io.archives import unpacked
 from cner_desktop.formats.io.file_names import MARKER_FILE, UNFINISHED_FILE
 from cner_desktop.formats.io.pool import SourcePool, find_sources
@@ -17,7 +18,6 @@ from cner_desktop.formats.io.sources import Source
 from cner_desktop.formats.marker import Marker
 from cner_desktop.formats.registry import FORMATS
 from cner_model import Document
-from cner_model.annotations.schemes import Known
 
 _READERS: tuple[Reader, ...] = (
     partial(json_files.read, [format.records for format in FORMATS if format.records]),
@@ -129,13 +129,3 @@ def _what_markers_say(
                 markers[folder].applied, source.path
             )
     return said
-
-
-def with_labels_mapped(document: Document, options: ReadOptions) -> Document:
-    """The labels of its spans count among those that it was finished under."""
-    if options.label_map:
-        document = document.relabelled(options.label_map)
-    if document.known is None:
-        return document
-    used = Known.used_by(document.entities or (), document.relations)
-    return replace(document, known=document.known | used)

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from cner_desktop.formats import Format, Report, write_documents
+from cner_desktop import formats
+from cner_desktop.formats import Format, Report
 from cner_desktop.formats.reports.concepts import ConceptFilter
 from cner_desktop.phrasing import plural
 from cner_desktop.project.corpus.documents import export_documents
@@ -44,7 +45,7 @@ class Export:
                 yield self.concepts.applied(note)
                 progress(done)
 
-        return write_documents(
+        return formats.write_documents(
             notes(), self.out, self.format, report, force=self.force, inputs=[project.path]
         )
 

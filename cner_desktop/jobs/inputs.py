@@ -5,9 +5,10 @@ from dataclasses import replace
 from enum import Enum, auto
 from pathlib import Path
 
-from cner_desktop.formats import BytesRead, ReadOptions, Report, read_documents
+from cner_desktop import formats
+from cner_desktop.formats import BytesRead, ReadOptions, Report
 from cner_desktop.formats.columns import listed
-from cner_desktop.formats.reading import with_labels_mapped
+from cner_desktop.formats.intake.checking import with_labels_mapped
 from cner_desktop.project.names import folded_name
 from cner_desktop.project.preferences import Preferences
 from cner_desktop.project.storage.folders import is_project
@@ -116,7 +117,7 @@ def _read(
         except CnerError as error:
             report.faults.append(str(error))
     files = [path for path in paths if not is_project(path)]
-    yield from read_documents(files, report, options, progress)
+    yield from formats.read_documents(files, report, options, progress)
 
 
 def _from_project(

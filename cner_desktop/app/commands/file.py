@@ -1,10 +1,10 @@
 """The File menu."""
 
+from cner_desktop import formats
 from cner_desktop.app.application import Application
 from cner_desktop.app.commands.action import Action, Needs, showing
 from cner_desktop.app.host.screens import Screen
 from cner_desktop.app.opening import PROJECT_FILES
-from cner_desktop.formats import READABLE_PATTERNS
 
 _MENU = "&File"
 
@@ -15,7 +15,7 @@ def _choose_project(app: Application) -> None:
 
 
 def _import_files(app: Application) -> None:
-    kinds = f"Notes and annotations ({' '.join(READABLE_PATTERNS)});;All files (*)"
+    kinds = f"Notes and annotations ({' '.join(formats.READABLE_PATTERNS)});;All files (*)"
     if paths := app.host.choose_files("Import notes", app.last_folder, kinds):
         app.workspace.intake.add(paths)
 

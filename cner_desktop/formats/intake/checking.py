@@ -13,7 +13,7 @@ from cner_desktop.formats.io.report import FormatError, Report
 from cner_desktop.formats.io.sources import Source
 from cner_model import Document, Entity
 from cner_model.annotations.entities import Code, Key, Relation, trim
-from cner_model.annotations.schemes import MOST_LABELS
+from cner_model.annotations.schemes import MOST_LABELS, Known
 
 _Annotation = TypeVar("_Annotation", Entity, Relation)
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
@@ -223,3 +223,13 @@ def _plain(words: str, what: str) -> str:
     if _CONTROL.search(words):
         raise FormatError(f"its {what} holds a control character.")
     return words
+
+
+def with_labels_mapped(document: Document, options: ReadOptions) -> Document:
+    """The labels of its spans count among those that it was finished under."""
+    if options.label_map:
+        document = document.relabelled(options.label_map)
+    if document.known is None:
+        return document
+    used = Known.used_by(document.entities or (), document.relations)
+    return replace(document, known=document.known | used)

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from cner_desktop.formats import Report, read_documents
+from cner_desktop import formats
+from cner_desktop.formats import Report
 from cner_desktop.jobs.inputs import only_by
 from cner_desktop.project.corpus.split import Split, choose_held_out, split_project
 from cner_desktop.project.preferences import Preferences
@@ -35,7 +36,7 @@ def notes_at(
             raise SettingsError("A project keeps its own split, so no share can be held out.")
         with Project.open(source, Preferences.load().user) as project:
             return notes_in(project, report, annotator=annotator)
-    documents = read_documents([source], report) if isinstance(source, Path) else source
+    documents = formats.read_documents([source], report) if isinstance(source, Path) else source
     if annotator is not None:
         place = source if isinstance(source, Path) else "The corpus"
         documents = only_by(annotator, documents, place, report)

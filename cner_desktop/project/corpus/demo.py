@@ -3,7 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
-from cner_desktop.formats import Report, read_documents
+from cner_desktop import formats
+from cner_desktop.formats import Report
 from cner_desktop.project.corpus.importing import Importer
 from cner_desktop.project.preferences import data_folder
 from cner_desktop.project.project import Project
@@ -19,7 +20,7 @@ def demo_project(user: str) -> Path:
         notes = [
             replace(note, entities=None, finished=None)
             for file in fictional_notes()
-            for position, note in enumerate(read_documents([file], Report()))
+            for position, note in enumerate(formats.read_documents([file], Report()))
             if is_validation_note(position)
         ]
         with Project.create(path, user) as project:

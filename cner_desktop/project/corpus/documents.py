@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from cner_desktop.formats import Report
-from cner_desktop.formats.annotations.brat.comparing import kept_lines_differ
 from cner_desktop.formats.intake.other_texts import without_copies
 from cner_desktop.project.corpus.stored_work import StoredWork, count_outside, work_by_owner
 from cner_desktop.project.corpus.versions import NoteVersions, Version, note_versions
@@ -26,7 +25,7 @@ def chosen_version(note: NoteVersions, annotator: str | None, report: Report) ->
     if (gold := note.gold) is not None:
         count_outside(gold.whole, gold.document, report)
         # Gold comes first, so that the person whose file it took over stands for that file.
-        if kept_lines_differ([gold.whole, *(each.whole for each in note.people.values())]):
+        if gold.whole.kept and _kept_lines_differ(gold, note):
             what = "Gold notes with one annotator's events or other kept lines, where others differ"
             report.notice(what, note.document.id)
     elif note.is_waiting:
@@ -36,6 +35,13 @@ def chosen_version(note: NoteVersions, annotator: str | None, report: Report) ->
         cause = "a conflict is not settled" if note.unsettled else "their annotators disagree"
         report.notice(f"Notes left out, as {cause}", note.document.id)
     return gold
+
+
+def _kept_lines_differ(gold: Version, note: NoteVersions) -> bool:
+    # Here, so that the window does not load brat's modules at its start.
+    from cner_desktop.formats.annotations.brat.comparing import kept_lines_differ
+
+    return kept_lines_differ([gold.whole, *(each.whole for each in note.people.values())])
 
 
 def known_annotator(project: Project, typed: str | None) -> str | None:
