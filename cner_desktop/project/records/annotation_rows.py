@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Select, Table, Text, select, type_coerce
@@ -107,18 +107,20 @@ def read_suggestions(
 ) -> Annotations:
     """Each has the id that its file gave it, if any. One that gets no label is left out."""
     entities = {
-        number: Entity(
-            start,
-            end,
-            label,
-            _parsed(attributes) if attributes else NOTHING,
-            _gaps(json.loads(gaps)) if gaps else (),
-            _codes(json.loads(codes)) if codes else (),
-            id,
-            None,
-            model,
-            score,
-            _parsed(scores) if scores else NOTHING,
+        number: _entity_of(
+            (
+                start,
+                end,
+                label,
+                _parsed(attributes) if attributes else NOTHING,
+                _gaps(json.loads(gaps)) if gaps else (),
+                _codes(json.loads(codes)) if codes else (),
+                id,
+                None,
+                model,
+                score,
+                _parsed(scores) if scores else NOTHING,
+            )
         )
         for number, start, end, label_id, id, model, score, attributes, gaps, codes, scores in (
             connection.execute(_SUGGESTIONS.filter_by(note_id=note_id)).all()
@@ -142,6 +144,8 @@ def read_suggestions(
     return Annotations(list(entities.values()), relations)
 
 
+# Twice as quick as calling the class, which tells on opening a long note.
+_entity_of: Callable[[tuple[Any, ...]], Entity] = partial(tuple.__new__, Entity)
 _columns = tables.suggestions.c
 # JSON comes as text: a long note has thousands of suggestions, and few distinct attributes.
 _SUGGESTIONS: Select[*tuple[Any, ...]] = select(
