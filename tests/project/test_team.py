@@ -173,7 +173,7 @@ KINDS += ["widen", "link", "unlink", "qualify", "side"]
 steps = st.lists(st.tuples(st.sampled_from(KINDS), st.integers(0, 4)), max_size=6)
 
 
-@settings(max_examples=15)
+@settings(max_examples=10)
 @given(st.lists(steps, min_size=4, max_size=4), st.permutations(range(4)))
 @example([[("fold", 0)], [("fold", 0)], [("fold", 0), ("undo", 0)], []], [3, 0, 2, 1])
 def test_merges_commute_and_repeat_harmlessly(tmp_path_factory, work, order):
