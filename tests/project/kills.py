@@ -52,7 +52,7 @@ def prepare(folder):
 
 def said(note):
     """Whoever made it, and under whatever ids."""
-    entities = tuple((each.key, *each.attributes.items()) for each in note.entities)
+    entities = tuple((each.key, *each.attributes.items()) for each in note.entities or ())
     return entities, tuple((each.key, *each.attributes.items()) for each in note.relations)
 
 
