@@ -1,4 +1,4 @@
-"""A thousand kills, shared among the kinds of work."""
+"""A thousand kills that cut work short, shared among the kinds of work."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
