@@ -41,8 +41,8 @@ def _compare_schemes(model: Scheme, wanted: Scheme, report: Report) -> None:
             raise CnerError(gap.message("to the scheme's file"))
         for label in gap.missing:
             report.notice("Labels of the model that are left out, as the scheme lacks them", label)
-    for asked, learnt in zip(wanted.known, model.known, strict=True):
-        for name in sorted(asked - learnt):
+    for unlearnt in wanted.known - model.known:
+        for name in sorted(unlearnt):
             report.notice("Parts of the scheme that the model has not learnt to suggest", name)
 
 

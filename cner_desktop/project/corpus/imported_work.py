@@ -24,7 +24,6 @@ from cner_desktop.project.storage.tables import Row
 from cner_model import CnerError, Document, Entity, Relation
 from cner_model.annotations.schemes import Known
 
-_NOTHING = Known(frozenset())
 THERE_ALREADY = "Notes that were in the project already"
 
 
@@ -37,7 +36,7 @@ class WorkImporter:
         self._people = [*project.people(), project.user]
         # Whether a version was refused because the person has other spans on the note.
         self.has_clashed = False
-        self._parts_met = Known(frozenset())
+        self._parts_met = Known()
         # The reviews whose file does not say what they were finished under, by what they are
         # stored with.
         self._reviews: dict[tuple[str, ...], list[str]] = {}
@@ -139,7 +138,7 @@ class WorkImporter:
         if theirs and ours and theirs != ours and not _is_our_export(arriving):
             return False
         # With --replace, a file that says what it could have held is believed where it has none.
-        could_hold = arriving.known if self._replace and arriving.known else _NOTHING
+        could_hold = arriving.known if self._replace and arriving.known else Known()
         if could_hold.relations and held.relations and not arriving.relations:
             return False
         is_held = _says_nothing_new(arriving, held, could_hold.attributes)

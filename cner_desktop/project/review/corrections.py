@@ -13,9 +13,9 @@ from cner_desktop.project.review.recording import Recorder, recording
 from cner_desktop.project.review.review import Origin, Review, Status
 from cner_desktop.project.review.suggestions import IMPORTED
 from cner_desktop.project.storage import tables
-from cner_model import Code, Entity
+from cner_model import Entity
 from cner_model.annotations.documents import with_only
-from cner_model.annotations.entities import Key, Range
+from cner_model.annotations.entities import Key
 from cner_model.annotations.schemes import Attribute
 
 _link = itemgetter("type_id", "source_id", "target_id")
@@ -59,16 +59,6 @@ def set_attribute(review: Review, target: Entity, name: str, value: str | None) 
         label = review.labels[target.label].name
         check_value(review.scheme.attributes_of(label), f"A {label}", name, value)
     return _change(review, f"Set the {name}", target, target.with_attribute(name, value))
-
-
-def set_codes(review: Review, target: Entity, codes: Iterable[Code]) -> Key:
-    return _change(review, "Set the codes", target, target._replace(codes=(*dict.fromkeys(codes),)))
-
-
-def set_fragments(review: Review, target: Entity, fragments: Sequence[Range]) -> Key:
-    if not fragments:
-        raise EditRefusedError("A span needs some text in it.")
-    return _change(review, "Change the fragments", target, target.at(fragments))
 
 
 def resize(review: Review, target: Entity, start: int, end: int) -> Key:

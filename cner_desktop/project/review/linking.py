@@ -43,29 +43,19 @@ def remove(review: Review, target: Relation) -> None:
             record.edit.delete_all(tables.relations, [target.id, *review.repeats_of(target)])
 
 
-def retype(review: Review, target: Relation, type: str) -> None:
-    if type != target.type:
-        _check(review, new := target._replace(type=type))
-        _change(review, "Retype a relation", target, new)
-
-
 def set_attribute(review: Review, target: Relation, name: str, value: str | None) -> None:
     if value is not None:
         taken = (each for each in review.scheme.attributes if target.type in each.relations)
         check_value(taken, f"The relation {target.type}", name, value)
     new = target._replace(attributes=with_value(target.attributes, name, value))
-    if new != target or not target.is_confirmed:
-        _change(review, f"Set the {name}", target, new)
-
-
-def _change(review: Review, action: str, old: Relation, new: Relation) -> None:
-    with recording(review, action, old.source) as record:
-        if new.type != old.type:
-            record.bar_relation(old)
-        if old.is_confirmed:
-            record.edit.delete_all(tables.relations, review.repeats_of(old))
-            values = {"type_id": new.type, "origin": Origin.MARKED} | attribute_columns(new)
-            record.edit.put(tables.relations, old.id, **values)
+    if new == target and target.is_confirmed:
+        return
+    with recording(review, f"Set the {name}", target.source) as record:
+        if target.is_confirmed:
+            record.edit.delete_all(tables.relations, review.repeats_of(target))
+            record.edit.put(
+                tables.relations, target.id, origin=Origin.MARKED, **attribute_columns(new)
+            )
         else:
             record.add_relations([new], Origin.MARKED)
 

@@ -113,7 +113,7 @@ class Review:
         attributes = {label.id: self.scheme.attributes_of(label.name) for label in self.labels}
         # Most share their attributes with many others, so each such mapping is checked once.
         held: dict[tuple[str, int], bool] = {}
-        for number, entity in enumerate(entities[:]):
+        for number, entity in enumerate(entities):
             if entity.attributes and not held.get(which := (entity.label, id(entity.attributes))):
                 entities[number] = with_only(entity, attributes[entity.label])
                 held[which] = entities[number] is entity
@@ -122,8 +122,7 @@ class Review:
     def _offer(self, suggested: Annotations) -> None:
         self._suggested = MarkIndex(suggested.entities)
         self.suggestions = self._suggested.marks
-        types = self.stored_scheme.known.relations
-        self.suggested_relations = [each for each in suggested.relations if each.type in types]
+        self.suggested_relations = suggested.relations
         self._marks = None
         self._forget_relations()
 
@@ -220,23 +219,20 @@ class Review:
     @property
     def confirmed_relations(self) -> list[Relation]:
         """Each once, though merging two spans, or two copies of a project, can repeat one."""
+        return list({relation.key: relation for relation in self._stored_relations()}.values())
+
+    def repeats_of(self, relation: Relation) -> list[str | None]:
+        """The ids of the other rows that say the same as a confirmed relation."""
+        alike = (each for each in self._stored_relations() if each.key == relation.key)
+        return [each.id for each in alike if each.id != relation.id]
+
+    def _stored_relations(self) -> list[Relation]:
+        """Those whose type and both ends are live, oldest first."""
         ends, types = self._annotations, self.stored_scheme.known.relations
-        relations = (
+        return [
             relation_in(row, ends[row["source_id"]], ends[row["target_id"]])
             for row in sorted(self._relation_rows.values(), key=itemgetter("changed_at", "id"))
             if row["source_id"] in ends and row["target_id"] in ends and row["type_id"] in types
-        )
-        return list({relation.key: relation for relation in relations}.values())
-
-    def repeats_of(self, relation: Relation) -> list[str]:
-        """The ids of the other rows that say the same as a confirmed relation."""
-        ends = self._annotations
-        return [
-            id
-            for id, row in self._relation_rows.items()
-            if id != relation.id and row["source_id"] in ends and row["target_id"] in ends
-            if (ends[row["source_id"]].key, ends[row["target_id"]].key, row["type_id"])
-            == relation.key
         ]
 
     def relation_rows_of(self, entity: Entity) -> list[Row]:

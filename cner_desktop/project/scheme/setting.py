@@ -44,7 +44,7 @@ def set_scheme(project: Project, new: Scheme, *, force: bool = False) -> list[st
             )
         project.guard.back_up("before-scheme-change")
     with project.edit(ACTION) as edit:
-        remove_parts(edit, Known(*(a - b for a, b in zip(old.known, new.known, strict=True))))
+        remove_parts(edit, old.known - new.known)
         uses.delete_values(edit, _values_lost(uses.value_uses(edit.connection), old, new))
         _put_labels(edit, new)
         stored = StoredScheme(edit.connection)

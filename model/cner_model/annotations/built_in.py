@@ -1,6 +1,6 @@
 """The three schemes that need no file."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
@@ -75,13 +75,12 @@ def known_assertion(spelling: str | None) -> str | None:
 def scheme_for(entities: Iterable[Entity], relations: Iterable[Relation] = ()) -> Scheme:
     """The scheme that these use. An assertion has its six values, however few of them are met."""
     used = Scheme.used_by(entities, relations)
-    attributes = (
-        assertion_on(()).widened(each) if each.name == ASSERTION else each
-        for each in used.attributes
-    )
-    return replace(used, attributes=tuple(attributes))
+    return replace(used, attributes=tuple(map(_completed, used.attributes)))
 
 
-def attribute_for(name: str, values: Iterable[str]) -> Attribute:
-    (attribute,) = scheme_for(Entity(0, 0, "", {name: value}) for value in values).attributes
-    return replace(attribute, labels=())
+def attribute_for(name: str, values: Sequence[str]) -> Attribute:
+    return _completed(Attribute.of_values(name, values))
+
+
+def _completed(used: Attribute) -> Attribute:
+    return assertion_on(()).widened(used) if used.name == ASSERTION else used

@@ -95,12 +95,15 @@ class RelationType(_Part, frozen=True):
 class Known(NamedTuple):
     """The names in a scheme when a note was finished under it. The note is silent on any others."""
 
-    labels: frozenset[str]
+    labels: frozenset[str] = frozenset()
     attributes: frozenset[str] = frozenset()
     relations: frozenset[str] = frozenset()
 
     def __or__(self, other: "Known") -> "Known":
         return Known(*(ours | theirs for ours, theirs in zip(self, other, strict=True)))
+
+    def __sub__(self, other: "Known") -> "Known":
+        return Known(*(ours - theirs for ours, theirs in zip(self, other, strict=True)))
 
     def __and__(self, other: "Known") -> "Known":
         return Known(*(ours & theirs for ours, theirs in zip(self, other, strict=True)))

@@ -71,7 +71,7 @@ def widen_scheme(edit: Edit, wanted: Scheme) -> Known:
         stored.labels.add(edit, label)
     if new != old:
         put_attributes_and_relations(edit, stored.labels, new, unchanged=old)
-    return Known(*(after - before for after, before in zip(new.known, stored.known, strict=True)))
+    return new.known - stored.known
 
 
 def put_attributes_and_relations(

@@ -86,12 +86,8 @@ class SchemeProposals:
         def carry_out(edit: Edit) -> None:
             is_attribute = kind.table is tables.attributes
             if row["deleted"]:
-                none = Known(frozenset())
                 remove_parts(
-                    edit,
-                    none._replace(attributes=name)
-                    if is_attribute
-                    else none._replace(relations=name),
+                    edit, Known(attributes=name) if is_attribute else Known(relations=name)
                 )
                 return
             put_part(edit, kind.table, row["id"], **values)
