@@ -50,11 +50,11 @@ I2B2 = replace(
     ),
 )
 
-_USES = ("given", "stopped", "planned", "not_given", "allergy")
+USES = ("given", "stopped", "planned", "not_given", "allergy")
 CHART_REVIEW = CONCEPTS.widened(
     Scheme(
         tuple(map(Label, _DETAILS)),
-        (Attribute("use", _USES, labels=(_TREATMENT,), titles={"not_given": "not given"}),),
+        (Attribute("use", USES, labels=(_TREATMENT,), titles={"not_given": "not given"}),),
         (RelationType("detail", (_TREATMENT, _TEST), _DETAILS),),
     )
 )
