@@ -9,6 +9,9 @@ from contrasts.grammar import Call, Choice, Number, Option, Phrase, Slot, Variab
 
 Texts = tuple[str, str]
 
+# A held-out cue in these sentences does not count: the pair must have one in its own layout.
+_SURROUNDINGS = ("lead", "sequel", "own_sequel")
+
 
 class Scope(NamedTuple):
     labels: str = "P"
@@ -36,10 +39,14 @@ class Drawing:
             forms = [(Call(f"{name}.{label}", kept),) for label in scope.labels]
             return self._by_label(forms, scope)
         option = self._random.choice(self._options[name])
-        self.used_held_out |= option.held_out
+        used_before = self.used_held_out
         if kept:
             self._kept[name] = option.phrase
-        return self.phrase(option.phrase, scope)
+        texts = self.phrase(option.phrase, scope)
+        if name in _SURROUNDINGS:
+            self.used_held_out = used_before
+        self.used_held_out |= option.held_out
+        return texts
 
     def phrase(self, phrase: Phrase, scope: Scope) -> Texts:
         first = second = ""
