@@ -2,6 +2,7 @@ import os
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from hypothesis import HealthCheck, settings
 
 from cner_desktop.formats import Report, read_documents
 from cner_desktop.project.project import Project
+from cner_model.annotations.built_in import CONCEPTS
 from cner_resources import fictional_notes
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -67,7 +69,9 @@ def project(tmp_path):
 def sample_notes():
     """Twelve labelled, fictional notes."""
     clinic = next(path for path in fictional_notes() if path.stem == "fictional-clinic")
-    return tuple(islice(read_documents([clinic], Report()), 12))
+    notes = islice(read_documents([clinic], Report()), 12)
+    plain = (note.within(CONCEPTS).mapped(lambda each: each._replace(id=None)) for note in notes)
+    return tuple(replace(note, known=None) for note in plain)
 
 
 @pytest.fixture(scope="session")

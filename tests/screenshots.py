@@ -10,13 +10,18 @@ from PySide6.QtWidgets import QApplication
 
 from cner_desktop.project.project import Project
 from cner_desktop.ui.shell.launch import start
-from cner_model import Relation
-from cner_model.annotations.built_in import CHART_REVIEW
-from cner_resources import fictional_notes, is_validation_note
+from cner_model import Document
+from cner_model.annotations.built_in import CHART_REVIEW, CONCEPTS
+from cner_resources import fictional_notes, is_typed, is_validation_note
 from tests.benchmarks.common import ROOT, notes_in
-from tests.notes import note
 from tests.project.helpers import add
 from tests.ui.driver import Driver, click_button, pick, tick_only
+
+MEDICATION_NOTE = """Seen for atrial fibrillation.
+Palpitations: Yes   Bleeding: No
+
+Stopped warfarin 5 mg nightly, as the INR was 4.8.
+Will start apixaban 2.5 mg by mouth twice daily next week."""
 
 
 def save(widget, name):
@@ -24,30 +29,12 @@ def save(widget, name):
     widget.grab().save(str(ROOT / f"docs/images/{name}.png"))
 
 
-def medication_note():
-    """Each detail belongs to the drug or the test before it."""
-    suggested = note(
-        "clinic-visit",
-        "Seen for [atrial fibrillation|problem].\n\n"
-        "Stopped [warfarin|treatment] [5 mg|dose] [nightly|frequency], "
-        "as the [INR|test] was [4.8|value].\n"
-        "Will start [apixaban|treatment] [2.5 mg|dose] [by mouth|route] [twice daily|frequency].",
-    )
-    uses, entities, relations = iter(["stopped", "planned"]), [], []
-    for entity in suggested.entities:
-        if entity.label == "treatment":
-            entity = entity.with_attribute("use", next(uses))
-        entities.append(entity)
-        if entity.label in ("problem", "treatment", "test"):
-            owner = entity
-        else:
-            relations.append(Relation("detail", owner, entity, score=0.9))
-    return replace(suggested, entities=tuple(entities), relations=tuple(relations))
-
-
 def main(scratch):
     unseen = [
-        n for p in fictional_notes() for i, n in enumerate(notes_in(p)) if is_validation_note(i)
+        replace(note.within(CONCEPTS), known=None)
+        for path in fictional_notes()
+        for position, note in enumerate(notes_in(path))
+        if is_validation_note(position) and not is_typed(note.id)
     ]
     notes = [replace(each, id=f"note-{number:02}") for number, each in enumerate(unseen, 1)]
     with (scratch / "clinic.csv").open("w", encoding="utf-8", newline="") as file:
@@ -96,8 +83,9 @@ def main(scratch):
     save(window, "adjudication")
 
     charts = Project.create(scratch / "Charts.cner", "Ana", scheme=CHART_REVIEW)
-    add(charts, medication_note())
+    add(charts, Document("clinic-visit", MEDICATION_NOTE))
     user.work_on(charts)
+    user.wait_for_jobs()
     user.open_tab("Relations")
     user.press("Tab", "Space", "Space", "Space")
     window.resize(window.width(), 480)

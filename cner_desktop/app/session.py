@@ -91,8 +91,7 @@ class Session:
         return [each for each in self.relations if not each.is_confirmed]
 
     def is_doubtful(self, mark: Entity) -> bool:
-        limit = self.preferences.doubtful_below
-        return not mark.is_confirmed and mark.score is not None and mark.score < limit
+        return bool(mark.doubts(self.preferences.doubtful_below))
 
     def open_note(self, note_id: int | None) -> None:
         kind = Adjudication if self.is_adjudicating else Review

@@ -1,9 +1,14 @@
 """The labels that a model finds and a scheme lacks, which are therefore never suggested."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from cner_desktop.formats.columns import listed
 from cner_model import Scheme
+
+if TYPE_CHECKING:
+    from cner_model.description import Description
 
 
 @dataclass(frozen=True)
@@ -26,7 +31,13 @@ class SchemeGap:
         )
 
 
-def scheme_gap(model: Scheme, scheme: Scheme) -> SchemeGap | None:
+def scheme_gap(
+    model: "Description", scheme: Scheme, renamed: Mapping[str, str] | None = None
+) -> SchemeGap | None:
+    """Labels that the model suggests only when they are asked for are not missed."""
+    usual, learnt = (
+        each.relabelled(renamed or {}).label_names for each in (model.default_scheme, model.scheme)
+    )
     held = scheme.known.labels
-    missing = tuple(name for name in model.label_names if name not in held)
-    return SchemeGap(missing, len(missing) == len(model.labels)) if missing else None
+    missing = tuple(name for name in usual if name not in held)
+    return SchemeGap(missing, held.isdisjoint(learnt)) if missing else None

@@ -77,8 +77,7 @@ def gap_in(project: Project, model: Path) -> SchemeGap | None:
     """Raises `ModelError` if the folder is no model. A label's earlier names still find it."""
     from cner_model.description import read_description
 
-    finds = read_description(model).scheme.relabelled(project.labels().current_names())
-    return scheme_gap(finds, project.scheme())
+    return scheme_gap(read_description(model), project.scheme(), project.labels().current_names())
 
 
 def due_for(project: Project, model: Path) -> list[int]:
@@ -93,7 +92,7 @@ def due_for(project: Project, model: Path) -> list[int]:
 def suggest_all(project: Project, tagger: "Tagger", progress: Callable[[int, int], None]) -> int:
     """Over every note that the model has not seen, finished or not. Returns how many they were."""
     model_id = str(tagger.description.id)
-    renew_if_scheme_grew(project, model_id, tagger.scheme)
+    renew_if_scheme_grew(project, model_id, tagger.description.scheme)
     queue = SuggestionQueue(project, not_run_by(project, model_id))
     while texts := queue.next_texts(_NOTES_A_TRANSACTION):
         queue.save(_answer(tagger, texts))
@@ -111,5 +110,7 @@ def work(link: Link, folder: Path, device: str) -> None:
 
 
 def _answer(tagger: "Tagger", texts: Mapping[int, str]) -> Answer:
-    notes = dict(zip(texts, tagger.annotate(texts.values()), strict=True))
+    """With all that the model has learnt. The project keeps what its scheme holds."""
+    found = tagger.annotate(texts.values(), scheme=tagger.description.scheme)
+    notes = dict(zip(texts, found, strict=True))
     return Answer(str(tagger.description.id), notes)

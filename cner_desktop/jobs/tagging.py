@@ -11,7 +11,7 @@ from pathlib import Path
 from cner_desktop.formats import Report
 from cner_desktop.jobs.scheme_gap import scheme_gap
 from cner_model import CnerError, Document, Scheme, Tagger
-from cner_model.description import read_description
+from cner_model.description import Description, read_description
 from cner_model.tagger import as_documents, blocks_of
 
 _MOST_ON_WINDOWS = 61
@@ -28,20 +28,20 @@ def tag_documents(
 ) -> Iterator[Document]:
     """The documents with the model's suggestions in place of any work that they had."""
     if scheme is not None:
-        _compare_schemes(read_description(folder).scheme, scheme, report)
+        _compare_schemes(read_description(folder), scheme, report)
     if workers == 1:
         yield from Tagger.load(folder, device=device).annotate(documents, scheme=scheme)
     else:
         yield from _tag_in_processes(folder, as_documents(documents), scheme, workers)
 
 
-def _compare_schemes(model: Scheme, wanted: Scheme, report: Report) -> None:
+def _compare_schemes(model: Description, wanted: Scheme, report: Report) -> None:
     if gap := scheme_gap(model, wanted):
         if gap.is_total:
             raise CnerError(gap.message("to the scheme's file"))
         for label in gap.missing:
             report.notice("Labels of the model that are left out, as the scheme lacks them", label)
-    for unlearnt in wanted.known - model.known:
+    for unlearnt in wanted.known - model.scheme.known:
         for name in sorted(unlearnt):
             report.notice("Parts of the scheme that the model has not learnt to suggest", name)
 

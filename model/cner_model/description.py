@@ -14,27 +14,40 @@ from uuid import UUID, uuid4
 
 import msgspec
 from msgspec import Meta, Struct, field
+from msgspec.structs import replace
 
 from cner_model.annotations.schemes import Scheme
 from cner_model.errors import CnerError, ModelError
 from cner_model.settings import Count, NetworkSettings, PositiveCount
 from cner_model.upgrading import upgraded_description
 
-FORMAT = 2
+FORMAT = 3
 DESCRIPTION_FILE = "model.json"
 GRAPH_FILE = "network.int8.onnx"
+# Among an attribute's values in a model's scheme: the class of the entities that have none.
+UNSET = ""
 
 
-class Calibration(Struct, frozen=True, kw_only=True):
-    """Turns a span's probability under the CRF into its chance of being exactly right."""
+class Curve(Struct, frozen=True, kw_only=True):
+    """Turns a head's probability into the chance of being right."""
 
-    # Divides all of the CRF's scores.
+    # Divides all of the head's scores.
     temperature: Annotated[float, Meta(gt=0)] = 1.0
     # A straight line on the probability's log odds.
     slope: float = 1.0
     intercept: float = 0.0
+
+
+class Calibration(Curve, frozen=True, kw_only=True):
+    """The curve of spans under the CRF, and those of the other heads."""
+
+    # Added to the log odds for each doubling of a note's mean line length. The edges of a span
+    # are surer in a list or a table than in a paragraph.
+    line_slope: float = 0.0
     # A span that is less likely than this is not suggested: it would cost more than it saves.
     least_score: float = 0.0
+    attributes: dict[str, Curve] = field(default_factory=dict)
+    relations: Curve = field(default_factory=Curve)
 
 
 class Description(Struct, frozen=True, kw_only=True):
@@ -43,9 +56,10 @@ class Description(Struct, frozen=True, kw_only=True):
     name: str
     created: datetime = field(default_factory=lambda: datetime.now(UTC).replace(microsecond=0))
     parent: UUID | None = None
-    # What it has learnt to find. The tags follow the order of its labels. Each attribute has a
-    # head, in order, whose classes are that attribute's values.
+    # All that it has learnt to find. Its heads, and their classes, follow the scheme's order.
     scheme: Scheme
+    # What it suggests where no scheme is named, if that is less.
+    usual_scheme: Scheme | None = None
     network: NetworkSettings
     featurisers: tuple[str, ...] = ()
     shards: PositiveCount = 1
@@ -55,6 +69,15 @@ class Description(Struct, frozen=True, kw_only=True):
     calibration: Calibration = field(default_factory=Calibration)
     # A record for people: settings, counts of the data, scores and library versions.
     training: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def default_scheme(self) -> Scheme:
+        scheme = self.usual_scheme or self.scheme
+        attributes = (
+            replace(each, values=tuple(value for value in each.values if value != UNSET))
+            for each in scheme.attributes
+        )
+        return replace(scheme, attributes=tuple(attributes))
 
     def weight_files(self, folder: Path) -> Iterator[Path]:
         return (folder / f"weights-{shard + 1}.safetensors" for shard in range(self.shards))
@@ -81,6 +104,7 @@ def describe_ensemble(members: Sequence[Path], name: str) -> Description:
     return Description(
         name=name,
         scheme=reduce(Scheme.widened, (each.scheme for each in described)),
+        usual_scheme=reduce(Scheme.widened, (each.default_scheme for each in described)),
         network=first.network,
         members=len(members),
         training={
@@ -100,9 +124,9 @@ def read_description(folder: Path) -> Description:
         version = msgspec.convert(written.get("format"), int)
         if version > FORMAT:
             raise ModelError(f"The model {folder} needs a newer CNER Desktop.")
-        return msgspec.convert(
-            upgraded_description(written) if version < 2 else written, Description
-        )
+        # Format 3 only adds to format 2.
+        written = upgraded_description(written) if version < 2 else written
+        return msgspec.convert(written | {"format": FORMAT}, Description)
 
 
 @contextmanager

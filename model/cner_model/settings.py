@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Meta, Struct, field
 
 from cner_model.errors import SettingsError
+from cner_model.text.layout import laid_out, with_their_answers
 from cner_model.text.segmentation import Tokens, passages, sentences, tokenise
 
 Count = Annotated[int, Meta(ge=0)]
@@ -28,6 +29,8 @@ class NetworkSettings(Settings, frozen=True, kw_only=True):
     tokens: Literal["split", "spaces"] = "split"
     # Sentences are read together up to this many tokens; with 0, each is read alone.
     passage_tokens: Count = 0
+    # Whether cells, tick boxes and headings are read too. Tokenised text has none.
+    layout: bool = False
     tag_encoding: Literal["bieos", "iob"] = field(default="bieos", name="scheme")
     input_dropout: Share = 0.0
     lstm_layers: PositiveCount = 2
@@ -40,8 +43,11 @@ class NetworkSettings(Settings, frozen=True, kw_only=True):
     def segment(self, text: str, *, limit: int | None = None) -> tuple[Tokens, list[slice]]:
         """The text's tokens, and the passages of them that the network reads at once."""
         given = self.tokens == "spaces"
-        tokens = tokenise(text, at_spaces=given)
         limit = self.passage_tokens if limit is None else limit
+        if self.layout and not given:
+            tokens = laid_out(text)
+            return tokens, passages(list(with_their_answers(tokens, sentences(tokens))), limit)
+        tokens = tokenise(text, at_spaces=given)
         return tokens, passages(sentences(tokens, lines_only=given), limit)
 
 
@@ -50,6 +56,9 @@ class TrainingSettings(Settings, frozen=True, kw_only=True):
     epochs: PositiveCount = 4
     # In passages.
     batch_size: PositiveCount = 8
+    # If set, a batch has as many passages as fit in this, and batch_size is not used. Then a
+    # short passage weighs less than a long one, and not the same.
+    batch_tokens: Count = 0
     optimiser: Literal["adamw", "adam", "sgd"] = "adamw"
     learning_rate: Amount = 1e-3
     # For the weights of a pretrained encoder.
@@ -63,6 +72,8 @@ class TrainingSettings(Settings, frozen=True, kw_only=True):
     discovery_weight: Amount = 0.2
     # Of each attribute's loss. With 0, no attribute is learnt.
     attribute_weight: Amount = field(default=0.2, name="assertion_weight")
+    # Of the relations' loss. With 0, no relation is learnt.
+    relation_weight: Amount = 0.2
     # The share of words hidden, so that the network learns to read their context.
     word_dropout: Share = 0.0
     # With false, the embedders read as they do in tagging, without any dropout of their own.

@@ -37,8 +37,8 @@ class Tagger:
 
     @property
     def scheme(self) -> Scheme:
-        """What the model was trained to find."""
-        return self.description.scheme
+        """What it suggests where no scheme is named. `description.scheme` may hold more."""
+        return self.description.default_scheme
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -58,21 +58,22 @@ class Tagger:
         """
         size = _CPU_BLOCK if self.device == "cpu" else _GPU_BLOCK
         blocks = blocks_of(as_documents(notes), size)
-        return (note for block in blocks for note in self._annotated(block, scheme))
+        return (note for block in blocks for note in self._annotated(block, scheme or self.scheme))
 
     def tag(self, texts: Iterable[str]) -> Iterator[list[Span]]:
         """As `annotate`, but gives only each text's flat spans."""
         return ([each.as_span() for each in note.entities or ()] for note in self.annotate(texts))
 
-    def _annotated(self, block: list[Document], scheme: Scheme | None) -> Iterator[Document]:
-        for note, found in zip(block, self._predict([note.text for note in block]), strict=True):
-            suggested = replace(
+    def _annotated(self, block: list[Document], scheme: Scheme) -> Iterator[Document]:
+        found = self._predict([note.text for note in block], relations=bool(scheme.relations))
+        for note, (entities, relations) in zip(block, found, strict=True):
+            yield replace(
                 note.unlabelled(),
-                entities=tuple(found),
+                entities=entities,
+                relations=relations,
                 finished=False,
-                scheme=scheme or self.scheme,
-            )
-            yield suggested if scheme is None else suggested.within(scheme)
+                scheme=scheme,
+            ).within(scheme)
 
     def _predictor(self, folder: Path, description: Description, device: str) -> Predict:
         if description.members:

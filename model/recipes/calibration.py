@@ -1,6 +1,8 @@
-"""Fits the four numbers that say how likely a span is to be right, and which to leave out."""
+"""Fits the few numbers that say how likely a suggestion is to be right, and which to leave out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -9,40 +11,121 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
 from cner_model import Document
-from cner_model.annotations.scoring import exact, overlap, score_notes
-from cner_model.description import Calibration, read_description
+from cner_model.annotations.built_in import scheme_for
+from cner_model.annotations.scoring import exact, judged_values, overlap, score_notes
+from cner_model.description import Calibration, Curve, read_description
 from cner_model.runtime.graph import GraphEngine
 from cner_model.runtime.predictor import Predictor
+from cner_model.settings import NetworkSettings
 
 _TEMPERATURES = (1.0, 1.5, 2.0, 2.5)
 _LEAST_SCORES = (0.0, 0.2, 0.3, 0.4, 0.5)
 
+# Of one corpus: each gold note, with the suggestions that it can judge.
+Tagged = list[tuple[Document, Document]]
+# Gives each suggestion's score, and whether it is right.
+Judge = Callable[[Tagged], Iterator[tuple[float, bool]]]
 
-def fitted_calibration(folder: Path, notes: Sequence[Document]) -> Calibration:
+
+def spans(corpus: Tagged) -> Iterator[tuple[float, bool]]:
+    for gold, found in corpus:
+        right = {each.key for each in gold.entities or ()}
+        yield from ((each.score or 0, each.key in right) for each in found.entities or ())
+
+
+def relations(corpus: Tagged) -> Iterator[tuple[float, bool]]:
+    for gold, found in corpus:
+        right = {each.key for each in gold.relations}
+        yield from ((each.score or 0, each.key in right) for each in found.relations)
+
+
+def values(name: str, corpus: Tagged) -> Iterator[tuple[float, bool]]:
+    sides = [(gold.entities or (), found.entities or ()) for gold, found in corpus]
+    for each in judged_values(name, sides):
+        if name in each.predicted.scores:
+            yield each.predicted.scores[name], each.truth == each.guess
+
+
+def fitted_calibration(folder: Path, corpora: Sequence[Sequence[Document]]) -> Calibration:
     description = read_description(folder)
-    engine, fits = GraphEngine(folder, description, threads=None), []
+    engine = GraphEngine(folder, description, threads=None)
+    names = [each.name for each in description.scheme.attributes]
+
+    def tagged(calibration: Calibration) -> list[Tagged]:
+        predict = Predictor(replace(description, calibration=calibration), engine)
+        return [_tagged(predict, notes) for notes in corpora]
+
+    tried = {}
     for temperature in _TEMPERATURES:
-        plain = replace(description, calibration=Calibration(temperature=temperature))
-        found = Predictor(plain, engine)([note.text for note in notes])
-        right = [
-            span.key in {gold.key for gold in note.entities or ()}
-            for note, spans in zip(notes, found, strict=True)
-            for span in spans
+        curves = dict.fromkeys(names, Curve(temperature=temperature))
+        tried[temperature] = tagged(Calibration(temperature=temperature, attributes=curves))
+    curves = {name: _best_curve(tried, partial(_fully_judged, name)) for name in names}
+    best = replace(_span_curve(tried, description.network), attributes=curves)
+    found = list(chain(*tagged(best)))
+    best = replace(best, least_score=max(_LEAST_SCORES, key=partial(_merit, found)))
+    # Last, as a relation's score is made from those of its ends.
+    return replace(best, relations=_best_curve({1.0: tagged(best)}, relations))
+
+
+def _fully_judged(name: str, corpus: Tagged) -> Iterator[tuple[float, bool]]:
+    """A corpus that marks one value calls any of the others right, which would flatter them."""
+    marked = {each.attributes.get(name) for gold, _ in corpus for each in gold.entities or ()}
+    return values(name, corpus) if len(marked - {None}) > 1 else iter(())
+
+
+def _tagged(predict: Predictor, notes: Sequence[Document]) -> Tagged:
+    used = scheme_for(
+        (each for note in notes for each in note.entities or ()),
+        (each for note in notes for each in note.relations),
+    )
+    return [
+        (note, Document(note.id, note.text, *found).within(used))
+        for note, found in zip(notes, predict([note.text for note in notes]), strict=True)
+    ]
+
+
+def _span_curve(tried: dict[float, list[Tagged]], network: NetworkSettings) -> Calibration:
+    fits = []
+    for temperature, corpora in tried.items():
+        judged = [
+            (score, doublings, is_right)
+            for pair in chain(*corpora)
+            for doublings in [network.segment(pair[0].text)[0].line_doublings]
+            for score, is_right in spans([pair])
         ]
-        chances = np.array([span.score for spans in found for span in spans]).clip(1e-4, 1 - 1e-4)
-        log_odds = np.log(chances / (1 - chances))[:, None]  # (spans, 1)
-        line = LogisticRegression(C=1e6).fit(log_odds, right)
-        slope, intercept = (
-            round(float(each), 3) for each in (line.coef_[0, 0], line.intercept_[0])
+        loss, (slope, line_slope, intercept) = _fit(judged)
+        curve = Calibration(
+            temperature=temperature, slope=slope, intercept=intercept, line_slope=line_slope
         )
-        fit = Calibration(temperature=temperature, slope=slope, intercept=intercept)
-        fits.append((log_loss(right, line.predict_proba(log_odds)), fit))
-    best = min(fits, key=lambda each: each[0])[1]
-    found = Predictor(replace(description, calibration=best), engine)([note.text for note in notes])
+        fits.append((loss, curve))
+    return min(fits, key=lambda each: each[0])[1]
 
-    def merit(least: float) -> float:
-        kept = ([span for span in spans if (span.score or 0) >= least] for spans in found)
-        pairs = [(note.entities or (), spans) for note, spans in zip(notes, kept, strict=True)]
-        return sum(score_notes(pairs, measure).micro.f1 for measure in (exact, overlap))
 
-    return replace(best, least_score=max(_LEAST_SCORES, key=merit))
+def _best_curve(tried: dict[float, list[Tagged]], judge: Judge) -> Curve:
+    """The identity, where the notes have nothing to fit by."""
+    fits = []
+    for temperature, corpora in tried.items():
+        judged = [each for corpus in corpora for each in judge(corpus)]
+        if len({is_right for _, is_right in judged}) > 1:
+            loss, (slope, intercept) = _fit(judged)
+            fits.append((loss, Curve(temperature=temperature, slope=slope, intercept=intercept)))
+    return min(fits, key=lambda each: each[0])[1] if fits else Curve()
+
+
+def _fit(judged: Sequence[tuple[float, ...]]) -> tuple[float, list[float]]:
+    """The loss, and the slopes and intercept. A row is a score, any features, and its truth."""
+    rows = np.array(judged)
+    features, right = rows[:, :-1], rows[:, -1]  # (suggestions, features) and (suggestions,)
+    chances = features[:, 0].clip(1e-4, 1 - 1e-4)
+    features[:, 0] = np.log(chances / (1 - chances))
+    line = LogisticRegression(C=1e6).fit(features, right)
+    numbers = [round(float(each), 3) for each in (*line.coef_[0], *line.intercept_)]
+    return log_loss(right, line.predict_proba(features)), numbers
+
+
+def _merit(found: Tagged, least: float) -> float:
+    pairs = [
+        (gold.entities or (), [each for each in note.entities or () if (each.score or 0) >= least])
+        for gold, note in found
+    ]
+    return sum(score_notes(pairs, measure).micro.f1 for measure in (exact, overlap))

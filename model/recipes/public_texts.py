@@ -5,12 +5,14 @@ import hashlib
 import io
 import json
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 from urllib.request import urlopen
 
 from cner_desktop.formats import Report, read_documents
-from cner_model import CnerError, Document, Entity
+from cner_model import CnerError, Document, Entity, Relation
+from cner_model.annotations.built_in import CHART_REVIEW, CONCEPTS
 from cner_resources import fictional_notes
 
 _GITHUB = "https://github.com/{}/archive/{}.zip"
@@ -21,6 +23,7 @@ ARCHIVES = {
     "primock57": _GITHUB.format("babylonhealth/primock57", "cd2ac707"),
     "drug-names": _GITHUB.format("fastdatascience/drug_named_entity_recognition", "f61dff85"),
     "symptoms": _GITHUB.format("DiseaseOntology/SymptomOntology", "main"),
+    "drug-strengths": _GITHUB.format("GiulianoTaliano/pill-o-clock", "27ee0b5e"),
     "icd-9": "https://www.cms.gov/Medicare/Coding/ICD9ProviderDiagnosticCodes/Downloads/"
     "ICD-9-CM-v32-master-descriptions.zip",
 }
@@ -52,20 +55,19 @@ def training_files(folders: Sequence[Path]) -> list[list[Document]]:
             raise CnerError(
                 f"{len(missing)} texts of {path.stem} are missing, such as {missing[0]}."
             )
-        files.append(
-            [
-                Document(
-                    r["id"],
-                    texts[r["digest"]],
-                    tuple(
-                        Entity(*s[:3]).with_attribute("assertion", *s[3:] or [None])
-                        for s in r["spans"]
-                    ),
-                )
-                for r in records
-            ]
-        )
+        files.append([_labelled(record, texts[record["digest"]]) for record in records])
     return files
+
+
+def _labelled(record: Mapping[str, Any], text: str) -> Document:
+    """A span is its edges, its label and its attribute's value. A detail is two spans' numbers."""
+    scheme = CHART_REVIEW if "details" in record else CONCEPTS
+    entities = tuple(
+        Entity(start, end, label, {each.name: value for each in scheme.attributes_of(label)})
+        for start, end, label, value in record["spans"]
+    )
+    details = (Relation("detail", entities[a], entities[b]) for a, b in record.get("details", ()))
+    return Document(record["id"], text, entities, tuple(details), known=scheme.known)
 
 
 def _texts_in(path: Path) -> Iterator[str]:

@@ -4,6 +4,9 @@ from pathlib import Path
 
 _HERE = Path(__file__).parent
 
+# The ids of the models that earlier releases bundled.
+EARLIER_MODELS = ("bb6d0e95-e84e-4d5c-933b-23be2f2c880d",)
+
 
 def bundled_model() -> Path:
     return _HERE / "model"
@@ -14,13 +17,20 @@ def fictional_notes() -> list[Path]:
     return sorted((_HERE / "notes").glob("fictional-*.jsonl"))
 
 
+def is_typed(note_id: str) -> bool:
+    """Whether a fictional note is one of those typed into templates, and not prose."""
+    return note_id.startswith("typed-")
+
+
 def is_validation_note(position: int) -> bool:
     """Whether the note at this place in its training file is kept out of all training."""
     return position % 20 == 19
 
 
-def labelling_guide() -> str:
-    return (_HERE / "guide.md").read_text(encoding="utf-8")
+def labelling_guide(*, chart_review: bool = False) -> str:
+    """With `chart_review`, it goes on to the use of treatments and to details."""
+    names = ("guide.md", "guide-chart-review.md") if chart_review else ("guide.md",)
+    return "\n".join((_HERE / name).read_text(encoding="utf-8") for name in names)
 
 
 def icon() -> Path:

@@ -32,7 +32,7 @@ def test_finishing_asks_while_suggestions_are_on_their_way(reviewing):
 def test_a_model_with_none_of_the_schemes_labels_is_not_run_until_one_is_added(reviewing):
     user = reviewing()
     project = user.session.project
-    labels.add_label(project, "dose")
+    labels.add_label(project, "site")
     for name in ("problem", "test", "treatment"):
         labels.remove_label(project, label_id(project, name))
     add(project, Document("n", "Denies chest pain."))

@@ -135,13 +135,30 @@ def test_what_is_typed_outlasts_a_change_of_note_and_closing(reviewing):
     ],
 )
 def test_a_tag_says_every_value_but_a_default(attributes, fullest, shortest):
-    tags = tags_of(Entity(0, 1, "id", attributes), "problem", CHART_REVIEW, doubtful=False)
+    tags = tags_of(Entity(0, 1, "id", attributes), "problem", CHART_REVIEW, {})
     assert (tags[0], tags[-1]) == (fullest, shortest)
+
+
+def test_a_doubtful_assertion_is_marked_visited_and_not_accepted_in_bulk(reviewing):
+    suggested = note("a", "Has [pain|problem], [gout|problem] and [rash|problem].", score=0.95)
+    unsure = {"gout": 0.55}
+    user = reviewing(
+        suggested.mapped(
+            lambda e: e._replace(scores={"assertion": unsure.get(e.words(suggested.text), 0.99)})
+        )
+    )
+    user.do("next-doubtful")
+    (gout,) = filter(user.session.is_doubtful, user.session.open_suggestions)
+    assert (gout.words(suggested.text), user.selected) == ("gout", "gout")
+    tags = tags_of(gout, "problem", CHART_REVIEW, gout.doubts(0.7))
+    assert (tags[0], tags[-1]) == ("problem present? 55%", "pr pre?")
+    user.workspace.reviewer.accept_scored_at_least(90)
+    assert user.session.open_suggestions == [gout]
 
 
 def test_codes_are_on_the_fullest_tag_and_in_the_details():
     drug = Entity(0, 1, "id", {"use": "stopped"}, codes=(Code("RxNorm", "11289", "warfarin"),))
-    tags = tags_of(drug, "treatment", CHART_REVIEW, doubtful=False)
+    tags = tags_of(drug, "treatment", CHART_REVIEW, {})
     assert tags[:2] == ("treatment stopped RxNorm 11289", "treatment stopped")
     assert in_full(drug, CHART_REVIEW) == ["use: stopped", "RxNorm 11289 (warfarin)"]
 

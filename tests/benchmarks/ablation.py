@@ -48,7 +48,8 @@ def predictions(changes, corpus, texts, remembered):
     trainer = Trainer(network, recipe.training, corpus.documents)
     while not trainer.is_over:
         list(trainer.epoch())
-    return description, Predictor(description, EagerEngine(network))(texts)
+    found = Predictor(description, EagerEngine(network))(texts)
+    return description, [each.entities for each in found]
 
 
 def main():

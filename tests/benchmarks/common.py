@@ -7,16 +7,24 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import psutil
 
 from cner_desktop.formats import Report, read_documents
 from cner_model.annotations import scoring
-from cner_resources import fictional_notes, is_validation_note
+from cner_resources import bundled_model, fictional_notes, is_validation_note
 
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT.parent / "shared/data"
 ADAPT, SCORE = DATA / "measuring/adapt.jsonl", DATA / "measuring/score.jsonl"
+CHARTS = DATA / "measuring/charts.jsonl"
 CNER = (sys.executable, "-m", "cner_desktop")
+sys.path.append(str(ROOT / "model/recipes"))
+
+
+def model_named():
+    """The folder on the command line, or the bundled model."""
+    return next((Path(each) for each in sys.argv[1:] if not each.startswith("--")), bundled_model())
 
 
 def notes_in(path):
@@ -31,7 +39,6 @@ def fictional_texts():
 
 def validation_notes():
     """The twentieth of each training file that no training sees."""
-    sys.path.append(str(ROOT / "model/recipes"))
     from public_texts import training_files
 
     files = training_files([DATA / "training"])
@@ -39,12 +46,20 @@ def validation_notes():
 
 
 def pairs(tagger, notes):
+    """On the labels that the model suggests by default."""
     tagged = zip(notes, tagger.annotate(notes), strict=True)
-    return [(gold.entities, found.entities) for gold, found in tagged]
+    return [(gold.within(tagger.scheme).entities, found.entities) for gold, found in tagged]
 
 
 def f1(scored, measure=scoring.exact):
     return 100 * scoring.score_notes(scored, measure).micro.f1
+
+
+def calibration_error(judged):
+    """Of scores and whether each was right, over ten equal bins."""
+    scores, right = np.array(list(judged)).T
+    bins = np.minimum((10 * scores).astype(int), 9)
+    return sum(abs((scores - right)[bins == each].sum()) for each in range(10)) / len(scores)
 
 
 def show(measure, value, target=""):

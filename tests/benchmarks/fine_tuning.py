@@ -11,6 +11,7 @@ from tests.benchmarks.common import (
     ADAPT,
     CNER,
     SCORE,
+    calibration_error,
     cost_of,
     f1,
     notes_in,
@@ -18,7 +19,7 @@ from tests.benchmarks.common import (
     show,
     validation_notes,
 )
-from tests.benchmarks.model import calibration_error
+from tests.benchmarks.model import judged
 
 
 def figures(folder, notes, general):
@@ -28,7 +29,7 @@ def figures(folder, notes, general):
     return {
         "exact F1": f1(scored),
         "absent F1": 100 * scoring.attribute_score("assertion", scored).micro.f1,
-        "expected calibration error, in points": 100 * calibration_error(scored),
+        "expected calibration error, in points": 100 * calibration_error(judged(scored).T),
         "exact F1 on the validation share": f1(held_out),
         "absent F1 on that share": 100 * assertions.labels["absent"].f1,
         "assertion accuracy on that share": 100 * assertions.micro.recall,

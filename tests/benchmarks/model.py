@@ -1,4 +1,4 @@
-"""The bundled model's accuracy, robustness, assertions and scores. `--adapt` spares score.jsonl."""
+"""The bundled model, or a named one, on dictated prose. `--adapt` spares score.jsonl."""
 
 import sys
 from functools import partial
@@ -10,12 +10,21 @@ from cner_model import Tagger
 from cner_model.annotations import scoring
 from cner_model.annotations.bootstrap import f1_interval
 from cner_model.training.augmentation import STYLES, hard_wrapped
-from cner_resources import bundled_model
-from tests.benchmarks.common import ADAPT, SCORE, f1, notes_in, pairs, show, validation_notes
+from tests.benchmarks.common import (
+    ADAPT,
+    SCORE,
+    calibration_error,
+    f1,
+    model_named,
+    notes_in,
+    pairs,
+    show,
+    validation_notes,
+)
 
 
 def accuracy(scored):
-    for measure, target in ((scoring.exact, "≥ 85"), (scoring.overlap, "≥ 91.5")):
+    for measure, target in ((scoring.exact, "≥ 85.5"), (scoring.overlap, "≥ 91.5")):
         scores = [measure(*pair) for pair in scored]
         for label in [None, *scoring.Score.total(scores).labels]:
             counts = [s.labels.get(label, scoring.Counts()) if label else s.micro for s in scores]
@@ -43,15 +52,17 @@ def judged(scored):
     return np.array(sorted(rows, key=lambda each: -each[0])).T
 
 
-def calibration_error(scored):
-    scores, right = judged(scored)
-    bins = np.minimum((10 * scores).astype(int), 9)
-    return sum(abs((scores - right)[bins == each].sum()) for each in range(10)) / len(scores)
-
-
 def calibration(scored):
     scores, right = judged(scored)
-    show("expected calibration error, ten equal bins", f"{calibration_error(scored):.3f}", "≤ 0.05")
+    error = calibration_error(zip(scores, right, strict=True))
+    show("calibration error of spans", f"{error:.3f}", "≤ 0.04")
+    values = scoring.judged_values("assertion", scored)
+    error = calibration_error(
+        (v.predicted.scores["assertion"], v.truth == v.guess)
+        for v in values
+        if v.gold.label == "problem"
+    )
+    show("calibration error of assertions", f"{error:.3f}", "≤ 0.04")
     show("right, of the more confident half", f"{right[: len(right) // 2].mean():.1%}", "≥ 95%")
     for least in (0, 0.5, 0.7, 0.8, 0.9, 0.95):
         if (kept := scores >= least).any():
@@ -59,11 +70,11 @@ def calibration(scored):
 
 
 def main():
-    tagger = Tagger.load(bundled_model(), device="cpu")
+    tagger = Tagger.load(model_named(), device="cpu")
     notes = notes_in(ADAPT if "--adapt" in sys.argv else SCORE)
     scored = pairs(tagger, notes)
     accuracy(scored)
-    show("absent F1", f"{100 * scoring.attribute_score('assertion', scored).micro.f1:.2f}", "≥ 93")
+    show("absent F1", f"{100 * scoring.attribute_score('assertion', scored).micro.f1:.2f}", "≥ 97")
     calibration(scored)
     styles(tagger, notes, f1(scored))
     held_out = pairs(tagger, validation_notes())

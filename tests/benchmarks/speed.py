@@ -8,7 +8,7 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from cner_model import Tagger
+from cner_model import Document, Tagger
 from cner_model.description import read_description
 from cner_model.runtime.engine import like_lengths
 from cner_model.runtime.graph import GraphEngine
@@ -124,11 +124,11 @@ def inside(scratch):
     exact = Predictor(description, EagerEngine(load_network(bundled_model())))(
         [n.text for n in notes]
     )
+    exact = [Document("", "", found).within(tagger.scheme).entities for found, _ in exact]
     lost = f1(zip((note.entities for note in notes), exact, strict=True)) - f1(together)
     show("exact F1 lost to int8", f"{lost:.2f}", "≤ 0.3")
     differing = sum(
-        next(tagger.tag([note.text])) != found
-        for note, (_, found) in zip(notes, together, strict=True)
+        tagger(note).entities != found for note, (_, found) in zip(notes, together, strict=True)
     )
     show("notes whose spans or scores differ when tagged alone", str(differing), "0")
 

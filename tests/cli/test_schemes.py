@@ -10,18 +10,39 @@ from tests.cli.files import PAIN, TEXT, save
 
 @pytest.mark.parametrize("workers", [1, 2])
 def test_tagging_suggests_only_what_the_scheme_holds(run, folder, workers):
-    save("mine.toml", 'labels = ["treatment", "dose"]')
+    save("mine.toml", 'labels = ["treatment", "site"]')
     said = run(f"tag notes --out o.jsonl --scheme mine.toml --workers {workers}")
     spans = json.loads((folder / "o.jsonl").read_text())["spans"]
     assert {span["label"] for span in spans} == {"treatment"}
     assert "the scheme lacks them: 2 (problem, test)" in said
-    assert "has not learnt to suggest: 1 (dose)" in said
+    assert "has not learnt to suggest: 1 (site)" in said
 
 
 def test_tagging_refuses_a_scheme_that_has_none_of_the_models_labels(run, folder):
-    save("mine.toml", 'labels = ["dose"]')
+    save("mine.toml", 'labels = ["site"]')
     assert "can suggest nothing" in run("tag notes --out o.jsonl --scheme mine.toml", 1)
     assert not (folder / "o.jsonl").exists()
+
+
+def test_only_chart_review_brings_use_and_details(run, folder, exported):
+    def suggested(record):
+        spans = {span["label"]: span.get("attributes") for span in record["spans"]}
+        return spans, [each["type"] for each in record.get("relations", ())]
+
+    save("visit.txt", "Stopped warfarin 5 mg last week.")
+    plain, whole = (
+        ({"treatment": None}, []),
+        ({"treatment": {"use": "stopped"}, "dose": None}, ["detail"]),
+    )
+    for flags, expected in (("", plain), ("--scheme chart-review", whole)):
+        assert "left out" not in run(f"tag visit.txt --out o.jsonl --force {flags}")
+        assert suggested(json.loads((folder / "o.jsonl").read_text())) == expected
+    run("import p visit.txt")
+    assert run("suggest p") == "Made suggestions for 1 note.\n"
+    assert suggested(exported("p", "--suggestions")["visit"]) == plain
+    run("scheme p --set chart-review")
+    run("suggest p")
+    assert suggested(exported("p", "--suggestions")["visit"]) == whole
 
 
 def scheme_of(cner, project):
@@ -68,8 +89,8 @@ def test_suggesting_names_the_labels_that_the_scheme_lacks_until_they_are_added(
     def suggested():
         return {span["label"] for span in exported("p", "--suggestions")["a"]["spans"]}
 
-    save("none.toml", 'labels = ["dose"]')
-    save("some.toml", 'labels = ["dose", "treatment"]')
+    save("none.toml", 'labels = ["site"]')
+    save("some.toml", 'labels = ["site", "treatment"]')
     run("import p notes --scheme none.toml")
     assert "can suggest nothing" in run("suggest p", 1)
     run("scheme p --set some.toml")

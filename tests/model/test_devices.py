@@ -30,7 +30,7 @@ def test_tagging_goes_on_in_smaller_batches(tiny_model, sample_notes):
     roomy, cramped = (
         Predictor(read_description(tiny_model), EagerEngine(with_room_for(room, tiny_model)))(
             [sample_notes[0].text]
-        )[0]
+        )[0].entities
         for room in (1000, 2)
     )
     assert [span.key for span in cramped] == [span.key for span in roomy] != []

@@ -9,10 +9,11 @@ import torch
 from cner_model.annotations.schemes import Label, Scheme
 from cner_model.description import Calibration
 from cner_model.embedders.features import pad
+from cner_model.heads import TAGS
 from cner_model.network.export import export_graph
 from cner_model.network.layers import constrained_crf
 from cner_model.network.storage import load_network
-from cner_model.runtime.decoding import CRF_WEIGHTS, Decoder
+from cner_model.runtime.decoding import Decoder
 from cner_model.settings import TrainingSettings
 from cner_model.text.segmentation import tokenise
 from cner_model.text.tag_encoding import TagEncoding
@@ -20,12 +21,14 @@ from cner_model.training.examples import examples
 from cner_model.training.loss import multitask_loss, sequence_loss
 
 
+def weights_of(crf):
+    return {f"crf.{name}": each.numpy() for name, each in crf.state_dict().items()}
+
+
 def test_padding_reaches_no_real_token(tiny_model):
     network = load_network(tiny_model).eval()
     short, long = tokenise("No chest pain."), tokenise("She takes aspirin for a headache. " * 4)
-    alone, padded = (
-        network(network.batch(each)).emissions[0, :4] for each in ([short], [short, long])
-    )
+    alone, padded = (network(network.batch(each))[TAGS][0, :4] for each in ([short], [short, long]))
     assert torch.allclose(alone, padded, atol=1e-4)
 
 
@@ -35,7 +38,7 @@ def test_decoding_agrees_with_pytorch_crf_and_with_counting_every_path(name, dev
     torch.manual_seed(1)
     encoding = TagEncoding(name, ["a", "b"])
     crf, emissions = constrained_crf(encoding), 2 * torch.randn(1, 4, len(encoding))
-    weights = {each: getattr(crf, each).detach().numpy() for each in CRF_WEIGHTS}
+    weights = weights_of(crf)
     beside_others = [
         each.numpy() for each in (torch.randn(6, len(encoding)), emissions[0], emissions[0, :1])
     ]
@@ -55,7 +58,7 @@ def test_decoding_agrees_with_pytorch_crf_and_with_counting_every_path(name, dev
 
 def test_no_scores_however_strong_give_an_illegal_sequence():
     encoding = TagEncoding("bieos", ["a"])
-    weights = {n: getattr(constrained_crf(encoding), n).detach().numpy() for n in CRF_WEIGHTS}
+    weights = weights_of(constrained_crf(encoding))
     only_inside = np.tile([0.0, 0, 50, 0, 0], (4, 1))
     (decoded,) = Decoder(encoding, weights, Calibration()).decode([only_inside])
     assert [each[:3] for each in decoded] == [(0, 4, "a")]
@@ -93,9 +96,9 @@ def test_the_loss_is_the_crfs_plus_a_fifth_of_discovery(tiny_model, sample_notes
 def test_a_new_label_keeps_what_was_learnt(tiny_model):
     network = load_network(tiny_model).eval()
     batch = network.batch([tokenise("No chest pain.")])
-    before = network(batch).emissions
+    before = network(batch)[TAGS]
     network.extend(Scheme((Label("allergen"),)))
-    after = network(batch).emissions
+    after = network(batch)[TAGS]
     assert after.shape[2] == before.shape[2] + 4
     assert torch.allclose(after[:, :, :-4], before, atol=1e-5)
 

@@ -137,10 +137,10 @@ def test_fine_tuning_starts_from_the_probabilities_that_the_parent_shows(
     run = replace(small_run(), start=parent)
     network, description = running.starting_point(run, "x")
     text = run.corpus.documents[0].text
-    (before,) = Predictor(read_description(parent), EagerEngine(load_network(parent)))([text])
-    (after,) = Predictor(changed(description, calibration=Calibration()), EagerEngine(network))(
-        [text]
-    )
+    ((before, _),) = Predictor(read_description(parent), EagerEngine(load_network(parent)))([text])
+    ((after, _),) = Predictor(
+        changed(description, calibration=Calibration()), EagerEngine(network)
+    )([text])
     assert [span.key for span in after] == [span.key for span in before] != []
     assert [span.score for span in after] == pytest.approx([s.score for s in before], abs=1e-3)
     assert network.crf.transitions.min() == IMPOSSIBLE

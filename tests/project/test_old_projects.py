@@ -105,6 +105,20 @@ def test_a_model_of_each_format_tags_and_can_be_trained_on(folder):
     assert load_network(folder).scheme.label_names == ("problem",)
 
 
+def test_a_model_of_format_3_reads_the_layout_and_gives_relations():
+    from cner_model import Tagger
+    from cner_model.network.storage import load_network
+
+    note = Tagger.load(RELEASED / "model-3")("[ ] rash\n[x] aspirin 5 mg")
+    assert [each.attributes for each in note.entities] == [
+        {"assertion": "absent"},
+        {"use": "given"},
+        {},
+    ]
+    assert [each.target.words(note.text) for each in note.relations] == ["5 mg"]
+    assert load_network(RELEASED / "model-3").settings.layout
+
+
 @pytest.mark.parametrize("read_only", [True, False], ids=["read", "upgraded"])
 def test_each_file_of_a_study_says_what_it_said(study, read_only):
     for name in ("lead", "ben", "cy", "di", "ed") if read_only else ("lead", "di"):

@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from cner_desktop.formats import Report, read_documents
+from cner_desktop.jobs.suggesting import due_for
 from cner_desktop.project.corpus.documents import export_documents
 from cner_desktop.project.corpus.importing import Importer, ImportOptions
 from cner_desktop.project.project import Project
@@ -15,6 +16,7 @@ from cner_desktop.project.review.suggestions import (
     save_suggestions,
 )
 from cner_desktop.project.scheme import labels
+from cner_desktop.project.scheme.guide import read_guide
 from cner_desktop.project.scheme.setting import SchemeInUseError, add_to_scheme, set_scheme
 from cner_desktop.project.storage.backups import list_backups
 from cner_desktop.project.team.handing_out import hand_out
@@ -23,6 +25,7 @@ from cner_model import Document, Entity, Relation
 from cner_model.annotations.built_in import BUILT_IN, CHART_REVIEW, CONCEPTS, I2B2
 from cner_model.annotations.scheme_files import as_toml, from_toml, load_scheme
 from cner_model.errors import SchemeError
+from cner_resources import EARLIER_MODELS, bundled_model
 from tests.project.helpers import add, label_id, merge
 
 TEXT = "warfarin 5 mg"
@@ -152,6 +155,19 @@ def test_a_model_runs_again_only_when_the_scheme_holds_more_of_what_it_finds(pro
     assert due() == []
     labels.add_label(project, "dose")
     assert due() == [1]
+
+
+def test_a_new_release_renews_only_the_earlier_bundled_models_suggestions(project):
+    add(project, Document("a", TEXT), Document("b", TEXT))
+    save_suggestions(project, EARLIER_MODELS[0], {1: NOTE})
+    save_suggestions(project, "the lead's", {2: NOTE})
+    assert due_for(project, bundled_model()) == [1]
+
+
+def test_the_guide_explains_use_and_details_where_the_scheme_has_them(project):
+    assert "## Details" not in read_guide(project)
+    set_scheme(project, CHART_REVIEW)
+    assert "## Details" in read_guide(project)
 
 
 def test_parts_of_a_scheme_merge_one_by_one(project, tmp_path):

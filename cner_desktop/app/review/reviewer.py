@@ -97,8 +97,12 @@ class Reviewer:
         self._accept_in_bulk(list(filter(viewport.shows_whole, near)))
 
     def scored_at_least(self, percent: int) -> list[Entity]:
-        suggestions = self._session.open_suggestions
-        return [each for each in suggestions if 100 * (each.score or 0) >= percent]
+        """Those whose edges, label and every attribute are that sure."""
+        return [
+            each
+            for each in self._session.open_suggestions
+            if 100 * min((each.score or 0, *each.scores.values())) >= percent
+        ]
 
     def accept_scored_at_least(self, percent: int) -> None:
         self._accept_in_bulk(self.scored_at_least(percent))

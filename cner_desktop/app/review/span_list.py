@@ -63,7 +63,9 @@ class SpanList:
         if column is Column.LABEL:
             return session.labels[entity.label].name
         if column is Column.DETAILS:
-            titles = (each.title for each in values_of(entity.attributes, session.scheme))
+            doubts = entity.doubts(session.preferences.doubtful_below)
+            values = values_of(entity.attributes, session.scheme)
+            titles = (each.title + "?" * (each.attribute in doubts) for each in values)
             return ", ".join([*titles, *code_texts(entity)])
         return "✓" if entity.is_confirmed else score_text(entity.score)
 
@@ -75,7 +77,9 @@ class SpanList:
 
     def has_only_defaults(self, entity: Entity) -> bool:
         values = values_of(entity.attributes, self._session.scheme)
-        return not entity.codes and all(each.is_default for each in values)
+        doubts = entity.doubts(self._session.preferences.doubtful_below)
+        is_plain = all(each.is_default and each.attribute not in doubts for each in values)
+        return is_plain and not entity.codes
 
     def _refresh(self) -> None:
         entities = self._session.index.marks

@@ -45,15 +45,29 @@ def in_full(entity: Entity, scheme: Scheme) -> list[str]:
     return values + [f"{text} ({code.name})" if code.name else text for text, code in codes]
 
 
-def tags_of(entity: Entity, label: str, scheme: Scheme, *, doubtful: bool) -> tuple[str, ...]:
-    """From fullest to shortest. A default goes without saying; other values are never left off."""
-    said = _worth_saying(values_of(entity.attributes, scheme))
-    doubt = f"{score_text(entity.score)}?" if doubtful else ""
+def tags_of(
+    entity: Entity, label: str, scheme: Scheme, doubts: Mapping[str | None, float]
+) -> tuple[str, ...]:
+    """From fullest to shortest. A default goes without saying, unless it is in doubt.
+
+    A question mark follows what is doubted: a value, or for the span itself, the whole tag.
+    """
+    said = [
+        (_clipped(each.title), doubts.get(each.attribute))
+        for each in values_of(entity.attributes, scheme)
+        if not each.is_default or each.attribute in doubts
+    ]
+    scored = [title if score is None else f"{title}? {score_text(score)}" for title, score in said]
+
+    def marked(length: int | None) -> list[str]:
+        return [title[:length] + "?" * (score is not None) for title, score in said]
+
+    doubt = f"{score_text(doubts[None])}?" if None in doubts else ""
     forms = (
-        (label, *said, *code_texts(entity), doubt),
-        (label, *said, doubt[-1:]),
-        (label[:4], *said, doubt[-1:]),
-        (label[:2], *(title[:3] for title in said), doubt[-1:]),
+        (label, *scored, *code_texts(entity), doubt),
+        (label, *marked(None), doubt[-1:]),
+        (label[:4], *marked(None), doubt[-1:]),
+        (label[:2], *marked(3), doubt[-1:]),
     )
     return tuple(" ".join(filter(None, form)) for form in forms)
 

@@ -90,7 +90,8 @@ def compare(
     notes = fair if len(fair) >= ENOUGH_NOTES else held_out
 
     def scored(folder: Path) -> list[Score]:
-        found = Tagger.load(folder, device="cpu").annotate(notes)
+        tagger = Tagger.load(folder, device="cpu")
+        found = tagger.annotate(notes, scheme=tagger.description.scheme)
         return [
             exact(note.entities or (), note.judged(each.relabelled(renamed or {}).entities or ()))
             for note, each in zip(notes, found, strict=True)

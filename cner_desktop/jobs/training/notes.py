@@ -1,7 +1,7 @@
 """The notes that a project, or some files, offer to learn from."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from cner_desktop import formats
@@ -12,6 +12,7 @@ from cner_desktop.project.preferences import Preferences
 from cner_desktop.project.project import Project
 from cner_desktop.project.storage.folders import is_project
 from cner_model import Document
+from cner_model.annotations.schemes import Known
 from cner_model.errors import SettingsError
 
 
@@ -43,7 +44,13 @@ def notes_at(
     notes = dict(enumerate(finished_among(documents, report)))
     sides = choose_held_out(notes, {}, share=hold_out)
     training = [note for number, note in notes.items() if not sides[number]]
-    return TrainingNotes(Split(training, [notes[number] for number in notes if sides[number]]))
+    # A model may know labels that the corpus does not use. Those are no mistakes.
+    used = Known.used_by(
+        (each for note in notes.values() for each in note.entities or ()),
+        (each for note in notes.values() for each in note.relations),
+    )
+    held_out = [replace(note, known=note.known or used) for n, note in notes.items() if sides[n]]
+    return TrainingNotes(Split(training, held_out))
 
 
 def notes_in(project: Project, report: Report, *, annotator: str | None = None) -> TrainingNotes:

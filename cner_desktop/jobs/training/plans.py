@@ -107,4 +107,6 @@ def _cautions(corpus: Corpus, settings: TrainingSettings) -> list[str]:
         )
     if not settings.attribute_weight and (names := corpus.scheme.known.attributes):
         said.append(f"Attributes not learnt, as assertion_weight is 0: {', '.join(sorted(names))}.")
+    if not settings.relation_weight and (names := corpus.scheme.known.relations):
+        said.append(f"Relations not learnt, as relation_weight is 0: {', '.join(sorted(names))}.")
     return [*said, *corpus.not_learnt]

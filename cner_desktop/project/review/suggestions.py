@@ -19,6 +19,7 @@ from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.rows import add_missing, chunks, store_state
 from cner_desktop.project.storage.tables import Row
 from cner_model import Document, Scheme
+from cner_resources import EARLIER_MODELS
 
 # Stands for the model of suggestions that came from a file.
 IMPORTED = "imported"
@@ -71,7 +72,10 @@ def awaiting_suggestions(project: Project) -> list[int]:
 
 
 def renew_if_scheme_grew(project: Project, model_id: str, offered: Scheme) -> None:
-    """A model's runs are due again once the scheme holds more of what that model can suggest."""
+    """A model's runs are due again once the scheme holds more of what that model can suggest.
+
+    When a model is first met, so are those of earlier releases' bundled models.
+    """
     with project.read() as connection:
         stored = StoredScheme(connection)
     usable = offered.relabelled(stored.labels.current_names()).known & stored.known
@@ -83,9 +87,9 @@ def renew_if_scheme_grew(project: Project, model_id: str, offered: Scheme) -> No
     if model_id not in before or not parts.issubset(before[model_id]):
         with project.edit("Renew the suggestions", mode=Mode.FINAL) as edit:
             store_state(edit.connection, {_PARTS_SUGGESTED: before | {model_id: sorted(parts)}})
-            if model_id in before:
-                runs = update(tables.runs).filter_by(model_id=model_id)
-                edit.connection.execute(runs.values(stale=True))
+            outdated = {model_id} if model_id in before else {*EARLIER_MODELS} - {model_id}
+            runs = update(tables.runs).where(_runs.model_id.in_(outdated))
+            edit.connection.execute(runs.values(stale=True))
 
 
 def save_suggestions(project: Project, model_id: str, found: Mapping[int, Document]) -> None:

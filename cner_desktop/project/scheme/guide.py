@@ -5,6 +5,7 @@ from sqlalchemy import select
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.project import Project
 from cner_desktop.project.storage import tables
+from cner_model.annotations.built_in import CHART_REVIEW
 from cner_resources import labelling_guide
 
 PAGE = "guide"
@@ -16,7 +17,12 @@ def read_guide(project: Project) -> str:
     query = select(tables.pages.c.text).filter_by(id=PAGE, deleted=False)
     with project.read() as connection:
         text: str | None = connection.scalar(query)
-    return text or labelling_guide()
+    return text or shipped_guide(project)
+
+
+def shipped_guide(project: Project) -> str:
+    lacking = CHART_REVIEW.known - project.scheme().known
+    return labelling_guide(chart_review=not any(lacking))
 
 
 def write_guide(project: Project, text: str) -> None:

@@ -27,6 +27,7 @@ class Looks:
 
     def _work_out(self, entity: Entity) -> Look:
         session = self._session
-        label, doubtful = session.labels[entity.label], session.is_doubtful(entity)
-        tags = tags_of(entity, label.name, session.scheme, doubtful=doubtful)
-        return Look(label.colour, tags, entity.is_confirmed, doubtful)
+        label = session.labels[entity.label]
+        doubts = entity.doubts(session.preferences.doubtful_below)
+        tags = tags_of(entity, label.name, session.scheme, doubts)
+        return Look(label.colour, tags, entity.is_confirmed, bool(doubts))

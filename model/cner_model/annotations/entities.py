@@ -109,6 +109,14 @@ class Entity(NamedTuple):
         """Whether a person is among its makers. For a file's, see `Document.is_finished`."""
         return self.person is not None
 
+    def doubts(self, below: float) -> dict[str | None, float]:
+        """A suggestion's low scores, by attribute. That of its edges and label is under None."""
+        if self.is_confirmed:
+            return {}
+        scores: dict[str | None, float | None] = {None: self.score}
+        scores.update((name, self.scores.get(name)) for name in self.attributes)
+        return {name: each for name, each in scores.items() if each is not None and each < below}
+
     def words(self, text: str) -> str:
         """Its fragments' text, joined by a space."""
         return " ".join(text[start:end] for start, end in self.fragments)

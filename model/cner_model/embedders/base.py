@@ -33,6 +33,9 @@ class Embedder(nn.Module, ABC):
     def forward(self, batch: Mapping[str, Tensor]) -> Tensor:
         """Shape (passages, tokens, ...), for `tuned` to finish."""
 
+    def read_layout(self) -> None:
+        """Makes weights for the layout's marks, if it can use them. They begin at zero."""
+
     def tuned(self, vectors: Tensor) -> Tensor:
         """What is learnt on top of a frozen `forward`. Shape (passages, tokens, width)."""
         return vectors

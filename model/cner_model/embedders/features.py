@@ -4,6 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -12,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from cner_model.text.layout import Mark
 from cner_model.text.segmentation import Gap, Tokens
 
 Floats = NDArray[np.floating[Any]]
@@ -22,6 +24,8 @@ _DIGIT = re.compile(r"\d")
 _CASINGS, _GAPS = 6, len(Gap)
 # Shape 0 is for padding and for the encoder's own markers.
 SHAPE_COUNT = 1 + _CASINGS * _GAPS
+# (every set of marks, marks)
+_MARK_BITS = (np.arange(sum(Mark) + 1)[:, None] & np.array(list(Mark)) > 0).astype(np.float32)
 
 
 class Featuriser(ABC):
@@ -111,34 +115,44 @@ class WordPieces(Featuriser):
         return pieces[: self._MOST_PIECES] or [self._blank], _casing(word)
 
     def length(self, passage: Tokens) -> int:
-        return sum(len(self._split(word)[0]) for word in passage.words)
+        words = chain((word for word, _ in passage.lead), passage.words)
+        return sum(len(self._split(word)[0]) for word in words)
 
     def __call__(self, passages: Sequence[Tokens]) -> Arrays:
         rows: list[list[int]] = []
         shapes: list[list[int]] = []
+        marks: list[list[int]] = []
         word_rows, firsts, lasts = [], [], []
         for passage in passages:
             word_row, last = [], []
             first: list[int] = []
-            for word, gap in zip(passage.words, passage.gaps, strict=True):
+            lead = [(word, gap, Mark.HEADING | Mark.LEAD) for word, gap in passage.lead]
+            own = zip(passage.words, passage.gaps, passage.marks or repeat(0), strict=False)
+            for word, gap, mark in chain(lead, own):
                 pieces, casing = self._split(word)
                 if not first or len(rows[-1]) + len(pieces) > self._WINDOW:
                     rows.append(list(self._opening))
                     shapes.append([0] * len(self._opening))
+                    marks.append([0] * len(self._opening))
                 word_row.append(len(rows) - 1)
                 first.append(len(rows[-1]))
                 rows[-1] += pieces
                 last.append(len(rows[-1]) - 1)
                 shapes[-1] += [1 + casing * _GAPS + gap] * len(pieces)
-            word_rows.append(word_row)
-            firsts.append(first)
-            lasts.append(last)
+                marks[-1] += [mark] * len(pieces)
+            # The encoder reads the lead, and gives no vectors for it.
+            word_rows.append(word_row[len(lead) :])
+            firsts.append(first[len(lead) :])
+            lasts.append(last[len(lead) :])
         padded = pad([row + self._closing for row in rows], -1)  # (rows, pieces)
         row_starts = pad(word_rows) * padded.shape[1]
+        closing = [0] * len(self._closing)
         return {
             "pieces": padded.clip(0),
             "piece_mask": padded >= 0,
-            "piece_shapes": pad([row + [0] * len(self._closing) for row in shapes]),
+            "piece_shapes": pad([row + closing for row in shapes]),
+            # (rows, pieces, marks)
+            "piece_marks": _MARK_BITS[pad([row + closing for row in marks])],
             # (passages, tokens): places in the flattened rows.
             "first_piece": row_starts + pad(firsts),
             "last_piece": row_starts + pad(lasts),

@@ -14,6 +14,7 @@ from cner_model.embedders.base import Embedder
 from cner_model.embedders.features import SHAPE_COUNT, WordPieces
 from cner_model.errors import TrainingError
 from cner_model.settings import Settings, checked
+from cner_model.text.layout import Mark
 
 _CONFIG_FILE = "encoder.json"
 # Passages are short. On a CPU, plain products train faster than torch's fused attention, and
@@ -42,6 +43,7 @@ class TransformerEmbedder(Embedder):
         # Case and spacing, which the pieces lose: "AS" is not "as". Zero until it is learnt.
         self.shapes = nn.Embedding(SHAPE_COUNT, table.embedding_dim)
         nn.init.zeros_(self.shapes.weight)
+        self.marks: nn.Parameter | None = None
         if self.frozen:
             self.requires_grad_(False)
 
@@ -72,6 +74,10 @@ class TransformerEmbedder(Embedder):
         )
         return cls(options, encoder, WordPieces.load(folder))
 
+    def read_layout(self) -> None:
+        zeros = self.shapes.weight.new_zeros(len(Mark), self.shapes.embedding_dim)
+        self.marks = nn.Parameter(zeros, requires_grad=not self.frozen)
+
     def save(self, folder: Path) -> None:
         super().save(folder)
         self.encoder.config.to_json_file(folder / _CONFIG_FILE)
@@ -87,6 +93,8 @@ class TransformerEmbedder(Embedder):
         # (rows, pieces, table width)
         inputs = self.encoder.get_input_embeddings()(batch["pieces"])
         inputs = inputs + self.shapes(batch["piece_shapes"])
+        if self.marks is not None:
+            inputs = inputs + batch["piece_marks"] @ self.marks
         states = self.encoder(inputs_embeds=inputs, attention_mask=batch["piece_mask"])[0]
         states = states.flatten(0, 1)  # (rows * pieces, width)
         # The last piece holds the suffix, which says much of a clinical word: -itis, -ectomy.

@@ -10,6 +10,7 @@ import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor, nn
 
+from cner_model.heads import tagging_heads
 from cner_model.network.network import Network
 from cner_model.text.segmentation import tokenise
 
@@ -24,10 +25,11 @@ class _Positional(nn.Module):
         super().__init__()
         self.network = network
         self.names = names
+        self.heads = list(tagging_heads(network.scheme, network.settings.tag_encoding))
 
     def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
         outputs = self.network(dict(zip(self.names, inputs, strict=True)))
-        return outputs.emissions, *outputs.attributes
+        return tuple(outputs[head] for head in self.heads)
 
 
 def export_graph(network: Network, path: Path) -> bool:
@@ -49,14 +51,14 @@ def _export(network: Network, path: Path) -> None:
     # Beside the model and not in the system's folder: weights derive from patient text.
     with tempfile.TemporaryDirectory(dir=path.parent) as scratch, warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        full = Path(scratch) / "fp32.onnx"
+        full, positional = Path(scratch) / "fp32.onnx", _Positional(network, list(batch))
         # The tracing exporter keeps each LSTM as one node, which ONNX Runtime has in int8.
         torch.onnx.export(
-            _Positional(network, list(batch)).eval(),
+            positional.eval(),
             tuple(batch.values()),
             full,
             input_names=list(batch),
-            output_names=["tags", *(f"attribute_{n}" for n in range(len(network.attribute_heads)))],
+            output_names=[f"head_{number}" for number in range(len(positional.heads))],
             dynamic_axes=axes,
             opset_version=20,
             dynamo=False,

@@ -4,7 +4,11 @@ import torch
 from torch import Tensor, nn
 from torchcrf import CRF
 
+from cner_model.heads import END_WIDTH
+from cner_model.text.pairs import FEATURE_ROWS
 from cner_model.text.tag_encoding import IMPOSSIBLE, TagEncoding
+
+_UNLEARNT_TYPE = -2.0
 
 
 class BiLSTM(nn.Module):
@@ -68,3 +72,28 @@ def constrained_crf(encoding: TagEncoding) -> CRF:
         crf.start_transitions[torch.from_numpy(encoding.continues)] = IMPOSSIBLE
         crf.end_transitions[torch.from_numpy(encoding.unclosed)] = IMPOSSIBLE
     return crf
+
+
+class RelationHead(nn.Module):
+    """Gives each token a vector for either end. `Linker` repeats `pair_scores` in NumPy."""
+
+    def __init__(self, width: int, types: int) -> None:
+        super().__init__()
+        self.ends = nn.Linear(width, 2 * END_WIDTH)
+        self.features = nn.Embedding(FEATURE_ROWS, END_WIDTH)
+        nn.init.normal_(self.features.weight, std=0.3)
+        self.types = nn.Linear(END_WIDTH, 1 + types)
+        # A new type is not suggested until it is learnt.
+        with torch.no_grad():
+            self.types.weight[1:], self.types.bias[1:] = 0, _UNLEARNT_TYPE
+
+    def forward(self, states: Tensor) -> Tensor:
+        vectors: Tensor = self.ends(states)
+        return vectors  # (passages, tokens, 2 * end width)
+
+    def pair_scores(self, entities: Tensor, ends: Tensor, features: Tensor) -> Tensor:
+        """Shape (pairs, 1 + types), from each entity's mean vector and the arrays of `Pairs`."""
+        paired = nn.functional.embedding(ends, entities)  # (pairs, 2, 2 * end width)
+        hidden = paired[:, 0, :END_WIDTH] + paired[:, 1, END_WIDTH:]
+        scores: Tensor = self.types(torch.relu(hidden + self.features(features).sum(1)))
+        return scores

@@ -1,7 +1,6 @@
-"""Embedders, biLSTM and attention, shared by the heads: tags, discovery, and each attribute."""
+"""Embedders, biLSTM and attention, shared by the heads that `heads` names."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 import torch
 from msgspec.structs import replace
@@ -11,16 +10,11 @@ from cner_model.annotations.schemes import Attribute, Scheme
 from cner_model.embedders.base import Embedder
 from cner_model.embedders.features import featurise
 from cner_model.errors import ModelError
-from cner_model.network.layers import BiLSTM, SelfAttention, constrained_crf
+from cner_model.heads import DISCOVERY, RELATIONS, TAGS, attribute_head
+from cner_model.network.layers import BiLSTM, RelationHead, SelfAttention, constrained_crf
 from cner_model.settings import NetworkSettings
 from cner_model.text.segmentation import Identity, Tokens
 from cner_model.text.tag_encoding import IMPOSSIBLE, TagEncoding
-
-
-class Outputs(NamedTuple):
-    emissions: Tensor  # (passages, tokens, tags)
-    discovery: Tensor  # (passages, tokens, 2): outside or inside a concept
-    attributes: list[Tensor]  # for each of the scheme's: (passages, tokens, values)
 
 
 class Network(nn.Module):
@@ -54,7 +48,12 @@ class Network(nn.Module):
         self.attribute_heads = nn.ModuleList(
             nn.Linear(width, len(each.values)) for each in scheme.attributes
         )
+        self.relation_head = (
+            RelationHead(width, len(scheme.relations)) if scheme.relations else None
+        )
         self.crf = constrained_crf(self.encoding)
+        if settings.layout:
+            self.read_layout()
         # Frozen embedders' vectors for each passage, for a caller that will read them again.
         self.remembered: dict[tuple[str, Identity], Tensor] | None = None
 
@@ -88,7 +87,8 @@ class Network(nn.Module):
                 batch[f"{name} vectors"] = padded.to(self.device)
         return batch
 
-    def forward(self, batch: Mapping[str, Tensor]) -> Outputs:
+    def forward(self, batch: Mapping[str, Tensor]) -> dict[str, Tensor]:
+        """By head: (passages, tokens, its width)."""
         parts = []
         for name, embedder in zip(self.settings.embedders, self.embedders, strict=True):
             known = batch.get(f"{name} vectors")
@@ -97,11 +97,17 @@ class Network(nn.Module):
         states = self.lstm(self.dropout(vectors), batch["mask"])  # (passages, tokens, width)
         if self.attention is not None:
             states = self.attention(states, batch["mask"])
-        return Outputs(
-            self.tag_head(states),
-            self.discovery_head(states),
-            [head(states) for head in self.attribute_heads],
-        )
+        heads: dict[str, nn.Module] = {TAGS: self.tag_head, DISCOVERY: self.discovery_head}
+        names = (attribute_head(each.name) for each in self.scheme.attributes)
+        heads |= zip(names, self.attribute_heads, strict=True)
+        if self.relation_head is not None:
+            heads[RELATIONS] = self.relation_head
+        return {name: head(states) for name, head in heads.items()}
+
+    def read_layout(self) -> None:
+        self.settings = replace(self.settings, layout=True)
+        for embedder in self.embedders:
+            embedder.read_layout()
 
     def soften(self, temperature: float) -> None:
         """Divides every path's score. The best path stays the best, and less sure of itself."""
@@ -118,7 +124,7 @@ class Network(nn.Module):
         self._set_scheme(self.scheme.relabelled(now))
 
     def extend(self, taught: Scheme) -> None:
-        """Adds its labels and attributes, and keeps all that the old ones have learnt.
+        """Adds its labels, attributes and relation types, and keeps all that is learnt.
 
         An attribute that both have takes the values of `taught`, and the labels of both.
         """
@@ -129,8 +135,8 @@ class Network(nn.Module):
             old = attributes.get(new.name, Attribute(new.name))
             heads[new.name] = self._head_for(new.values, old.values, heads.get(new.name))
             attributes[new.name] = replace(new, labels=old.widened(new).labels)
-        labels = self.scheme.widened(taught).labels
-        self._set_scheme(Scheme(labels, tuple(attributes.values())))
+        self._set_scheme(replace(self.scheme.widened(taught), attributes=(*attributes.values(),)))
+        self._extend_relation_head()
         self.attribute_heads = nn.ModuleList(heads.values())
         head = nn.Linear(self.tag_head.in_features, len(self.encoding)).to(self.device)
         crf = constrained_crf(self.encoding).to(self.device)
@@ -145,6 +151,16 @@ class Network(nn.Module):
     def _set_scheme(self, scheme: Scheme) -> None:
         self.scheme = scheme
         self.encoding = TagEncoding(self.settings.tag_encoding, scheme.label_names)
+
+    def _extend_relation_head(self) -> None:
+        if not self.scheme.relations:
+            return
+        head = RelationHead(self.tag_head.in_features, len(self.scheme.relations)).to(self.device)
+        if (old := self.relation_head) is not None:
+            with torch.no_grad():
+                for name, weights in old.named_parameters():
+                    head.get_parameter(name)[: len(weights)] = weights
+        self.relation_head = head
 
     def _head_for(
         self, values: Sequence[str], old_values: Sequence[str], old: nn.Module | None

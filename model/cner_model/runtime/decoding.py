@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from cner_model.annotations.entities import Entity
-from cner_model.description import Calibration
+from cner_model.description import Calibration, Curve
 from cner_model.embedders.features import Floats
 from cner_model.text.tag_encoding import IMPOSSIBLE, TagEncoding
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 # NumPy's or torch's.
 Array = Any
-CRF_WEIGHTS = ("transitions", "start_transitions", "end_transitions")
+CRF_WEIGHTS = ("crf.transitions", "crf.start_transitions", "crf.end_transitions")
 _TINY = 1e-12
 
 
@@ -65,7 +65,8 @@ class Decoder:
             first = [each.start for each in entities]
             last = [each.end - 1 for each in entities]
             inner = carried[last, row] - carried[first, row]
-            chances = self._calibrated(np.exp(opening[first, row] + inner + closing[last, row]))
+            raw = np.exp(opening[first, row] + inner + closing[last, row])
+            chances = calibrated(raw, self._calibration)
             scored = zip(entities, chances.tolist(), strict=True)
             decoded.append([each._replace(score=chance) for each, chance in scored])
         return decoded
@@ -73,17 +74,15 @@ class Decoder:
     def _best_tags(self, scores: Array, running: list[int]) -> Array:
         """Viterbi. Shape (tokens, passages)."""
         xp = self._xp
-        best = xp.asarray(scores[0], copy=True)  # (passages, tags)
-        previous = xp.zeros_like(scores, dtype=xp.int64)
+        # (tokens, passages, tags): the score of the best path that ends there.
+        best = xp.asarray(scores, copy=True)
         for token, count in enumerate(running[1:], 1):
-            paths = best[:count, :, None] + self._moves  # (passages, from, to)
-            previous[token, :count] = paths.argmax(1)
-            best[:count] = xp.amax(paths, 1) + scores[token, :count]
-        tags = xp.zeros_like(previous[:, :, 0])
-        current, rows = best.argmax(1), self._placed(np.arange(len(best)))
-        for token, count in reversed(list(enumerate(running))):
-            tags[token, :count] = current[:count]
-            current[:count] = previous[token, rows[:count], current[:count]]
+            best[token, :count] += xp.amax(best[token - 1, :count, :, None] + self._moves, 1)
+        tags = xp.zeros_like(scores[:, :, 0], dtype=xp.int64)
+        for token, going_on in reversed(list(enumerate([*running[1:], 0]))):
+            if going_on:
+                best[token, :going_on] += self._moves.T[tags[token + 1, :going_on]]
+            tags[token, : running[token]] = best[token, : running[token]].argmax(1)
         return tags
 
     def _log_chances(self, scores: Array, running: list[int], tags: Array) -> tuple[Array, ...]:
@@ -115,8 +114,14 @@ class Decoder:
         closing[:-1] = log_share(following, self._placed(~self._encoding.continues)) * has_next
         return log_share(forward * backward, is_best), carried, closing
 
-    def _calibrated(self, chances: Floats) -> Floats:
-        chances = chances.clip(_TINY, 1 - _TINY)
-        log_odds = np.log(chances / (1 - chances))
-        line = self._calibration.slope * log_odds + self._calibration.intercept
-        return 1 / (1 + np.exp(-line))  # type: ignore[no-any-return]
+
+def calibrated(chances: Floats, curve: Curve) -> Floats:
+    chances = chances.clip(_TINY, 1 - _TINY)
+    line = curve.slope * np.log(chances / (1 - chances)) + curve.intercept
+    return 1 / (1 + np.exp(-line))  # type: ignore[no-any-return]
+
+
+def softmax(scores: Floats, curve: Curve) -> Floats:
+    """Over the last axis, at the curve's temperature."""
+    odds = np.exp((scores - scores.max(-1, keepdims=True)).astype(np.float64) / curve.temperature)
+    return odds / odds.sum(-1, keepdims=True)  # type: ignore[no-any-return]

@@ -8,8 +8,9 @@ import torch
 
 from cner_model.embedders.features import Floats
 from cner_model.errors import DeviceError, ModelError
+from cner_model.heads import Scores, tagging_heads
 from cner_model.network.network import Network
-from cner_model.runtime.decoding import CRF_WEIGHTS
+from cner_model.runtime.engine import DECODING_LAYERS
 from cner_model.text.segmentation import Tokens
 
 _BATCH_TOKENS = {"cpu": 1024, "mps": 8192}
@@ -54,9 +55,12 @@ class EagerEngine:
     def __init__(self, network: Network) -> None:
         self._network = network.eval()
         self.featurisers = [embedder.featuriser for embedder in network.embedders]
-        self.crf_weights = {
-            name: getattr(network.crf, name).detach().cpu().numpy() for name in CRF_WEIGHTS
+        self.weights = {
+            name: weights.cpu().numpy()
+            for name, weights in network.state_dict().items()
+            if name.startswith(DECODING_LAYERS)
         }
+        self._heads = tagging_heads(network.scheme, network.settings.tag_encoding)
         # Decoding is in double precision, which MPS lacks.
         self.decoding_device = network.device if network.device.type == "cuda" else None
         if network.device.type == "cuda":
@@ -65,15 +69,15 @@ class EagerEngine:
         else:
             self.batch_tokens = _BATCH_TOKENS[network.device.type]
 
-    def __call__(self, passages: Sequence[Tokens]) -> list[Floats]:
+    def __call__(self, passages: Sequence[Tokens]) -> Scores:
         with failures_of(self._network.device):
             return self._scores(passages)
 
-    def _scores(self, passages: Sequence[Tokens]) -> list[Floats]:
+    def _scores(self, passages: Sequence[Tokens]) -> Scores:
         try:
             with torch.inference_mode(), self._network.mixed_precision():
                 outputs = self._network(self._network.batch(passages))
-            return [each.float().cpu().numpy() for each in (outputs.emissions, *outputs.attributes)]
+            return {head: outputs[head].float().cpu().numpy() for head in self._heads}
         except torch.OutOfMemoryError:
             if len(passages) == 1:
                 raise
@@ -81,7 +85,7 @@ class EagerEngine:
         self.batch_tokens = max(1, self.batch_tokens // 2)
         half = len(passages) // 2
         first, second = self._scores(passages[:half]), self._scores(passages[half:])
-        return list(map(_joined, first, second))
+        return {head: _joined(first[head], second[head]) for head in self._heads}
 
 
 def _joined(*batches: Floats) -> Floats:

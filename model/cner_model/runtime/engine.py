@@ -8,26 +8,29 @@ from typing import Any, Protocol
 import numpy as np
 
 from cner_model.embedders.features import Featuriser, Floats, padded_length
+from cner_model.heads import Scores
 from cner_model.text.segmentation import Tokens
 
 # A longer sentence is read in overlapping windows, as attention's cost grows with the square of
 # the length. Their scores are joined again, so the CRF still decodes the sentence whole.
 _WINDOW = 192
 _OVERLAP = 32
+DECODING_LAYERS = ("crf.", "relation_head.")
 
 
 class Engine(Protocol):
     # How many tokens, padding included, suit one call.
     batch_tokens: int
-    # How many calls may run at once.
+    # How many calls may run at once. With several, each reads one passage.
     threads: int
     # The torch device that decodes, or None for NumPy.
     decoding_device: Any
-    crf_weights: dict[str, Floats]
+    # Those that are used outside the engine, whose names begin as in `DECODING_LAYERS`.
+    weights: dict[str, Floats]
     featurisers: list[Featuriser]
 
-    def __call__(self, passages: Sequence[Tokens]) -> list[Floats]:
-        """The scores of the tags and then of each attribute, all (passages, tokens, classes)."""
+    def __call__(self, passages: Sequence[Tokens]) -> Scores:
+        """For each of the `tagging_heads`: (passages, tokens, its width)."""
 
 
 def like_lengths(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
@@ -40,8 +43,23 @@ def like_lengths(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
         position += size
 
 
-def read(engine: Engine, passages: Sequence[Tokens]) -> list[list[Floats]]:
-    """Each passage's scores, for each head (tokens, classes), however long the passage is."""
+def read(engine: Engine, passages: Iterable[Tokens]) -> Iterator[Scores]:
+    """Each passage's scores, for each head (tokens, its width), however long the passage is."""
+    alone = ([each] for each in passages)
+    if engine.threads == 1:
+        for group in alone if engine.batch_tokens == 1 else [list(passages)]:
+            yield from _read_together(engine, group)
+        return
+    # The threads read on while the caller cuts up the next notes, or decodes the first.
+    pool = ThreadPoolExecutor(engine.threads)
+    try:
+        for (scores,) in pool.map(partial(_read_together, engine), alone):
+            yield scores
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _read_together(engine: Engine, passages: Sequence[Tokens]) -> list[Scores]:
     windows: list[Tokens] = []
     # For each passage: its windows, and the part of each that counts.
     plans: list[list[tuple[int, slice]]] = []
@@ -54,21 +72,15 @@ def read(engine: Engine, passages: Sequence[Tokens]) -> list[list[Floats]]:
                 (len(windows), slice(lead, min(lead + step, lead + len(passage) - start)))
             )
             windows.append(passage[start - lead : start + step + _OVERLAP])
-    scores: dict[int, tuple[Floats, ...]] = {}
+    scores: dict[int, Scores] = {}
     # Where each call reads one window there is no padding, so counting pieces would gain nothing.
     length = len if engine.batch_tokens == 1 else partial(padded_length, engine.featurisers)
     lengths = [length(window) for window in windows]
-    groups = list(like_lengths(lengths, engine.batch_tokens))
-    batches = ([windows[index] for index in group] for group in groups)
-    for group, heads in zip(groups, _run(engine, batches), strict=True):
-        scores.update(zip(group, zip(*heads, strict=True), strict=True))
-    kept = ([[head[part] for head in scores[index]] for index, part in plan] for plan in plans)
-    return [[np.concatenate(parts) for parts in zip(*each, strict=True)] for each in kept]
-
-
-def _run(engine: Engine, batches: Iterable[Sequence[Tokens]]) -> Iterator[list[Floats]]:
-    if engine.threads == 1:
-        yield from map(engine, batches)
-    else:
-        with ThreadPoolExecutor(engine.threads) as pool:
-            yield from pool.map(engine, batches)
+    for group in like_lengths(lengths, engine.batch_tokens):
+        heads = engine([windows[index] for index in group])
+        for row, index in enumerate(group):
+            scores[index] = {name: batch[row] for name, batch in heads.items()}
+    return [
+        {name: np.concatenate([scores[n][name][part] for n, part in plan]) for name in scores[0]}
+        for plan in plans
+    ]

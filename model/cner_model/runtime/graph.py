@@ -10,9 +10,9 @@ from safetensors import safe_open
 
 from cner_model.description import DESCRIPTION_FILE, GRAPH_FILE, Description, reading_model
 from cner_model.embedders.features import FEATURISERS, Floats, featurise
-from cner_model.runtime.decoding import CRF_WEIGHTS
+from cner_model.heads import Scores, tagging_heads
+from cner_model.runtime.engine import DECODING_LAYERS
 from cner_model.text.segmentation import Tokens, tokenise
-from cner_model.text.tag_encoding import TagEncoding
 
 _FATAL_ONLY = 4
 # Past this, the threads wait on Python, and processes do better.
@@ -46,26 +46,20 @@ class GraphEngine:
                 # Fused with the sum before it, a layer norm takes several times as long.
                 disabled_optimizers=["SkipLayerNormFusion"],
             )
-            stored: dict[str, Floats] = {}
+            self.weights: dict[str, Floats] = {}
             for path in description.weight_files(folder):
                 with safe_open(path, "numpy") as shard:
-                    names = [name for name in shard.keys() if name.startswith("crf.")]  # noqa: SIM118
-                    stored |= {name: shard.get_tensor(name) for name in names}
-            self.crf_weights = {name: stored[f"crf.{name}"] for name in CRF_WEIGHTS}
+                    names = [name for name in shard.keys() if name.startswith(DECODING_LAYERS)]  # noqa: SIM118
+                    self.weights |= {name: shard.get_tensor(name) for name in names}
             self._inputs = [node.name for node in self._session.get_inputs()]
-            heads = 1 + len(description.scheme.attributes)
-            self._outputs = [node.name for node in self._session.get_outputs()[:heads]]
-            self._check_fits(description)
+            widths = tagging_heads(description.scheme, description.network.tag_encoding)
+            outputs = (node.name for node in self._session.get_outputs())
+            self._outputs = dict(zip(widths, outputs, strict=False))
+            if {head: each.shape[-1] for head, each in self([tokenise("word")]).items()} != widths:
+                raise ValueError(f"its network does not fit the scheme in {DESCRIPTION_FILE}.")
 
-    def __call__(self, passages: Sequence[Tokens]) -> list[Floats]:
+    def __call__(self, passages: Sequence[Tokens]) -> Scores:
         arrays = featurise(self.featurisers, passages)
         inputs = {name: arrays[name] for name in self._inputs}
-        scores: list[Floats] = self._session.run(self._outputs, inputs)
-        return scores
-
-    def _check_fits(self, description: Description) -> None:
-        scheme = description.scheme
-        tags = TagEncoding(description.network.tag_encoding, scheme.label_names)
-        classes = [len(tags), *(len(each.values) for each in scheme.attributes)]
-        if [scores.shape[-1] for scores in self([tokenise("word")])] != classes:
-            raise ValueError(f"its network does not fit the scheme in {DESCRIPTION_FILE}.")
+        scores = self._session.run(list(self._outputs.values()), inputs)
+        return dict(zip(self._outputs, scores, strict=True))

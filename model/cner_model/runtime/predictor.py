@@ -1,20 +1,39 @@
-"""From texts to entities, through one engine."""
+"""From texts to entities and relations, through one engine."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import compress, islice
+from typing import NamedTuple
 
 import numpy as np
 
-from cner_model.annotations.entities import Entity
-from cner_model.description import Description
+from cner_model.annotations.entities import Entity, Relation
+from cner_model.description import UNSET, Curve, Description
 from cner_model.embedders.features import Floats
-from cner_model.runtime.decoding import Decoder
+from cner_model.heads import RELATIONS, TAGS, Scores, attribute_head
+from cner_model.runtime.decoding import Decoder, calibrated, softmax
 from cner_model.runtime.engine import Engine, like_lengths, read
+from cner_model.runtime.linking import Linker
+from cner_model.text.brackets import with_whole_brackets
 from cner_model.text.segmentation import Gap, Identity, Tokens
 from cner_model.text.tag_encoding import IMPOSSIBLE, TagEncoding
 
 # In tokens, for a CPU. A GPU needs more to keep it busy.
-_DECODED_TOGETHER = 16_384
+_DECODED_TOGETHER = 8_192
+_USUAL_PASSAGE = 80
+
+
+class Found(NamedTuple):
+    entities: tuple[Entity, ...]
+    relations: tuple[Relation, ...] = ()
+
+
+class _Read(NamedTuple):
+    """Of one passage."""
+
+    # Counted in tokens.
+    entities: list[Entity]
+    # By head, the mean over each entity's tokens: (entities, the head's width).
+    means: Scores
 
 
 class Predictor:
@@ -22,72 +41,119 @@ class Predictor:
         self._description = description
         self._engine = engine
         self._model_id = str(description.id)
-        self._encoding = TagEncoding(
-            description.network.tag_encoding, description.scheme.label_names
+        scheme, calibration = description.scheme, description.calibration
+        self._encoding = TagEncoding(description.network.tag_encoding, scheme.label_names)
+        self._decoder = Decoder(self._encoding, engine.weights, calibration, engine.decoding_device)
+        self._linker = (
+            Linker(scheme, engine.weights, calibration.relations) if scheme.relations else None
         )
-        self._decoder = Decoder(
-            self._encoding, engine.crf_weights, description.calibration, engine.decoding_device
-        )
-        self._together = _DECODED_TOGETHER * (1 if engine.decoding_device is None else 8)
+        self._together = _DECODED_TOGETHER * (1 if engine.decoding_device is None else 16)
 
-    def __call__(self, texts: Sequence[str]) -> list[list[Entity]]:
+    def __call__(self, texts: Sequence[str], *, relations: bool = True) -> list[Found]:
         # A batch's shape changes how its sums are rounded, so no batch may hold two notes.
         apart = [texts] if self._engine.batch_tokens == 1 else [[text] for text in texts]
         distinct: list[Tokens] = []
-        scores: list[list[Floats]] = []
-        placed: list[list[tuple[Tokens, int]]] = []
-        for group in apart:
+        # For each note: its tokens, and each passage's first token and number.
+        placed: list[tuple[Tokens, list[tuple[int, int]]]] = []
+
+        def unread(group: Sequence[str]) -> Iterator[Tokens]:
             # Templates and copied-forward text repeat whole passages; each is read once.
             numbers: dict[Identity, int] = {}
             for text in group:
                 tokens, parts = self._description.network.segment(text)
-                placed.append([])
+                placed.append((tokens, []))
                 for part in parts:
                     passage = tokens[part]
                     number = numbers.setdefault(passage.identity, len(distinct))
+                    placed[-1][1].append((part.start, number))
                     if number == len(distinct):
                         distinct.append(passage)
-                    placed[-1].append((passage, number))
-            scores += read(self._engine, distinct[len(scores) :])
-        found = self._entities_in(distinct, scores)
+                        yield passage
+
+        scores = (each for group in apart for each in read(self._engine, unread(group)))
+        found: list[_Read] = []
+        while some := list(islice(scores, self._together // _USUAL_PASSAGE)):
+            found += self._decoded(distinct[len(found) : len(found) + len(some)], some)
         return [
-            [
-                entity.moved(passage.starts[entity.start], passage.ends[entity.end - 1])
-                for passage, number in passages
-                for entity in found[number]
-            ]
-            for passages in placed
+            self._joined(tokens, [(first, found[number]) for first, number in parts], relations)
+            for tokens, parts in placed
         ]
 
-    def _entities_in(
-        self, passages: Sequence[Tokens], scores: Sequence[Sequence[Floats]]
-    ) -> dict[int, list[Entity]]:
-        """Each passage's, counted in tokens."""
-        for passage, (emissions, *_) in zip(passages, scores, strict=True):
+    def _decoded(self, passages: Sequence[Tokens], scores: Sequence[Scores]) -> list[_Read]:
+        for passage, heads in zip(passages, scores, strict=True):
             line_starts = np.flatnonzero(np.array(passage.gaps) == Gap.LINE)
-            emissions[line_starts[:, None], self._encoding.continues] = IMPOSSIBLE
-        least = self._description.calibration.least_score
-        found: dict[int, list[Entity]] = {}
+            heads[TAGS][line_starts[:, None], self._encoding.continues] = IMPOSSIBLE
+        found: dict[int, _Read] = {}
+        is_laid_out = self._description.network.layout
         for group in like_lengths([len(passage) for passage in passages], self._together):
-            decoded = self._decoder.decode([scores[index][0] for index in group])
+            decoded = self._decoder.decode([scores[index][TAGS] for index in group])
             for index, entities in zip(group, decoded, strict=True):
-                found[index] = [
-                    self._described(each, scores[index][1:])
-                    for each in entities
-                    if (each.score or 0) >= least
-                ]
-        return found
+                kept = with_whole_brackets(entities, passages[index]) if is_laid_out else entities
+                found[index] = _Read(kept, _means(kept, scores[index]))
+        return [found[index] for index in range(len(passages))]
 
-    def _described(self, entity: Entity, heads: Sequence[Floats]) -> Entity:
-        """With the likeliest value of each attribute that its label takes."""
-        values, chances = {}, {}
-        for attribute, head in zip(self._description.scheme.attributes, heads, strict=True):
-            if entity.label in attribute.labels:
-                totals = head[entity.start : entity.end].sum(0).tolist()  # (values,)
-                best, tokens = max(totals), entity.end - entity.start
-                values[attribute.name] = attribute.values[totals.index(best)]
-                # The softmax of the tokens' mean scores.
-                odds = sum(math.exp((total - best) / tokens) for total in totals)
-                chances[attribute.name] = round(1 / odds, 4)
-        score = round(entity.score or 0, 4)
-        return entity._replace(attributes=values, model=self._model_id, score=score, scores=chances)
+    def _joined(self, tokens: Tokens, parts: Sequence[tuple[int, _Read]], link: bool) -> Found:
+        """A note's, from those of its passages. A relation may join two passages."""
+        calibration = self._description.calibration
+        placed = [(first, each) for first, part in parts for each in part.entities]
+        shift = Curve(intercept=calibration.line_slope * tokens.line_doublings)
+        right = calibrated(np.array([each.score for _, each in placed], np.float64), shift)
+        kept = right >= calibration.least_score  # (entities,)
+        counted = [
+            Entity(first + each.start, first + each.end, each.label, score=score)
+            for (first, each), score in compress(zip(placed, right.tolist(), strict=True), kept)
+        ]
+        if not counted:
+            return Found(())
+        means = {
+            head: np.concatenate([part.means[head] for _, part in parts])[kept]
+            for head in parts[0][1].means
+        }
+        entities = tuple(
+            Entity(
+                tokens.starts[each.start],
+                tokens.ends[each.end - 1],
+                each.label,
+                values,
+                model=self._model_id,
+                score=round(each.score or 0, 4),
+                scores=chances,
+            )
+            for each, (values, chances) in zip(counted, self._values(counted, means), strict=True)
+        )
+        links = (
+            self._linker(counted, means[RELATIONS], tokens.gaps) if link and self._linker else []
+        )
+        relations = (
+            Relation(kind, entities[source], entities[target], model=self._model_id, score=score)
+            for kind, source, target, score in links
+        )
+        return Found(entities, tuple(sorted(relations, key=lambda each: each.key)))
+
+    def _values(
+        self, entities: Sequence[Entity], means: Scores
+    ) -> list[tuple[dict[str, str], dict[str, float]]]:
+        """For each, the likeliest value of every attribute that its label takes, and its score."""
+        described: list[tuple[dict[str, str], dict[str, float]]] = [({}, {}) for _ in entities]
+        for attribute in self._description.scheme.attributes:
+            curve = self._description.calibration.attributes.get(attribute.name, Curve())
+            chances = softmax(means[attribute_head(attribute.name)], curve)  # (entities, values)
+            best, right = chances.argmax(1).tolist(), calibrated(chances.max(1), curve).tolist()
+            for entity, (values, scores), value, score in zip(
+                entities, described, best, right, strict=True
+            ):
+                if entity.label in attribute.labels and attribute.values[value] != UNSET:
+                    values[attribute.name] = attribute.values[value]
+                    scores[attribute.name] = round(score, 4)
+        return described
+
+
+def _means(entities: Sequence[Entity], scores: Scores) -> dict[str, Floats]:
+    starts = np.array([each.start for each in entities], np.int64)
+    lasts = np.array([each.end - 1 for each in entities], np.int64)
+    lengths = (lasts + 1 - starts)[:, None]
+    totals = {head: rows.cumsum(0, np.float64) for head, rows in scores.items() if head != TAGS}
+    return {
+        head: (total[lasts] - total[starts] + scores[head][starts]) / lengths
+        for head, total in totals.items()
+    }

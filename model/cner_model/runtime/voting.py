@@ -5,28 +5,54 @@ one with the most votes in all is taken.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from statistics import fmean
+from typing import Protocol
 
 import numpy as np
 
-from cner_model.annotations.entities import Entity, Key, in_order, on_tokens
+from cner_model.annotations.entities import Entity, Key, Relation, RelationKey, in_order, on_tokens
 from cner_model.annotations.schemes import Attribute
-from cner_model.description import Calibration, Description
+from cner_model.description import UNSET, Calibration, Description
 from cner_model.embedders.features import Floats
 from cner_model.runtime.decoding import CRF_WEIGHTS, Decoder
+from cner_model.runtime.predictor import Found
 from cner_model.text.tag_encoding import TagEncoding
 
-# Gives the entities of each text.
-Predict = Callable[[Sequence[str]], list[list[Entity]]]
+
+class Predict(Protocol):
+    def __call__(self, texts: Sequence[str], *, relations: bool = True) -> list[Found]: ...
 
 
 def voting(description: Description, members: Sequence[Predict]) -> Predict:
-    def predict(texts: Sequence[str]) -> list[list[Entity]]:
-        answers = zip(texts, *(member(texts) for member in members), strict=True)
-        return [vote(description, text, ballots) for text, *ballots in answers]
+    def predict(texts: Sequence[str], *, relations: bool = True) -> list[Found]:
+        found = []
+        answers = (member(texts, relations=relations) for member in members)
+        for text, *ballots in zip(texts, *answers, strict=True):
+            entities = vote(description, text, [each.entities for each in ballots])
+            found.append(Found(tuple(entities), vote_on_relations(entities, ballots)))
+        return found
 
     return predict
+
+
+def vote_on_relations(entities: Sequence[Entity], ballots: Sequence[Found]) -> tuple[Relation, ...]:
+    """Those between two elected entities that at least half of the members gave."""
+    elected = {entity.key: entity for entity in entities}
+    scores: dict[RelationKey, list[float]] = defaultdict(list)
+    for relation in (each for ballot in ballots for each in ballot.relations):
+        scores[relation.key].append(relation.score or 0)
+    return tuple(
+        Relation(
+            kind,
+            elected[source],
+            elected[target],
+            model=elected[source].model,
+            score=round(sum(given) / len(ballots), 4),
+        )
+        for (source, target, kind), given in sorted(scores.items())
+        if source in elected and target in elected and 2 * len(given) >= len(ballots)
+    )
 
 
 def vote(description: Description, text: str, ballots: Sequence[Sequence[Entity]]) -> list[Entity]:
@@ -77,9 +103,15 @@ def _with_voted_values(
 ) -> Entity:
     """A value's score is the mean over the votes cast, with 0 from those for another value."""
     values, chances = {}, {}
-    for name in (attribute.name for attribute in attributes):
-        cast = [(v.attributes[name], v.scores.get(name, 1)) for v in voters if name in v.attributes]
+    for attribute in attributes:
+        name = attribute.name
+        cast = [
+            (voter.attributes.get(name, UNSET), voter.scores.get(name, 1))
+            for voter in voters
+            if name in voter.attributes or UNSET in attribute.values
+        ]
         for winner, _ in Counter(value for value, _ in cast).most_common(1):
-            values[name] = winner
-            chances[name] = round(fmean(score * (value == winner) for value, score in cast), 4)
+            if winner != UNSET:
+                values[name] = winner
+                chances[name] = round(fmean(score * (value == winner) for value, score in cast), 4)
     return entity._replace(attributes=values, scores=chances)

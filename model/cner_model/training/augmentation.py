@@ -31,14 +31,13 @@ def rewrite(document: Document, rewrites: Iterable[Rewrite]) -> Document:
         parts += [document.text[position:start], new]
         position = end
     # Text inserted exactly at a span's edge stays outside it.
-    spans = tuple(
-        span.moved(
+    moved = document.mapped(
+        lambda span: span.moved(
             span.start + shifts[bisect_right(ranges, (span.start, span.start))],
             span.end + shifts[bisect_right(ranges, (span.end, span.end - 1))],
         )
-        for span in document.entities or ()
     )
-    return replace(document, text="".join(parts) + document.text[position:], entities=spans)
+    return replace(moved, text="".join(parts) + document.text[position:])
 
 
 def _recased(document: Document, change: Callable[[str], str]) -> Document:

@@ -5,14 +5,12 @@ from dataclasses import dataclass, replace
 
 from msgspec.structs import replace as changed
 
-from cner_model.annotations.built_in import CONCEPTS
+from cner_model.annotations.built_in import CHART_REVIEW
 from cner_model.annotations.documents import Document
 from cner_model.annotations.entities import ASSERTION, Entity, in_pieces, keep_longest
-from cner_model.annotations.schemes import MOST_LABELS, Attribute, Known, Label, Scheme
+from cner_model.annotations.schemes import MOST_LABELS, Attribute, Label, Scheme
+from cner_model.description import UNSET
 from cner_model.errors import TrainingError
-
-# The network makes a head for any attribute, but the training defaults suit only these.
-_LEARNT_ATTRIBUTES = (ASSERTION,)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,9 +29,10 @@ class Corpus:
         """From finished notes. An attribute takes its values from their scheme, if any."""
         if not notes:
             raise TrainingError("There are no finished notes to learn from. Finish some first.")
-        kept = [keep_longest(in_pieces(note.entities or ())) for note in notes]
-        entities = [entity for each in kept for entity in each]
-        used = Scheme.used_by(entities)
+        kept = [_learnable(note) for note in notes]
+        entities = [entity for note in kept for entity in note.entities or ()]
+        relations = [relation for note in kept for relation in note.relations]
+        used = Scheme.used_by(entities, relations)
         if not used.labels:
             raise TrainingError(
                 "The finished notes hold no concepts, so there is nothing to learn."
@@ -44,19 +43,19 @@ class Corpus:
             )
         attributes, reasons = [], []
         for attribute in used.attributes:
-            if reason := _why_not_learnt(attribute):
+            declared = _with_declared_values(attribute, notes)
+            unset = (UNSET,) if _is_left_unset(declared, kept) else ()
+            if reason := _why_not_learnt(changed(attribute, values=attribute.values + unset)):
                 reasons.append((attribute.name, reason))
             else:
-                attributes.append(_with_declared_values(attribute, notes))
-        scheme = Scheme(tuple(map(Label, sorted(used.label_names))), tuple(attributes))
-        every_label = Known(scheme.known.labels)
-        documents = (
-            replace(note, entities=each, relations=(), known=note.known or every_label)
-            for note, each in zip(notes, kept, strict=True)
-        )
+                attributes.append(changed(declared, values=declared.values + unset))
+        labels = tuple(map(Label, sorted(used.label_names)))
+        scheme = Scheme(labels, tuple(attributes), used.relations)
+        documents = (replace(note, known=note.known or scheme.known) for note in kept)
         given = [entity for note in notes for entity in note.entities or ()]
         overlaps = sum(len(entity.fragments) for entity in given) - len(entities)
-        not_learnt = (*_attributes_left_out(reasons), *_others_left_out(notes, given, overlaps))
+        unlinked = sum(len(note.relations) for note in notes) - len(relations)
+        not_learnt = (*_attributes_left_out(reasons), *_others_left_out(given, overlaps, unlinked))
         return cls(tuple(note.within(scheme) for note in documents), scheme, overlaps, not_learnt)
 
     @property
@@ -72,9 +71,36 @@ class Corpus:
         }
 
 
+def _learnable(note: Document) -> Document:
+    """Its entities unbroken and apart. A relation goes to the first piece left of each end."""
+    entities = keep_longest(in_pieces(note.entities or ()))
+    left = {entity.key: entity for entity in entities}
+    relations = []
+    for relation in note.relations:
+        source, target = (
+            next((left[piece.key] for piece in in_pieces([end]) if piece.key in left), None)
+            for end in (relation.source, relation.target)
+        )
+        if source and target:
+            relations.append(relation._replace(source=source, target=target))
+    return replace(note, entities=entities, relations=tuple(relations))
+
+
+def _is_left_unset(attribute: Attribute, notes: Sequence[Document]) -> bool:
+    """Whether having none is an answer, as for a flag. A missing assertion was only not marked."""
+    if attribute.default or attribute.name == ASSERTION:
+        return False
+    return any(
+        entity.label in attribute.labels and attribute.name not in entity.attributes
+        for note in notes
+        if note.known is None or attribute.name in note.known.attributes
+        for entity in note.entities or ()
+    )
+
+
 def _why_not_learnt(used: Attribute) -> str | None:
-    if used.name not in _LEARNT_ATTRIBUTES:
-        return f"models learn only {', '.join(_LEARNT_ATTRIBUTES)}"
+    if not used.labels:
+        return "they belong to relations"
     if used.free_text:
         return "their values are free text"
     # From a corpus that marks only one value, the head would learn to say nothing else.
@@ -82,8 +108,8 @@ def _why_not_learnt(used: Attribute) -> str | None:
 
 
 def _with_declared_values(used: Attribute, notes: Sequence[Document]) -> Attribute:
-    """As the notes' scheme has it, or else the default scheme, if that has any of its values."""
-    schemes = [*{id(note.scheme): note.scheme for note in notes}.values(), CONCEPTS]
+    """As the notes' scheme has it, or else a built-in one, if that has any of its values."""
+    schemes = [*{id(note.scheme): note.scheme for note in notes}.values(), CHART_REVIEW]
     declared = (scheme.attribute(used.name) for scheme in schemes if scheme)
     fitting = (each for each in declared if each and not {*used.values}.isdisjoint(each.values))
     attribute = next(fitting, Attribute(used.name))
@@ -98,15 +124,13 @@ def _attributes_left_out(reasons: Sequence[tuple[str, str]]) -> Iterator[str]:
         yield f"Attributes not learnt, as {reason}: {names}."
 
 
-def _others_left_out(
-    notes: Sequence[Document], entities: Sequence[Entity], overlaps: int
-) -> Iterator[str]:
+def _others_left_out(entities: Sequence[Entity], overlaps: int, unlinked: int) -> Iterator[str]:
     counts = {
         "Spans left out, as a longer one overlaps them": overlaps,
         "Concepts in several fragments, each of which is learnt as a concept of its own": sum(
             bool(entity.gaps) for entity in entities
         ),
-        "Relations, which models do not learn": sum(len(note.relations) for note in notes),
+        "Relations left out with those spans": unlinked,
         "Codes, which models do not learn": sum(len(entity.codes) for entity in entities),
     }
     return (f"{what}: {count:,}." for what, count in counts.items() if count)

@@ -1,14 +1,20 @@
 """Labelled notes as passages with a target for each token."""
 
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
+import numpy as np
+
 from cner_model.annotations.documents import Document
-from cner_model.annotations.entities import Entity, on_tokens
-from cner_model.annotations.schemes import Attribute, Scheme
+from cner_model.annotations.entities import Entity, Key, on_tokens
+from cner_model.annotations.schemes import Attribute, Known, Scheme
+from cner_model.description import UNSET
 from cner_model.embedders.features import HIDDEN_WORD
-from cner_model.settings import NetworkSettings
+from cner_model.runtime.engine import like_lengths
+from cner_model.settings import NetworkSettings, TrainingSettings
+from cner_model.text.pairs import Pairs, candidates
 from cner_model.text.segmentation import Tokens
 from cner_model.text.tag_encoding import TagEncoding
 
@@ -26,6 +32,11 @@ class Example:
     attributes: list[list[int]]
     # For each tag, whether its label was unknown to the note's annotator.
     untaught: list[bool]
+    # Counted in its tokens.
+    entities: list[Entity]
+    # The pairs of those that might be related, and for each, 0 or the number of its type from 1.
+    pairs: Pairs
+    types: list[int]
 
 
 def examples(
@@ -37,24 +48,58 @@ def examples(
     taught = (each for each in document.entities or () if each.label in encoding.labels)
     entities = on_tokens(taught, tokens.starts, tokens.ends)
     tags = encoding.encode(entities, len(tokens))
-    values = [_targets(each, entities, len(tokens)) for each in scheme.attributes]
-    known = encoding.labels if document.known is None else document.known.labels
-    untaught = [bool(label) and label not in known for _, label in encoding.tags]
-    start = 0
+    known = document.known or scheme.known
+    values = [_targets(each, entities, len(tokens), known) for each in scheme.attributes]
+    untaught = [bool(label) and label not in known.labels for _, label in encoding.tags]
+    related = _related(document, tokens, scheme)
+    # Of types that the annotator lacked, the note does not say that they are absent.
+    judged = np.array([True, *(kind.name in known.relations for kind in scheme.relations)])
+    firsts, start = [entity.start for entity in entities], 0
     for passage in passages:
         for stop in (*range(passage.start, passage.stop, _LONGEST_EXAMPLE)[1:], passage.stop):
             # A cut inside a concept would leave illegal tags on both sides of it.
             if stop == len(tokens) or not encoding.continues[tags[stop]]:
                 part = slice(start, stop)
-                yield Example(tokens[part], tags[part], [each[part] for each in values], untaught)
+                held = entities[bisect_left(firsts, start) : bisect_left(firsts, stop)]
+                own = [each.moved(each.start - start, each.end - start) for each in held]
+                pairs = candidates(own, tokens.gaps[part], scheme)
+                yield Example(
+                    tokens[part],
+                    tags[part],
+                    [each[part] for each in values],
+                    untaught,
+                    own,
+                    pairs._replace(permitted=pairs.permitted & judged),
+                    [related.get((held[a].key, held[b].key), 0) for a, b in pairs.ends.tolist()],
+                )
                 start = stop
 
 
-def _targets(attribute: Attribute, entities: Sequence[Entity], length: int) -> list[int]:
+def _related(document: Document, tokens: Tokens, scheme: Scheme) -> dict[tuple[Key, Key], int]:
+    """The number of each relation's type, by its ends as counted in tokens."""
+    known = (document.known or scheme.known).relations
+    numbers = {kind.name: number for number, kind in enumerate(scheme.relations, 1)}
+
+    def key(end: Entity) -> Key:
+        edges = bisect_right(tokens.ends, end.start), bisect_left(tokens.starts, end.end)
+        return end.moved(*edges).key
+
+    return {
+        (key(each.source), key(each.target)): numbers[each.type]
+        for each in document.relations
+        if each.type in known and scheme.permits(each)
+    }
+
+
+def _targets(
+    attribute: Attribute, entities: Sequence[Entity], length: int, known: Known
+) -> list[int]:
     """A value that the head lacks, as a replayed note's may be, teaches nothing."""
     targets = [NO_TARGET] * length
-    for start, end, _, attributes, *_ in entities:
-        if (value := attributes.get(attribute.name)) is not None and value in attribute.values:
+    for start, end, label, attributes, *_ in entities:
+        was_asked = label in attribute.labels and attribute.name in known.attributes
+        value = attributes.get(attribute.name, UNSET if was_asked else None)
+        if value is not None and value in attribute.values:
             targets[start:end] = [attribute.values.index(value)] * (end - start)
     return targets
 
@@ -67,13 +112,22 @@ def hide_words(example: Example, share: float, random: Random) -> Example:
     return replace(example, tokens=replace(example.tokens, words=words))
 
 
-def batches(pool: Sequence[Example], size: int, random: Random) -> list[list[Example]]:
+def batches(
+    pool: Sequence[Example],
+    settings: TrainingSettings,
+    random: Random,
+    length: Callable[[Tokens], int],
+) -> list[list[Example]]:
     """Batches in random order, each of passages of like length, so that little is padding."""
-    shuffled = random.sample(pool, len(pool))
+    shuffled, size = random.sample(pool, len(pool)), settings.batch_size
     stride = size * _BATCHES_SORTED_TOGETHER
     made = []
     for offset in range(0, len(shuffled), stride):
-        group = sorted(shuffled[offset : offset + stride], key=lambda example: len(example.tags))
-        made += [group[start : start + size] for start in range(0, len(group), size)]
+        group = sorted(shuffled[offset : offset + stride], key=lambda each: length(each.tokens))
+        if settings.batch_tokens:
+            fitting = like_lengths([length(each.tokens) for each in group], settings.batch_tokens)
+            made += [[group[index] for index in batch] for batch in fitting]
+        else:
+            made += [group[start : start + size] for start in range(0, len(group), size)]
     random.shuffle(made)
     return made

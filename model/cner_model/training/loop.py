@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from random import Random
 
@@ -9,6 +10,7 @@ import torch
 from safetensors.torch import load_file, save_file
 
 from cner_model.annotations.documents import Document
+from cner_model.embedders.features import padded_length
 from cner_model.network.network import Network
 from cner_model.settings import TrainingSettings
 from cner_model.training.augmentation import STYLES, Augmentation
@@ -21,6 +23,9 @@ _OPTIMISERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
     "adam": torch.optim.Adam,
     "sgd": torch.optim.SGD,
 }
+
+# Of notes, cut into short passages, so that a heading is often met as a passage's lead.
+_SHORT_SHARE = 0.12
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +47,7 @@ class Trainer:
         *,
         replayed: Sequence[Document] = (),
         augment: Augmentation | None = None,
+        extra: Callable[[int], Sequence[Document]] | None = None,
     ) -> None:
         self.network = network
         self.settings = settings
@@ -49,9 +55,10 @@ class Trainer:
         self._corpus = corpus
         self._replayed = replayed
         self._augment = augment
+        self._extra = extra
         self._optimiser = self._make_optimiser()
         self.best = Best()
-        self._passages_at_once = settings.batch_size
+        self._passages_at_once = settings.batch_tokens or settings.batch_size
         is_varied = augment or settings.word_dropout or settings.augmented_share or settings.replay
         is_frozen = any(embedder.frozen for embedder in network.embedders)
         if is_frozen and not is_varied and network.remembered is None:
@@ -67,7 +74,8 @@ class Trainer:
         settings = self.settings
         random = Random(f"{settings.seed}/{self.epochs_done}")
         torch.manual_seed(random.getrandbits(63))
-        epoch_batches = batches(self._examples(random), settings.batch_size, random)
+        length = partial(padded_length, [each.featuriser for each in self.network.embedders])
+        epoch_batches = batches(self._examples(random), settings, random, length)
         for index, batch in enumerate(epoch_batches):
             self.network.train()
             self.network.embedding.train(settings.embedder_dropout)
@@ -112,7 +120,7 @@ class Trainer:
         early = self.epochs_done < self.settings.discovery_epochs
         tokens = sum(len(example.tags) for example in batch)
         while True:
-            size, total = self._passages_at_once, 0.0
+            size, total = min(self._passages_at_once, len(batch)), 0.0
             try:
                 for part in (batch[start : start + size] for start in range(0, len(batch), size)):
                     share = sum(len(example.tags) for example in part) / tokens
@@ -129,12 +137,15 @@ class Trainer:
 
     def _examples(self, random: Random) -> list[Example]:
         made: list[Example] = []
-        for original in [*self._corpus, *self._replay_sample(random)]:
+        extra = self._extra(self.epochs_done) if self._extra else ()
+        for original in [*self._corpus, *self._replay_sample(random), *extra]:
             document = self._augment(original, random) if self._augment else original
             if random.random() < self.settings.augmented_share:
                 document = random.choice(list(STYLES.values()))(document, random)
             # A varied limit moves the passages' edges, so a sentence meets other neighbours.
             stretch = random.uniform(0.6, 1.2) if self.network.remembered is None else 1
+            if self.network.settings.layout and stretch != 1 and random.random() < _SHORT_SHARE:
+                stretch /= 4
             limit = round(self.network.settings.passage_tokens * stretch)
             made += examples(document, self.network.settings, self.network.scheme, limit=limit)
         if self.settings.word_dropout:

@@ -1,12 +1,16 @@
 """The multitask loss."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torchcrf import CRF
 
 from cner_model.embedders.features import pad
+from cner_model.heads import DISCOVERY, RELATIONS, TAGS, attribute_head
+from cner_model.network.layers import RelationHead
 from cner_model.network.network import Network
 from cner_model.settings import TrainingSettings
 from cner_model.text.tag_encoding import IMPOSSIBLE, OUTSIDE
@@ -20,7 +24,7 @@ def multitask_loss(
     *,
     discovery_only: bool = False,
 ) -> Tensor:
-    """The CRF's loss a token, plus the weighted losses of discovery and of each attribute."""
+    """The CRF's loss a token, plus the weighted losses of the other heads."""
     device = network.device
     batch = network.batch([example.tokens for example in examples])
     mask = batch["mask"]  # (passages, tokens)
@@ -29,21 +33,48 @@ def multitask_loss(
     with network.mixed_precision():
         outputs = network(batch)
 
-    # An unmarked token may hold a label that its annotator lacked, so such tags do not compete.
-    unknown = (tags == OUTSIDE)[:, :, None] & untaught[:, None, :]  # (passages, tokens, tags)
-    inside = (tags != OUTSIDE).long().masked_fill(~mask | unknown.any(-1), NO_TARGET)
-    discovery_loss = _token_loss(outputs.discovery, inside)
+    # Where its annotator lacked a label, a note does not say which tokens are outside any concept.
+    inside = (tags != OUTSIDE).long().masked_fill(~mask | untaught.any(1)[:, None], NO_TARGET)
+    discovery_loss = _token_loss(outputs[DISCOVERY], inside)
     if discovery_only:
         return discovery_loss
-    emissions = outputs.emissions.float().masked_fill(unknown, IMPOSSIBLE)
+    # An unmarked token may hold such a label, so its tags do not compete there.
+    unknown = (tags == OUTSIDE)[:, :, None] & untaught[:, None, :]  # (passages, tokens, tags)
+    emissions = outputs[TAGS].float().masked_fill(unknown, IMPOSSIBLE)
     loss = sequence_loss(network.crf, emissions, tags, mask)
     loss = loss + settings.discovery_weight * discovery_loss
-    for head, scores in enumerate(outputs.attributes):
-        values = pad([each.attributes[head] for each in examples], NO_TARGET)  # (passages, tokens)
+    for number, attribute in enumerate(network.scheme.attributes):
+        values = pad([each.attributes[number] for each in examples], NO_TARGET)
         loss = loss + settings.attribute_weight * _token_loss(
-            scores, torch.from_numpy(values).to(device)
+            outputs[attribute_head(attribute.name)], torch.from_numpy(values).to(device)
+        )
+    if network.relation_head is not None and any(example.types for example in examples):
+        loss = loss + settings.relation_weight * _relation_loss(
+            network.relation_head, outputs[RELATIONS].float(), examples
         )
     return loss
+
+
+def _relation_loss(head: RelationHead, vectors: Tensor, examples: Sequence[Example]) -> Tensor:
+    """Cross-entropy summed over the pairs, for each entity. Most pairs are plainly unrelated."""
+    counts = [len(example.entities) for example in examples]
+    shares = np.zeros((sum(counts), *vectors.shape[:2]), np.float32)  # (entities, passages, tokens)
+    placed = ((row, each) for row, example in enumerate(examples) for each in example.entities)
+    for number, (row, entity) in enumerate(placed):
+        shares[number, row, entity.start : entity.end] = 1 / (entity.end - entity.start)
+    firsts = accumulate(counts, initial=0)
+    pairs = [
+        example.pairs._replace(ends=example.pairs.ends + first)
+        for example, first in zip(examples, firsts, strict=False)
+    ]
+    ends, features, permitted = (
+        torch.from_numpy(np.concatenate(arrays)).to(vectors.device)
+        for arrays in zip(*pairs, strict=True)
+    )
+    means = torch.from_numpy(shares).to(vectors.device).flatten(1) @ vectors.flatten(0, 1)
+    scores = head.pair_scores(means, ends, features).masked_fill(~permitted, IMPOSSIBLE)
+    types = torch.tensor([kind for each in examples for kind in each.types], device=vectors.device)
+    return nn.functional.cross_entropy(scores, types, reduction="sum") / len(means)
 
 
 def sequence_loss(crf: CRF, emissions: Tensor, tags: Tensor, mask: Tensor) -> Tensor:

@@ -13,13 +13,14 @@ _ADAM = TrainingSettings(
     weight_decay=0.0,
     clip=0.0,
     attribute_weight=0.0,
+    relation_weight=0.0,
     validation_share=0.1,
     patience=15,
 )
 PRESETS = {
     "bundled": Recipe(
         network=NetworkSettings(
-            embedders={"transformer": {}}, passage_tokens=80, input_dropout=0.3
+            embedders={"transformer": {}}, passage_tokens=80, layout=True, input_dropout=0.3
         ),
         training=TrainingSettings(epochs=4, word_dropout=0.03, augmented_share=0.3),
     ),

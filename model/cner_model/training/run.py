@@ -5,7 +5,7 @@ import math
 import shutil
 import time
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from importlib import metadata
@@ -51,6 +51,8 @@ class Run:
     # The corpus's names for labels that the starting model knows by others.
     renamed: Mapping[str, str] = field(default_factory=dict)
     augment: Augmentation | None = None
+    # Gives notes for one epoch alone, by its number from 0.
+    extra: Callable[[int], Sequence[Document]] | None = None
     device: str = "auto"
     name: str | None = None
 
@@ -77,6 +79,7 @@ def train(run: Run, out: Path, listen: Listener = lambda event: None) -> Descrip
         learnt,
         replayed=run.replayed,
         augment=run.augment,
+        extra=run.extra,
     )
     scratch = workspace(out)
     scratch.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -137,7 +140,7 @@ def validate(network: Network, description: Description, notes: Sequence[Documen
     if not notes:
         return None
     found = Predictor(description, EagerEngine(network))([note.text for note in notes])
-    return score_documents(notes, found).micro.f1
+    return score_documents(notes, [each.entities for each in found]).micro.f1
 
 
 def starting_point(run: Run, name: str) -> tuple[Network, Description]:
@@ -147,7 +150,11 @@ def starting_point(run: Run, name: str) -> tuple[Network, Description]:
         "data": corpus.counts(),
         "libraries": {each: metadata.version(each) for each in ("torch", "transformers")},
     }
-    taught = corpus.scheme if run.settings.attribute_weight else Scheme(corpus.scheme.labels)
+    taught = Scheme(
+        corpus.scheme.labels,
+        corpus.scheme.attributes if run.settings.attribute_weight else (),
+        corpus.scheme.relations if run.settings.relation_weight else (),
+    )
     if isinstance(run.start, Path):
         parent = read_description(run.start)
         network = load_network(run.start)
@@ -169,20 +176,31 @@ def starting_point(run: Run, name: str) -> tuple[Network, Description]:
         name=name,
         parent=parent.id if parent else None,
         scheme=network.scheme,
+        usual_scheme=_usual_scheme(parent, run.renamed, taught) if parent else None,
         network=network.settings,
         calibration=_calibration_after(parent, network.scheme) if parent else Calibration(),
         training=record,
     )
 
 
+def _usual_scheme(parent: Description, renamed: Mapping[str, str], taught: Scheme) -> Scheme | None:
+    """What the parent kept back stays so, unless the corpus has it."""
+    return parent.usual_scheme and parent.usual_scheme.relabelled(renamed).widened(taught)
+
+
 def _calibration_after(parent: Description, scheme: Scheme) -> Calibration:
-    """Fine-tuning moves the scores, so the parent's own numbers no longer fit them."""
+    """Fine-tuning moves the spans' scores, so the parent's own numbers no longer fit them."""
     if parent.calibration == Calibration():
         return parent.calibration
     # A new label starts unsure of itself, and its first suggestions should be seen.
-    if len(scheme.labels) > len(parent.scheme.labels) or not parent.calibration.least_score:
-        return replace(_FINE_TUNED, least_score=0.0)
-    return _FINE_TUNED
+    is_new = len(scheme.labels) > len(parent.scheme.labels) or not parent.calibration.least_score
+    return replace(
+        _FINE_TUNED,
+        least_score=0.0 if is_new else _FINE_TUNED.least_score,
+        line_slope=parent.calibration.line_slope,
+        attributes=parent.calibration.attributes,
+        relations=parent.calibration.relations,
+    )
 
 
 def fingerprint(*runs: Run) -> str:
@@ -196,7 +214,7 @@ def fingerprint(*runs: Run) -> str:
         for note in run.corpus.documents:
             digest.update(
                 ascii(
-                    (note.text, note.entities, sorted(note.known.labels if note.known else ()))
+                    (note.text, note.entities, note.relations, [*map(sorted, note.known or ())])
                 ).encode()
             )
     return digest.hexdigest()[:16]

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from random import Random
 
 import torch
 
 from cner_model.annotations.documents import Document
+from cner_model.annotations.entities import Entity
 from cner_model.errors import TrainingError
 from cner_model.settings import NetworkSettings
 
@@ -33,9 +35,13 @@ def _passages(document: Document, settings: NetworkSettings) -> Iterator[Documen
         while waiting and waiting[-1].start < end:
             spans.append(waiting.pop())
         if all(span.end <= end for span in spans):
-            moved = tuple(span.moved(span.start - start, span.end - start) for span in spans)
-            yield replace(document, text=document.text[start:end], entities=moved)
+            part = replace(document, text=document.text[start:end], entities=tuple(spans))
+            yield part.mapped(partial(_shifted, by=-start))
             start, spans = end, []
+
+
+def _shifted(entity: Entity, by: int) -> Entity:
+    return entity.moved(entity.start + by, entity.end + by)
 
 
 @dataclass

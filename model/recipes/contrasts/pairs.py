@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from random import Random
 
-from cner_model import Document
+from cner_model import CnerError, Document
 from contrasts.drawing import Drawing, Scope
 from contrasts.grammar import Option, Rules, read_rules
 from contrasts.typist import Typist
@@ -13,6 +13,7 @@ from contrasts.word_lists import word_list_rules
 from markup import DETAILS, parsed
 
 PHRASES = Path(__file__).with_name("phrases")
+_MOST_DRAWINGS = 2000
 
 
 def written_rules() -> Rules:
@@ -49,7 +50,7 @@ class Contrasts:
 def _pair(
     options: dict[str, list[Option]], random: Random, kind: str, name: str, *, held_out: bool
 ) -> tuple[Document, Document]:
-    while True:
+    for _ in range(_MOST_DRAWINGS):
         drawing = Drawing(options, random)
         core = drawing.rule(kind, Scope())
         if drawing.used_held_out != held_out:
@@ -62,6 +63,7 @@ def _pair(
         )
         if first.text != second.text and not _repeats_a_concept(first):
             return first, second
+    raise CnerError(f"The rule {kind} gives no pair of notes that differ.")
 
 
 def _repeats_a_concept(note: Document) -> bool:

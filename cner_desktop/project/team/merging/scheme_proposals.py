@@ -26,7 +26,6 @@ from cner_desktop.project.storage.rows import rows_by_id
 from cner_desktop.project.storage.tables import Row
 from cner_desktop.project.team.merging.proposal import Proposal, digest, person_named
 from cner_model.annotations.schemes import Known
-from cner_resources import labelling_guide
 
 _DIFFERENCES_SHOWN = 60
 
@@ -178,7 +177,7 @@ class SchemeProposals:
 
     def guide(self, id: str, record: Row) -> Iterator[Proposal]:
         text = "" if record["row"]["deleted"] else record["row"]["text"]
-        ours, theirs = guide.read_guide(self._project), text or labelling_guide()
+        ours, theirs = guide.read_guide(self._project), text or guide.shipped_guide(self._project)
         lines = list(difflib.unified_diff(ours.splitlines(), theirs.splitlines(), n=0))[2:]
         changed = [f"{line[0]} {line[1:]}" for line in lines if not line.startswith("@@")]
         if changed:
