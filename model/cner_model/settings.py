@@ -56,7 +56,7 @@ class TrainingSettings(Settings, frozen=True, kw_only=True):
     epochs: PositiveCount = 4
     # In passages.
     batch_size: PositiveCount = 8
-    # If set, a batch has as many passages as fit in this, and batch_size is not used. Then a
+    # If set, a batch has as many passages as fit in this, in place of batch_size. Then a
     # short passage weighs less than a long one, and not the same.
     batch_tokens: Count = 0
     optimiser: Literal["adamw", "adam", "sgd"] = "adamw"

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from random import Random
 
@@ -33,29 +34,33 @@ def _drug_names(path: Path, column: str) -> list[str]:
         return [name.strip() for row in csv.DictReader(file) for name in row[column].split("|")]
 
 
-def _icd_titles(path: Path) -> list[str]:
+def find_list(folders: Sequence[Path], name: str) -> Path:
+    if found := next((path for each in folders for path in sorted(each.rglob(name))), None):
+        return found
+    raise CnerError(f"The word list {name} is missing.")
+
+
+def icd_titles(path: Path) -> list[tuple[str, str]]:
+    """Each code with its title."""
     rows = (line.split(maxsplit=1) for line in path.read_text("cp1252").splitlines())
     # V and E codes name visits and accidents, not problems.
-    return [title.strip().lower() for code, title in rows if code.isdigit()]
+    return [(code, title.strip().lower()) for code, title in rows if code.isdigit()]
 
 
 class MentionSwapper:
     """Only a mention that is itself a term is swapped, so the sentence stays grammatical."""
 
     def __init__(self, folders: Sequence[Path]) -> None:
-        def find(name: str) -> Path:
-            if found := next((path for each in folders for path in sorted(each.rglob(name))), None):
-                return found
-            raise CnerError(f"The word list {name} is missing.")
-
+        find = partial(find_list, folders)
         medline = find("drugs_dictionary_medlineplus.csv")
         generic = _drug_names(medline, "Common name")
         generic += _drug_names(find("drugs_dictionary_mesh.csv"), "Common name")
         self._drugs = _plain([name.lower() for name in generic] + _drug_names(medline, "Synonyms"))
         ontology = find("symp.obo").read_text("utf-8")
         symptoms = re.findall(r"^name: (.+)$", ontology, re.MULTILINE)
-        self._problems = _plain(symptoms + _icd_titles(find("CMS32_DESC_LONG_DX.txt")))
-        procedures = _plain(_icd_titles(find("CMS32_DESC_LONG_SG.txt")))
+        diagnoses = [title for _, title in icd_titles(find("CMS32_DESC_LONG_DX.txt"))]
+        self._problems = _plain(symptoms + diagnoses)
+        procedures = _plain([title for _, title in icd_titles(find("CMS32_DESC_LONG_SG.txt"))])
         self._operations = [title for title in procedures if _OPERATION.search(title)]
         self._known_drugs = {name.lower() for name in self._drugs}
         self._known_problems = set(self._problems)

@@ -70,12 +70,16 @@ class Predictor:
                         distinct.append(passage)
                         yield passage
 
-        scores = (each for group in apart for each in read(self._engine, unread(group)))
+        scores = (
+            {head: rows for head, rows in each.items() if relations or head != RELATIONS}
+            for group in apart
+            for each in read(self._engine, unread(group))
+        )
         found: list[_Read] = []
         while some := list(islice(scores, self._together // _USUAL_PASSAGE)):
             found += self._decoded(distinct[len(found) : len(found) + len(some)], some)
         return [
-            self._joined(tokens, [(first, found[number]) for first, number in parts], relations)
+            self._joined(tokens, [(first, found[number]) for first, number in parts])
             for tokens, parts in placed
         ]
 
@@ -92,7 +96,7 @@ class Predictor:
                 found[index] = _Read(kept, _means(kept, scores[index]))
         return [found[index] for index in range(len(passages))]
 
-    def _joined(self, tokens: Tokens, parts: Sequence[tuple[int, _Read]], link: bool) -> Found:
+    def _joined(self, tokens: Tokens, parts: Sequence[tuple[int, _Read]]) -> Found:
         """A note's, from those of its passages. A relation may join two passages."""
         calibration = self._description.calibration
         placed = [(first, each) for first, part in parts for each in part.entities]
@@ -121,9 +125,9 @@ class Predictor:
             )
             for each, (values, chances) in zip(counted, self._values(counted, means), strict=True)
         )
-        links = (
-            self._linker(counted, means[RELATIONS], tokens.gaps) if link and self._linker else []
-        )
+        if self._linker is None or RELATIONS not in means:
+            return Found(entities)
+        links = self._linker(counted, means[RELATIONS], tokens.gaps)
         relations = (
             Relation(kind, entities[source], entities[target], model=self._model_id, score=score)
             for kind, source, target, score in links

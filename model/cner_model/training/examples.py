@@ -51,7 +51,7 @@ def examples(
     known = document.known or scheme.known
     values = [_targets(each, entities, len(tokens), known) for each in scheme.attributes]
     untaught = [bool(label) and label not in known.labels for _, label in encoding.tags]
-    related = _related(document, tokens, scheme)
+    related = _related(document, tokens, scheme, known)
     # Of types that the annotator lacked, the note does not say that they are absent.
     judged = np.array([True, *(kind.name in known.relations for kind in scheme.relations)])
     firsts, start = [entity.start for entity in entities], 0
@@ -75,9 +75,10 @@ def examples(
                 start = stop
 
 
-def _related(document: Document, tokens: Tokens, scheme: Scheme) -> dict[tuple[Key, Key], int]:
+def _related(
+    document: Document, tokens: Tokens, scheme: Scheme, known: Known
+) -> dict[tuple[Key, Key], int]:
     """The number of each relation's type, by its ends as counted in tokens."""
-    known = (document.known or scheme.known).relations
     numbers = {kind.name: number for number, kind in enumerate(scheme.relations, 1)}
 
     def key(end: Entity) -> Key:
@@ -87,7 +88,7 @@ def _related(document: Document, tokens: Tokens, scheme: Scheme) -> dict[tuple[K
     return {
         (key(each.source), key(each.target)): numbers[each.type]
         for each in document.relations
-        if each.type in known and scheme.permits(each)
+        if each.type in known.relations and scheme.permits(each)
     }
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from cner_model import CnerError
 from contrasts.grammar import Cell, Option, Rules
+from lexicons import find_list, icd_titles
 
 _PILL = re.compile(r"([A-Za-z][A-Za-z /-]{3,32}) \(Oral Pill\)")
 _STRENGTH = re.compile(r"[\d.,-]+ (?:mg|mcg|mEq)")
@@ -22,9 +23,11 @@ _LONGEST_TITLE = 8
 
 
 def word_list_rules(folders: Sequence[Path]) -> Rules:
-    titles = _icd_titles(_find(folders, "CMS32_DESC_LONG_DX.txt"))
+    coded = icd_titles(find_list(folders, "CMS32_DESC_LONG_DX.txt"))
+    # Codes 630 to 679 include normal births.
+    titles = [title for code, title in coded if not "630" <= code[:3] <= "679"]
     rules = {
-        "listed_drug": _pills(_find(folders, "rxterms.json")),
+        "listed_drug": _pills(find_list(folders, "rxterms.json")),
         "listed_diagnosis": _options(
             title for title in titles if _TITLE.fullmatch(title) and not _CODING_WORDS.search(title)
         ),
@@ -39,24 +42,8 @@ def word_list_rules(folders: Sequence[Path]) -> Rules:
     return rules
 
 
-def _find(folders: Sequence[Path], name: str) -> Path:
-    if found := next((path for each in folders for path in sorted(each.rglob(name))), None):
-        return found
-    raise CnerError(f"The word list {name} is missing.")
-
-
 def _options(terms: Iterable[str]) -> list[Option]:
     return [Option((term,)) for term in sorted(set(terms))]
-
-
-def _icd_titles(path: Path) -> list[str]:
-    rows = (line.split(maxsplit=1) for line in path.read_text("cp1252").splitlines())
-    # V and E codes name visits and accidents, and 630 to 679 include normal births.
-    return [
-        title.strip().lower()
-        for code, title in rows
-        if code.isdigit() and not "630" <= code[:3] <= "679"
-    ]
 
 
 def _pills(path: Path) -> list[Option]:
