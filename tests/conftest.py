@@ -83,7 +83,8 @@ def tiny_model(tmp_path_factory, sample_notes):
 
     from cner_model.settings import NetworkSettings, TrainingSettings
     from cner_model.training.corpus import Corpus
-    from cner_model.training.run import Run, train
+    from cner_model.training.job import Run
+    from cner_model.training.run import train
 
     folder = tmp_path_factory.mktemp("tiny")
     text = " ".join(note.text for note in sample_notes).lower()

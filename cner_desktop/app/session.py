@@ -19,6 +19,7 @@ from cner_desktop.project.review.marks import MarkIndex
 from cner_desktop.project.review.review import Review
 from cner_desktop.project.team.adjudication import Adjudication
 from cner_model.annotations.entities import Entity, Relation
+from cner_model.text.phrases import REMEMBERED, PhraseMemory
 
 
 class Session:
@@ -31,6 +32,8 @@ class Session:
         self.labels = project.labels()
         self.scheme = project.scheme()
         self.review: Review | None = None
+        # Of the phrases that the annotator has decided on, unless that is switched off.
+        self.memory: PhraseMemory | None = None
         # The notes to work on, where that is not all of them.
         self.scope: list[int] | None = None
         self._chose_blind = bool(project.recall("blind"))
@@ -91,10 +94,17 @@ class Session:
         return [each for each in self.relations if not each.is_confirmed]
 
     def is_doubtful(self, mark: Entity) -> bool:
-        return bool(mark.doubts(self.preferences.doubtful_below))
+        return bool(self.unjudged(mark) or mark.doubts(self.preferences.doubtful_below))
+
+    def unjudged(self, mark: Entity) -> list[str]:
+        """The attributes that a remembered phrase lacks, which must not pass for their default."""
+        if mark.model != REMEMBERED or self.is_adjudicating:
+            return []
+        taken = self.scheme.attributes_of(self.labels[mark.label].name)
+        return [each.name for each in taken if each.default and each.name not in mark.attributes]
 
     def open_note(self, note_id: int | None) -> None:
-        kind = Adjudication if self.is_adjudicating else Review
+        kind = Adjudication if self.is_adjudicating else partial(Review, memory=self.memory)
         self.review = None if note_id is None else kind(self.project, note_id)
         self._index = None
         self.note_opened.emit()

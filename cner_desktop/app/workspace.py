@@ -4,6 +4,7 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
+from cner_desktop.app.background.analyst import Analyst
 from cner_desktop.app.background.intake import Intake
 from cner_desktop.app.background.safekeeper import Safekeeper
 from cner_desktop.app.background.suggester import Suggester
@@ -16,6 +17,7 @@ from cner_desktop.app.review.guide import Guide
 from cner_desktop.app.review.note_list import NoteList
 from cner_desktop.app.review.occurrences import Occurrences
 from cner_desktop.app.review.relations import RelationReviewer
+from cner_desktop.app.review.remembering import Remembering
 from cner_desktop.app.review.reviewer import Reviewer
 from cner_desktop.app.review.selection import Selection
 from cner_desktop.app.review.span_list import SpanList
@@ -41,11 +43,13 @@ class Workspace:
         self.reviewer = Reviewer(session, self.selection, self.spans)
         self.relations = RelationReviewer(session, self.selection)
         self.occurrences = Occurrences(session, self.reviewer)
+        self.remembering = Remembering(session)
         self.comments = Comments(session)
         self.guide = Guide(session)
         self.intake = Intake(session)
         self.suggester = Suggester(session)
         self.teacher = Teacher(session)
+        self.analyst = Analyst(session)
         self.safekeeper = Safekeeper(session)
         self.shows_panels = True
         self.panels_toggled = Event[()]()
@@ -54,6 +58,7 @@ class Workspace:
         self.suggester.caught_up.connect(self.notes.rank_again)
 
     def begin(self) -> None:
+        self.remembering.read_all()
         self._return_to_place()
         self.session.note_opened.connect(self._remember_place)
         self.session.screen_wanted.emit(Screen.TEXT)
@@ -96,7 +101,7 @@ class Workspace:
         return True
 
     def end(self) -> None:
-        for job in (self.intake, self.suggester, self.teacher):
+        for job in (self.intake, self.suggester, self.teacher, self.analyst):
             job.stop()
         self.comments.keep_draft()
         self.session.scheduler.close()

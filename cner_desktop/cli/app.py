@@ -7,6 +7,7 @@ import typer
 
 from cner_desktop.cli import window
 from cner_desktop.cli.commands import (
+    curve,
     doctor,
     evaluate,
     files,
@@ -28,6 +29,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "suggest": projects.suggest,
     "export": projects.export,
     "train": train.train,
+    "curve": curve.curve,
     "tag": files.tag,
     "convert": files.convert,
     "evaluate": evaluate.evaluate,

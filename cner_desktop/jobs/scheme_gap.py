@@ -23,7 +23,7 @@ class SchemeGap:
         if self.is_total:
             return (
                 f"The model can suggest nothing, as the scheme has none of its labels ({names}). "
-                f"Add them {where}, or use another model."
+                f"Fine-tune it once a few notes are finished, or add those labels {where}."
             )
         return (
             f"Labels of the model that are not in the scheme are not suggested: {names}. "

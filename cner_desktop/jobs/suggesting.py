@@ -1,6 +1,6 @@
 """Runs a model over a project's notes: here for a command, or in a child process for the window."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -12,7 +12,7 @@ from cner_desktop.project.review.notes import note_texts
 from cner_desktop.project.review.suggestions import (
     awaiting_suggestions,
     not_run_by,
-    renew_if_scheme_grew,
+    renew_for_the_scheme,
     save_suggestions,
 )
 from cner_model import Document
@@ -85,32 +85,38 @@ def due_for(project: Project, model: Path) -> list[int]:
     from cner_model.description import read_description
 
     described = read_description(model)
-    renew_if_scheme_grew(project, str(described.id), described.scheme)
+    renew_for_the_scheme(project, described)
     return awaiting_suggestions(project)
 
 
 def suggest_all(project: Project, tagger: "Tagger", progress: Callable[[int, int], None]) -> int:
     """Over every note that the model has not seen, finished or not. Returns how many they were."""
     model_id = str(tagger.description.id)
-    renew_if_scheme_grew(project, model_id, tagger.description.scheme)
+    renew_for_the_scheme(project, tagger.description)
     queue = SuggestionQueue(project, not_run_by(project, model_id))
     while texts := queue.next_texts(_NOTES_A_TRANSACTION):
-        queue.save(_answer(tagger, texts))
+        queue.save(_answer(tagger, texts, labels_in(project)))
         progress(queue.done, queue.total)
     return queue.done
 
 
 def work(link: Link, folder: Path, device: str) -> None:
-    """Sends an `Answer` for each `next_texts` that it is sent, until it is sent None."""
+    """Sends an `Answer` for each `next_texts` and `labels_in` that it is sent, until None."""
     from cner_model import Tagger
 
     tagger = Tagger.load(folder, device=device)
-    while (texts := link.recv()) is not None:
-        link.send(_answer(tagger, texts))
+    while (asked := link.recv()) is not None:
+        link.send(_answer(tagger, *asked))
 
 
-def _answer(tagger: "Tagger", texts: Mapping[int, str]) -> Answer:
-    """With all that the model has learnt. The project keeps what its scheme holds."""
-    found = tagger.annotate(texts.values(), scheme=tagger.description.scheme)
+def labels_in(project: Project) -> set[str]:
+    """With their earlier names, which a model may know them by."""
+    labels = project.labels()
+    return {*(label.name for label in labels), *labels.current_names()}
+
+
+def _answer(tagger: "Tagger", texts: Mapping[int, str], labels: Collection[str]) -> Answer:
+    """The project keeps as much of it as its scheme holds."""
+    found = tagger.annotate(texts.values(), scheme=tagger.description.scheme.with_only(labels))
     notes = dict(zip(texts, found, strict=True))
     return Answer(str(tagger.description.id), notes)

@@ -22,8 +22,8 @@ from cner_model.text.segmentation import sentences, tokenise
 from cner_model.training.corpus import Corpus
 from cner_model.training.ensembles import train_model
 from cner_model.training.events import Listener, Stage
+from cner_model.training.job import Run, fingerprint
 from cner_model.training.presets import preset, with_sources
-from cner_model.training.run import Run, fingerprint
 
 TABLES_FILE = "tables.md"
 _TITLE = "# The papers, rerun"

@@ -18,10 +18,11 @@ from msgspec.structs import replace
 
 from cner_model.annotations.schemes import Scheme
 from cner_model.errors import CnerError, ModelError
+from cner_model.heads import Heads
 from cner_model.settings import Count, NetworkSettings, PositiveCount
 from cner_model.upgrading import upgraded_description
 
-FORMAT = 3
+FORMAT = 4
 DESCRIPTION_FILE = "model.json"
 GRAPH_FILE = "network.int8.onnx"
 # Among an attribute's values in a model's scheme: the class of the entities that have none.
@@ -48,6 +49,9 @@ class Calibration(Curve, frozen=True, kw_only=True):
     least_score: float = 0.0
     attributes: dict[str, Curve] = field(default_factory=dict)
     relations: Curve = field(default_factory=Curve)
+    # Of the spans and the relations that only an adapter finds.
+    added_spans: Curve = field(default_factory=Curve)
+    added_relations: Curve = field(default_factory=Curve)
 
 
 class Description(Struct, frozen=True, kw_only=True):
@@ -61,6 +65,8 @@ class Description(Struct, frozen=True, kw_only=True):
     # What it suggests where no scheme is named, if that is less.
     usual_scheme: Scheme | None = None
     network: NetworkSettings
+    # Only where the network has an adapter, or has given up some of its own labels.
+    adapted: Heads | None = None
     featurisers: tuple[str, ...] = ()
     shards: PositiveCount = 1
     has_graph: bool = False
@@ -69,6 +75,10 @@ class Description(Struct, frozen=True, kw_only=True):
     calibration: Calibration = field(default_factory=Calibration)
     # A record for people: settings, counts of the data, scores and library versions.
     training: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def heads(self) -> Heads:
+        return self.adapted or Heads.own(self.scheme)
 
     @property
     def default_scheme(self) -> Scheme:
@@ -108,7 +118,9 @@ def describe_ensemble(members: Sequence[Path], name: str) -> Description:
         network=first.network,
         members=len(members),
         training={
-            key: first.training[key] for key in ("data", "settings") if key in first.training
+            key: first.training[key]
+            for key in ("data", "settings", "trial", "retired")
+            if key in first.training
         },
     )
 
@@ -124,7 +136,7 @@ def read_description(folder: Path) -> Description:
         version = msgspec.convert(written.get("format"), int)
         if version > FORMAT:
             raise ModelError(f"The model {folder} needs a newer CNER Desktop.")
-        # Format 3 only adds to format 2.
+        # Later formats only add to format 2.
         written = upgraded_description(written) if version < 2 else written
         return msgspec.convert(written | {"format": FORMAT}, Description)
 

@@ -59,10 +59,14 @@ class TrainingSettings(Settings, frozen=True, kw_only=True):
     # If set, a batch has as many passages as fit in this, in place of batch_size. Then a
     # short passage weighs less than a long one, and not the same.
     batch_tokens: Count = 0
+    # An epoch goes through a small corpus several times, until it has this many batches.
+    least_batches: Count = 0
     optimiser: Literal["adamw", "adam", "sgd"] = "adamw"
     learning_rate: Amount = 1e-3
     # For the weights of a pretrained encoder.
     encoder_learning_rate: Amount = 2e-4
+    # With 0 there is no adapter: the network's own heads learn all, and no nested span.
+    adapter_learning_rate: Amount = 0.0
     weight_decay: Amount = 0.01
     # "linear" warms up over the first `warm_up` share of the steps, then falls to zero.
     schedule: Literal["linear", "constant"] = "linear"
@@ -88,6 +92,10 @@ class TrainingSettings(Settings, frozen=True, kw_only=True):
     patience: Count = 0
     # How many of the first epochs train the discovery task alone.
     discovery_epochs: Count = 0
+
+    @property
+    def is_adapter_only(self) -> bool:
+        return not (self.learning_rate or self.encoder_learning_rate)
 
 
 class Recipe(Settings, frozen=True, kw_only=True):

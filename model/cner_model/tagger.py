@@ -65,7 +65,7 @@ class Tagger:
         return ([each.as_span() for each in note.entities or ()] for note in self.annotate(texts))
 
     def _annotated(self, block: list[Document], scheme: Scheme) -> Iterator[Document]:
-        found = self._predict([note.text for note in block], relations=bool(scheme.relations))
+        found = self._predict([note.text for note in block], wanted=scheme.known)
         for note, (entities, relations) in zip(block, found, strict=True):
             yield replace(
                 note.unlabelled(),

@@ -5,45 +5,31 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
-import numpy as np
 from msgspec.structs import replace
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import log_loss
 
 from cner_model import Document
 from cner_model.annotations.built_in import scheme_for
-from cner_model.annotations.scoring import exact, judged_values, overlap, score_notes
+from cner_model.annotations.scoring import exact, overlap, score_notes
 from cner_model.description import Calibration, Curve, read_description
 from cner_model.runtime.graph import GraphEngine
 from cner_model.runtime.predictor import Predictor
 from cner_model.settings import NetworkSettings
+from cner_model.training.adapting.calibration import (
+    Judged,
+    Tagged,
+    fitted_line,
+    relations,
+    spans,
+    values,
+)
 
 _TEMPERATURES = (1.0, 1.5, 2.0, 2.5)
+# Only enough to keep the fit from dividing by zero.
+_NO_PULL = 1e-6
 _LEAST_SCORES = (0.0, 0.2, 0.3, 0.4, 0.5)
 
-# Of one corpus: each gold note, with the suggestions that it can judge.
-Tagged = list[tuple[Document, Document]]
 # Gives each suggestion's score, and whether it is right.
-Judge = Callable[[Tagged], Iterator[tuple[float, bool]]]
-
-
-def spans(corpus: Tagged) -> Iterator[tuple[float, bool]]:
-    for gold, found in corpus:
-        right = {each.key for each in gold.entities or ()}
-        yield from ((each.score or 0, each.key in right) for each in found.entities or ())
-
-
-def relations(corpus: Tagged) -> Iterator[tuple[float, bool]]:
-    for gold, found in corpus:
-        right = {each.key for each in gold.relations}
-        yield from ((each.score or 0, each.key in right) for each in found.relations)
-
-
-def values(name: str, corpus: Tagged) -> Iterator[tuple[float, bool]]:
-    sides = [(gold.entities or (), found.entities or ()) for gold, found in corpus]
-    for each in judged_values(name, sides):
-        if name in each.predicted.scores:
-            yield each.predicted.scores[name], each.truth == each.guess
+Judge = Callable[[Tagged], Iterator[Judged]]
 
 
 def fitted_calibration(folder: Path, corpora: Sequence[Sequence[Document]]) -> Calibration:
@@ -93,7 +79,7 @@ def _span_curve(tried: dict[float, list[Tagged]], network: NetworkSettings) -> C
             for doublings in [network.segment(pair[0].text)[0].line_doublings]
             for score, is_right in spans([pair])
         ]
-        loss, (slope, line_slope, intercept) = _fit(judged)
+        loss, (slope, line_slope, intercept) = fitted_line(judged, pull=_NO_PULL)
         curve = Calibration(
             temperature=temperature, slope=slope, intercept=intercept, line_slope=line_slope
         )
@@ -107,20 +93,9 @@ def _best_curve(tried: dict[float, list[Tagged]], judge: Judge) -> Curve:
     for temperature, corpora in tried.items():
         judged = [each for corpus in corpora for each in judge(corpus)]
         if len({is_right for _, is_right in judged}) > 1:
-            loss, (slope, intercept) = _fit(judged)
+            loss, (slope, intercept) = fitted_line(judged, pull=_NO_PULL)
             fits.append((loss, Curve(temperature=temperature, slope=slope, intercept=intercept)))
     return min(fits, key=lambda each: each[0])[1] if fits else Curve()
-
-
-def _fit(judged: Sequence[tuple[float, ...]]) -> tuple[float, list[float]]:
-    """The loss, and the slopes and intercept. A row is a score, any features, and its truth."""
-    rows = np.array(judged)
-    features, right = rows[:, :-1], rows[:, -1]  # (suggestions, features) and (suggestions,)
-    chances = features[:, 0].clip(1e-4, 1 - 1e-4)
-    features[:, 0] = np.log(chances / (1 - chances))
-    line = LogisticRegression(C=1e6).fit(features, right)
-    numbers = [round(float(each), 3) for each in (*line.coef_[0], *line.intercept_)]
-    return log_loss(right, line.predict_proba(features)), numbers
 
 
 def _merit(found: Tagged, least: float) -> float:

@@ -16,7 +16,8 @@ from cner_model import CnerError
 from cner_model.annotations.built_in import CONCEPTS
 from cner_model.description import read_description
 from cner_model.network.storage import load_network, save_network
-from cner_model.training.run import Run, train
+from cner_model.training.job import Run
+from cner_model.training.run import train
 from cner_resources import bundled_model
 from public_texts import fetch
 from stages import Stages, blended

@@ -10,16 +10,18 @@ from msgspec.structs import replace as changed
 from cner_model import Document
 from cner_model.annotations.built_in import CHART_REVIEW, CONCEPTS
 from cner_model.network.network import Network
+from cner_model.settings import overridden
 from cner_model.training.augmentation import STYLES, capitals, hard_wrapped, lower_case
 from cner_model.training.corpus import Corpus
+from cner_model.training.job import Run
 from cner_model.training.presets import preset
-from cner_model.training.run import Run
 from cner_resources import is_typed, is_validation_note
 from contrasts import Contrasts
 from lexicons import MentionSwapper
 from public_texts import training_files
 
-_RECIPE = preset("bundled")
+# With no adapter, the network's own heads learn all that each stage adds.
+_RECIPE = overridden(preset("bundled"), {"adapter_learning_rate": 0.0})
 TYPED_SETTINGS = changed(
     _RECIPE.training,
     epochs=3,

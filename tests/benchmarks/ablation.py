@@ -10,10 +10,11 @@ from cner_model.runtime.eager import EagerEngine
 from cner_model.runtime.predictor import Predictor
 from cner_model.runtime.voting import vote
 from cner_model.settings import overridden
+from cner_model.training.adapting.start import starting_point
 from cner_model.training.corpus import Corpus
+from cner_model.training.job import Run
 from cner_model.training.loop import Trainer
 from cner_model.training.presets import preset
-from cner_model.training.run import Run, starting_point
 from tests.benchmarks.common import ADAPT, SCORE, notes_in
 
 SEEDS = range(5)
@@ -43,7 +44,7 @@ def predictions(changes, corpus, texts, remembered):
     recipe = overridden(preset("yang2019"), BASE | changes)
     torch.manual_seed(recipe.training.seed)
     run = Run(corpus=corpus, start=recipe.network, settings=recipe.training)
-    network, description = starting_point(run, "")
+    network, description, *_ = starting_point(run, "")
     network.remembered = remembered
     trainer = Trainer(network, recipe.training, corpus.documents)
     while not trainer.is_over:

@@ -7,7 +7,6 @@ from dataclasses import replace
 from itertools import accumulate
 from random import Random
 
-import torch
 from msgspec.structs import replace as changed
 
 from cner_desktop.jobs.training.plans import fine_tuning_settings
@@ -15,9 +14,10 @@ from cner_desktop.jobs.training.running import replay_notes
 from cner_desktop.project.review.review_order import Candidate, by_benefit
 from cner_desktop.research.experiments import spread
 from cner_model import Tagger
+from cner_model.training.adapting.start import starting_point
 from cner_model.training.corpus import Corpus
-from cner_model.training.loop import Trainer
-from cner_model.training.run import Run, starting_point, validate
+from cner_model.training.job import Run
+from cner_model.training.run import teach, validate
 from cner_resources import bundled_model
 from tests.benchmarks.common import ADAPT, SCORE, notes_in, show
 
@@ -34,14 +34,10 @@ def f1_after(order, budget, seed, testing):
             notes.append(replace(note, text=note.text[:room], entities=spans))
     corpus = Corpus.of(notes)
     settings = changed(fine_tuning_settings(bundled_model(), corpus), seed=seed)
-    torch.manual_seed(seed)
-    network, description = starting_point(
-        Run(corpus=corpus, start=bundled_model(), settings=settings), ""
-    )
-    trainer = Trainer(network, settings, corpus.documents, replayed=replay_notes({}))
-    while not trainer.is_over:
-        list(trainer.epoch())
-    return validate(network, description, testing)
+    replayed = replay_notes(corpus, settings, {})
+    run = Run(corpus=corpus, start=bundled_model(), settings=settings, replayed=replayed)
+    start = starting_point(run, "")
+    return validate(start.network, teach(run, start), testing)
 
 
 def main():

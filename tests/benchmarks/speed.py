@@ -184,14 +184,14 @@ def training(scratch):
     network = load_network(bundled_model()).requires_grad_().train()
     network.mixed_precision = lambda: torch.autocast("cpu", enabled=False)
     optimiser, began = torch.optim.AdamW(network.parameters(), 1e-4), time.perf_counter()
-    pool = [each for note in notes for each in examples(note, network.settings, network.scheme)]
+    pool = [each for note in notes for each in examples(note, network)]
     pool = Random(0).sample(pool, 40 * settings.batch_size)
     for start in range(0, len(pool), settings.batch_size):
         multitask_loss(network, pool[start : start + settings.batch_size], settings).backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), settings.clip)
         optimiser.step()
         optimiser.zero_grad()
-    plain = sum(len(each.tags) for each in pool) / (time.perf_counter() - began)
+    plain = sum(len(each.tokens) for each in pool) / (time.perf_counter() - began)
     show(
         f"training ({ours:,.0f} tokens a second) against the plain loop",
         f"{ours / plain:.2f}×",

@@ -4,7 +4,9 @@ import json
 import pytest
 
 from cner_desktop.cli.console import table
+from cner_desktop.formats import WRITABLE, Report, write_documents
 from tests.cli.files import save
+from tests.notes import marked
 
 TEXT = "Stopped warfarin 5 mg for a bleed; takes aspirin 81 mg; no rash or fever; had an ECG."
 
@@ -163,3 +165,16 @@ def test_a_table_shows_users_text_as_it_is_however_narrow_the_console(monkeypatc
         f"{label}    1.0",
         "\ufffd[2J".ljust(len(label)) + "  100.0",
     ]
+
+
+def test_the_learning_curve_of_a_file(cner, folder):
+    aids = ("cane", "walker", "crutch", "splint", "brace")
+    notes = [marked(f"n{n}", f"Visit {n}. Uses a [{aids[n % 5]}|aid].") for n in range(10)]
+    write_documents(notes, folder / "gold.jsonl", WRITABLE["jsonl"], Report())
+    done = cner("curve", "gold.jsonl")
+    header, *rows = (line.split() for line in done.stdout.splitlines())
+    assert " ".join(header) == "Exact F1 Concepts 0 notes 2 notes 5 notes Last gain"
+    assert next(row for row in rows if row[:1] == ["aid"])[:3] == ["aid", "5", "0.0"]
+    assert "too few to tell" in done.stdout
+    refused = cner("curve", "notes")
+    assert (refused.returncode, "needs 10 finished notes" in refused.stderr) == (1, True)

@@ -2,8 +2,8 @@ import pytest
 
 from cner_model.settings import overridden
 from cner_model.training.corpus import Corpus
+from cner_model.training.job import Run
 from cner_model.training.presets import preset, with_sources
-from cner_model.training.run import Run
 
 
 @pytest.fixture

@@ -11,19 +11,22 @@ from cner_model import Document, Entity, Relation, Scheme, Tagger
 from cner_model.annotations.built_in import CHART_REVIEW, CONCEPTS
 from cner_model.annotations.schemes import FLAG, RelationType
 from cner_model.description import read_description
-from cner_model.heads import DISCOVERY, RELATIONS, TAGS, attribute_head
+from cner_model.heads import DISCOVERY, RELATIONS, TAGS, Heads, attribute_head
+from cner_model.network.growth import grown
 from cner_model.network.storage import load_network
 from cner_model.runtime.eager import EagerEngine
 from cner_model.runtime.predictor import Found, Predictor
 from cner_model.runtime.voting import vote_on_relations
 from cner_model.settings import overridden
 from cner_model.text.segmentation import tokenise
+from cner_model.training.adapting.start import starting_point
 from cner_model.training.augmentation import STYLES
 from cner_model.training.corpus import Corpus
 from cner_model.training.examples import examples
+from cner_model.training.job import Run
 from cner_model.training.loss import multitask_loss
 from cner_model.training.presets import preset
-from cner_model.training.run import Run, starting_point, train
+from cner_model.training.run import train
 from markup import parsed
 
 FINDINGS, SITES = ("rash", "pain", "lump"), ("arm", "leg", "foot")
@@ -86,20 +89,19 @@ def test_a_scheme_without_the_relation_gets_none(own_model):
 def test_a_new_relation_type_keeps_the_old_and_is_not_suggested_unlearnt(own_model):
     network, description = load_network(own_model), read_description(own_model)
     before = Predictor(description, EagerEngine(network))([UNSEEN.text])
-    network.extend(Scheme(relations=(RelationType("beside", ("site",), ("site",)),)))
-    wider = changed(description, scheme=network.scheme)
+    scheme = network.scheme.widened(Scheme(relations=(RelationType("by", ("site",), ("site",)),)))
+    network, wider = grown(network, scheme, Heads.own(scheme)), changed(description, scheme=scheme)
     assert Predictor(wider, EagerEngine(network))([UNSEEN.text]) == before
 
 
 def test_a_note_that_lacks_a_part_of_the_scheme_does_not_teach_its_absence(tiny_model):
-    network = load_network(tiny_model)
-    network.extend(CHART_REVIEW)
+    network = grown(load_network(tiny_model), CHART_REVIEW, Heads.own(CHART_REVIEW))
     whole = parsed("n", "Takes {G aspirin} {d 81 mg} daily.")
     unlinked = replace(whole, relations=(), known=whole.known._replace(relations=frozenset()))
 
     def taught(note):
         network.zero_grad()
-        batch = list(examples(note, network.settings, network.scheme))
+        batch = list(examples(note, network))
         multitask_loss(network, batch, preset("bundled").training).backward()
         gradients = {
             "use": network.attribute_heads[1].bias.grad,
@@ -124,7 +126,7 @@ def test_a_note_that_lacks_a_part_of_the_scheme_does_not_teach_its_absence(tiny_
 )
 def test_a_papers_preset_has_only_the_papers_heads(name, heads, small_run):
     run = replace(small_run(notes=[UNSEEN]), settings=preset(name).training)
-    network, _ = starting_point(run, "x")
+    network = starting_point(run, "x").network
     with torch.no_grad():
         assert set(network(network.batch([tokenise("rash")]))) == heads
 

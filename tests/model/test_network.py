@@ -9,8 +9,9 @@ import torch
 from cner_model.annotations.schemes import Label, Scheme
 from cner_model.description import Calibration
 from cner_model.embedders.features import pad
-from cner_model.heads import TAGS
+from cner_model.heads import TAGS, Heads
 from cner_model.network.export import export_graph
+from cner_model.network.growth import grown
 from cner_model.network.layers import constrained_crf
 from cner_model.network.storage import load_network
 from cner_model.runtime.decoding import Decoder
@@ -85,7 +86,7 @@ def test_the_sequence_loss_and_its_gradients_are_those_of_pytorch_crf(name, leng
 
 def test_the_loss_is_the_crfs_plus_a_fifth_of_discovery(tiny_model, sample_notes):
     network = load_network(tiny_model).eval()
-    batch = list(examples(sample_notes[0], network.settings, network.scheme))[:4]
+    batch = list(examples(sample_notes[0], network))[:4]
     both = multitask_loss(network, batch, TrainingSettings(attribute_weight=0))
     crf = multitask_loss(network, batch, TrainingSettings(attribute_weight=0, discovery_weight=0))
     discovery = multitask_loss(network, batch, TrainingSettings(), discovery_only=True)
@@ -97,8 +98,8 @@ def test_a_new_label_keeps_what_was_learnt(tiny_model):
     network = load_network(tiny_model).eval()
     batch = network.batch([tokenise("No chest pain.")])
     before = network(batch)[TAGS]
-    network.extend(Scheme((Label("allergen"),)))
-    after = network(batch)[TAGS]
+    scheme = network.scheme.widened(Scheme((Label("allergen"),)))
+    after = grown(network, scheme, Heads.own(scheme)).eval()(batch)[TAGS]
     assert after.shape[2] == before.shape[2] + 4
     assert torch.allclose(after[:, :, :-4], before, atol=1e-5)
 

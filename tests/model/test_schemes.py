@@ -14,6 +14,7 @@ from cner_model.annotations.schemes import Attribute, Label
 from cner_model.description import read_description
 from cner_model.errors import ModelError
 from cner_model.heads import attribute_head
+from cner_model.network.growth import grown
 from cner_model.network.storage import load_network
 from cner_model.runtime.voting import vote
 from cner_model.text.segmentation import tokenise
@@ -67,7 +68,7 @@ def test_an_assertion_with_a_users_own_values_is_learnt(tuned, small_run, tiny_m
     run = replace(run, replayed=Corpus.of([stating("present", "absent")]).documents)
     train(replace(run, start=tiny_model) if tuned else run, tmp_path / "model")
     written = json.loads((tmp_path / "model/model.json").read_text())
-    assert written["format"] == 3
+    assert written["format"] == 4
     assert written["scheme"]["attributes"][0]["values"] == ["no", "with", "never"]
     found = Tagger.load(tmp_path / "model")("no rash.\nwith rash.\n").entities
     assert [(each.label, each.assertion) for each in found] == [
@@ -80,10 +81,10 @@ def test_a_head_keeps_what_it_knew_of_the_values_that_stay(tiny_model):
     network = load_network(tiny_model).eval()
     batch = network.batch([tokenise("No chest pain.")])
     before = network(batch)[attribute_head("assertion")]
-    network.extend(Scheme(attributes=(Attribute("assertion", ("past", "absent", "present")),)))
-    after = network(batch)[attribute_head("assertion")]
+    values = Attribute("assertion", ("past", "absent", "present"), labels=("problem",))
+    scheme = Scheme(network.scheme.labels, (values,))
+    after = grown(network, scheme, network.heads).eval()(batch)[attribute_head("assertion")]
     assert torch.allclose(after[:, :, 1:], before[:, :, [1, 0]], atol=1e-5)
-    assert network.scheme.attributes[0].labels == ("problem",)
 
 
 @pytest.mark.parametrize(
@@ -118,15 +119,14 @@ def test_notes_with_fragments_relations_and_codes_train_and_say_so(small_run, tm
     entities = (pain, drug, Entity(19, 22, "test"))
     links = (Relation("for", drug, pain), Relation("shows", entities[2], pain))
     note = Document("n", "Back and leg pain: aspirin.", entities, links)
-    assert [each.key for each in Corpus.of([note]).documents[0].relations] == [
-        (drug.key, (0, 4, "problem", ()), "for")
-    ]
     run = small_run(notes=[note], validation_share=0, restyled_share=1)
-    assert [each[:2] for each in run.corpus.documents[0].entities] == [(0, 4), (13, 17), (19, 26)]
+    (learnt,) = run.corpus.documents
+    assert [each[:2] for each in learnt.entities] == [(0, 4), (13, 17), (19, 22), (19, 26)]
+    assert {each.target[:2] for each in learnt.relations} == {(0, 4)}
     assert [(line.split()[0], line.split()[-1]) for line in run.corpus.not_learnt] == [
-        (what, "1.") for what in ("Spans", "Concepts", "Relations", "Codes,")
+        (what, "1.") for what in ("Concepts", "Codes,")
     ]
-    assert train(run, tmp_path / "model").scheme == Scheme((Label("problem"), Label("treatment")))
+    assert train(run, tmp_path / "model").scheme.label_names == ("problem", "test", "treatment")
 
 
 def test_members_vote_on_an_attribute():
@@ -158,7 +158,7 @@ def test_a_folder_of_format_1_tags_and_fine_tunes_and_is_left_as_it_is(
     note = stating("present", "absent", label="sign")
     run = small_run(notes=[note], validation_share=0, assertion_weight=0.2, learning_rate=0.001)
     tuned = train_model(replace(run, start=old), tmp_path / "new")
-    assert (tuned.format, tuned.members) == (3, members)
+    assert (tuned.format, tuned.members) == (4, members)
     assert tuned.scheme.label_names == ("problem", "sign")
     assert tuned.scheme.attribute("assertion").labels == ("sign",)
     assert [each[:3] for each in Tagger.load(tmp_path / "new")(RASH).entities] == [

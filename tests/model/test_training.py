@@ -24,6 +24,7 @@ from cner_model.settings import (
 )
 from cner_model.text.tag_encoding import IMPOSSIBLE
 from cner_model.training import run as running
+from cner_model.training.adapting.start import starting_point
 from cner_model.training.ensembles import train_model
 from cner_model.training.events import EpochEnd, Stage
 from cner_model.training.loop import Trainer
@@ -97,7 +98,7 @@ def test_early_stopping_keeps_the_best_epoch(small_run, tmp_path):
 
 def test_discovery_first_leaves_the_tag_head_until_later(small_run):
     run = small_run(epochs=2, discovery_epochs=1)
-    network, _ = running.starting_point(run, "x")
+    network = starting_point(run, "x").network
     trainer, moved = Trainer(network, run.settings, run.corpus.documents), []
     for _ in range(2):
         before = [head.weight.clone() for head in (network.tag_head, network.discovery_head)]
@@ -135,7 +136,7 @@ def test_fine_tuning_starts_from_the_probabilities_that_the_parent_shows(
 ):
     parent = calibrated(tiny_model, tmp_path / "parent", temperature=2)
     run = replace(small_run(), start=parent)
-    network, description = running.starting_point(run, "x")
+    network, description, *_ = starting_point(run, "x")
     text = run.corpus.documents[0].text
     ((before, _),) = Predictor(read_description(parent), EagerEngine(load_network(parent)))([text])
     ((after, _),) = Predictor(
@@ -144,23 +145,6 @@ def test_fine_tuning_starts_from_the_probabilities_that_the_parent_shows(
     assert [span.key for span in after] == [span.key for span in before] != []
     assert [span.score for span in after] == pytest.approx([s.score for s in before], abs=1e-3)
     assert network.crf.transitions.min() == IMPOSSIBLE
-
-
-@pytest.mark.parametrize(
-    ("numbers", "label", "expected"),
-    [
-        ({}, "problem", Calibration()),
-        ({"slope": 2, "least_score": 0.3}, "problem", Calibration(intercept=-0.5, least_score=0.4)),
-        ({"temperature": 2, "least_score": 0.3}, "dose", Calibration(intercept=-0.5)),
-        ({"intercept": -0.5}, "problem", Calibration(intercept=-0.5)),
-    ],
-)
-def test_a_fine_tuned_model_has_its_own_calibration(
-    numbers, label, expected, small_run, tiny_model, tmp_path
-):
-    run = small_run(notes=[Document("n", "rash", (Entity(0, 4, label),))])
-    run = replace(run, start=calibrated(tiny_model, tmp_path / "parent", **numbers))
-    assert running.starting_point(run, "x")[1].calibration == expected
 
 
 def voted(*ballots):
@@ -177,6 +161,8 @@ def test_the_vote():
     assert voted([], [(0, 3, "a")]) == []
     # Token by token, the votes give B-a and then O, which no span can be made of.
     assert voted([(0, 3, "a")], [(0, 5, "a")], [(0, 7, "a")], [], []) == [(0, 3, "a", 0.18)]
+    outer, inner = (0, 5, "a"), (2, 3, "b")
+    assert voted([outer, inner], [inner], [outer]) == [(*outer, 0.6), (*inner, 0.6)]
 
 
 def test_an_ensemble_resumes_tags_and_is_fine_tuned_like_any_model(small_run, tmp_path):

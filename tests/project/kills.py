@@ -21,7 +21,8 @@ from cner_desktop.project.upkeep.checking import faults_in
 from cner_model import Document, Entity, Relation, Tagger
 from cner_model.settings import NetworkSettings, TrainingSettings
 from cner_model.training.corpus import Corpus
-from cner_model.training.run import Run, train
+from cner_model.training.job import Run
+from cner_model.training.run import train
 from tests.project.helpers import add, label_id, review
 
 NOTES, WORDS = 60, 15

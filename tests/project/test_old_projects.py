@@ -119,6 +119,22 @@ def test_a_model_of_format_3_reads_the_layout_and_gives_relations():
     assert load_network(RELEASED / "model-3").settings.layout
 
 
+def test_a_model_of_format_4_has_an_adapter():
+    from cner_model import Tagger
+    from cner_model.network.storage import load_network
+
+    note = Tagger.load(RELEASED / "model-4")("[x] rash\n[x] aspirin 5 mg")
+    assert [
+        (each.words(note.text), each.label, *each.attributes.values()) for each in note.entities
+    ] == [
+        ("rash", "sign", "yes"),
+        ("aspirin", "drug"),
+        ("aspirin 5 mg", "order"),
+    ]
+    assert [(each.type, each.target.label) for each in note.relations] == [("for", "sign")]
+    assert load_network(RELEASED / "model-4").adapter.links is not None
+
+
 @pytest.mark.parametrize("read_only", [True, False], ids=["read", "upgraded"])
 def test_each_file_of_a_study_says_what_it_said(study, read_only):
     for name in ("lead", "ben", "cy", "di", "ed") if read_only else ("lead", "di"):

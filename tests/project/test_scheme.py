@@ -12,7 +12,7 @@ from cner_desktop.project.corpus.importing import Importer, ImportOptions
 from cner_desktop.project.project import Project
 from cner_desktop.project.review.suggestions import (
     not_run_by,
-    renew_if_scheme_grew,
+    renew_for_the_scheme,
     save_suggestions,
 )
 from cner_desktop.project.scheme import labels
@@ -24,6 +24,7 @@ from cner_desktop.project.team.merging.conflicts import conflicts
 from cner_model import Document, Entity, Relation
 from cner_model.annotations.built_in import BUILT_IN, CHART_REVIEW, CONCEPTS, I2B2
 from cner_model.annotations.scheme_files import as_toml, from_toml, load_scheme
+from cner_model.description import read_description
 from cner_model.errors import SchemeError
 from cner_resources import EARLIER_MODELS, bundled_model
 from tests.project.helpers import add, label_id, merge
@@ -144,13 +145,15 @@ def test_a_note_is_silent_on_parts_that_came_after_it_was_finished(project):
 
 
 def test_a_model_runs_again_only_when_the_scheme_holds_more_of_what_it_finds(project):
+    model = read_description(bundled_model())
+
     def due():
-        renew_if_scheme_grew(project, "model", CHART_REVIEW)
-        return not_run_by(project, "model")
+        renew_for_the_scheme(project, model)
+        return not_run_by(project, str(model.id))
 
     add(project, Document("a", TEXT))
     assert due() == [1]
-    save_suggestions(project, "model", {1: NOTE})
+    save_suggestions(project, str(model.id), {1: NOTE})
     labels.add_label(project, "site")
     assert due() == []
     labels.add_label(project, "dose")

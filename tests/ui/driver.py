@@ -294,6 +294,8 @@ class Driver:
             "importing": workspace.intake,
             "suggesting": workspace.suggester,
             "training": workspace.teacher,
+            "remembering": workspace.remembering,
+            "analysing": workspace.analyst,
         }
 
     # What a user does.

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication
 from cner_desktop.formats import WRITABLE, Report, read_documents, write_documents
 from cner_desktop.project.corpus.documents import export_documents
 from cner_desktop.project.project import Project
+from cner_desktop.project.review.memory import set_remembering
 from cner_desktop.project.storage.backups import list_backups
 from cner_desktop.ui.shell.launch import _Hook
 from cner_model import Document
@@ -26,6 +27,7 @@ def test_any_text_and_spans_pass_through_project_widget_and_export(user, tmp_pat
         folder = tmp_path_factory.mktemp("trip")
         project = Project.create(folder / "p.cner", "ana")
         add(project, Document("n", original.text, ()))
+        set_remembering(project, False)
         user.work_on(project)
         for span in original.entities:
             user.select_words(span.start, span.end)

@@ -68,6 +68,8 @@ def test_the_whole_loop_with_a_new_label(user, tmp_path):
     assert "too few notes to tell" in words_in(dialog)
     for curve in ("Loss (lower is better)", "F1 on held-out notes (higher is better)"):
         assert len(named(dialog, curve).points) > 1
+    (_, old), *_, (_, new) = named(dialog, "F1 on held-out notes (higher is better)").points
+    assert f"the new model scores {new:.1f} and the old one {old:.1f}" in words_in(dialog)
     assert current_model(project).name == "Bundled model"
     click_button(dialog, "Use the new model")
     user.wait_for_jobs()

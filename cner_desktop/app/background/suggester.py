@@ -98,7 +98,7 @@ class Suggester:
         if job is None:
             return
         if texts := queue.next_texts(_NOTES_AT_ONCE, urgent=review.note_id if review else None):
-            job.send(texts)
+            job.send((texts, suggesting.labels_in(self._project)))
             words = f"Suggesting: {queue.done:,} of {queue.total:,}"
             self.activity.report(words, queue.done / queue.total)
         else:

@@ -33,5 +33,13 @@ ACTIONS = (
         _replace_imported,
         needs=Needs.WRITING,
     ),
+    Action(
+        "remember",
+        "Suggest the &phrases that I mark",
+        _MENU,
+        lambda app: app.workspace.remembering.switch(not app.workspace.remembering.is_on),
+        needs=Needs.WRITING,
+        checked=lambda app: app.workspace.remembering.is_on,
+    ),
     Action("dashboard", "&Dashboard and errors", _MENU, showing(Screen.DASHBOARD)),
 )

@@ -24,6 +24,8 @@ _REMOVAL = (
 
 def _finish(app: Application) -> None:
     workspace, session = app.workspace, app.session
+    if session.note.status is not Status.FINISHED:
+        workspace.reviewer.check_all_judged()
     still_open = bool(session.open_suggestions or session.open_relations)
     may_finish = _may_accept_all(workspace) if still_open else _may_go_unsuggested(workspace)
     if not (may_finish and _may_go_without_awaited(session)):

@@ -1,7 +1,7 @@
 """What the keys and the mouse do to the entities of the open note."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from cner_desktop.app.events import Event
 from cner_desktop.app.review.selection import Selection
@@ -12,7 +12,9 @@ from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.review import corrections
 from cner_desktop.project.review.marks import reading_order
 from cner_model.annotations.entities import Entity, Key, Range
+from cner_model.annotations.schemes import Attribute
 
+_KEYS_NAMED = 3
 _JOINING_WORDS = ("and", "or", "with", "nor")
 
 
@@ -57,7 +59,23 @@ class Reviewer:
 
     def accept(self, entity: Entity) -> None:
         if not entity.is_confirmed:
+            self._refuse_if_unjudged([entity])
             corrections.accept(self._session.note, [entity])
+
+    def check_all_judged(self) -> None:
+        self._refuse_if_unjudged(self._session.index.marks)
+
+    def _refuse_if_unjudged(self, entities: Iterable[Entity]) -> None:
+        """Leads to the first remembered phrase that would pass for its attribute's default."""
+        session = self._session
+        for entity in entities:
+            for name in session.unjudged(entity):
+                self._selection.select(entity)
+                attribute = session.scheme.attribute(name) or Attribute(name)
+                keys = [f"{key} for {attribute.title(v)}" for v, key in attribute.keys.items()]
+                how = f"press {', '.join(keys[:_KEYS_NAMED])}, or use" if keys else "use"
+                words = " ".join(entity.words(session.note.text).split())
+                raise EditRefusedError(f"Set the {name} of “{words}” first: {how} the Span menu.")
 
     def reject(self, entity: Entity) -> None:
         session = self._session
@@ -102,6 +120,7 @@ class Reviewer:
             each
             for each in self._session.open_suggestions
             if 100 * min((each.score or 0, *each.scores.values())) >= percent
+            and not self._session.unjudged(each)
         ]
 
     def accept_scored_at_least(self, percent: int) -> None:
@@ -188,8 +207,10 @@ class Reviewer:
         still_open = [each for each in entities if not each.is_confirmed]
         if not still_open:
             raise EditRefusedError("There are no open suggestions there.")
-        corrections.accept(self._session.note, still_open, bulk=True)
-        self._session.said.emit(f"Accepted {plural(len(still_open), 'suggestion')}.")
+        if judged := [each for each in still_open if not self._session.unjudged(each)]:
+            corrections.accept(self._session.note, judged, bulk=True)
+        self._refuse_if_unjudged(still_open)
+        self._session.said.emit(f"Accepted {plural(len(judged), 'suggestion')}.")
 
     def _onward(self, direction: int, *, wrap: bool = False) -> list[Entity]:
         """The entities beyond the selection, nearest first."""

@@ -5,9 +5,16 @@ from enum import IntEnum, StrEnum
 from typing import Any
 
 from cner_desktop.app.events import Event
-from cner_desktop.app.review.wording import code_texts, in_full, score_text, values_of
+from cner_desktop.app.review.wording import (
+    REMEMBERED_SIGN,
+    code_texts,
+    in_full,
+    score_text,
+    values_of,
+)
 from cner_desktop.app.session import Session
 from cner_model.annotations.entities import Entity
+from cner_model.text.phrases import REMEMBERED, phrase_at
 
 
 class Column(IntEnum):
@@ -66,20 +73,41 @@ class SpanList:
             doubts = entity.doubts(session.preferences.doubtful_below)
             values = values_of(entity.attributes, session.scheme)
             titles = (each.title + "?" * (each.attribute in doubts) for each in values)
-            return ", ".join([*titles, *code_texts(entity)])
-        return "✓" if entity.is_confirmed else score_text(entity.score)
+            asked = (f"{name}?" for name in session.unjudged(entity))
+            return ", ".join([*titles, *asked, *code_texts(entity)])
+        if entity.is_confirmed:
+            return "✓"
+        return f"{REMEMBERED_SIGN} " * (entity.model == REMEMBERED) + score_text(entity.score)
 
     def details_of(self, entity: Entity) -> list[str]:
         """A line each, unless its cell says it all: one value, under its attribute's name."""
         scheme = self._session.scheme
         is_said = len(scheme.attributes) == 1 and not scheme.attributes[0].free_text
-        return [] if is_said and not entity.codes else in_full(entity, scheme)
+        return self._source_of(entity) + (
+            [] if is_said and not entity.codes else in_full(entity, scheme)
+        )
+
+    def _source_of(self, entity: Entity) -> list[str]:
+        session = self._session
+        lines = [
+            f"Its {name} is not set: it depends on this sentence."
+            for name in session.unjudged(entity)
+        ]
+        if entity.model != REMEMBERED or entity.is_confirmed or session.memory is None:
+            return lines
+        known = session.memory.recall(phrase_at(session.note.text, entity))
+        times = "once" if known is None or known.times == 1 else f"{known.times:,} times"
+        label = session.labels[entity.label].name
+        return [
+            f"{REMEMBERED_SIGN} Suggested because you marked these words as {label} {times}.",
+            *lines,
+        ]
 
     def has_only_defaults(self, entity: Entity) -> bool:
         values = values_of(entity.attributes, self._session.scheme)
         doubts = entity.doubts(self._session.preferences.doubtful_below)
         is_plain = all(each.is_default and each.attribute not in doubts for each in values)
-        return is_plain and not entity.codes
+        return is_plain and not (entity.codes or self._session.unjudged(entity))
 
     def _refresh(self) -> None:
         entities = self._session.index.marks

@@ -1,13 +1,16 @@
 """How an entity is put in words: on its tag, and in lists. The scheme supplies every title."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from cner_model.annotations.entities import Entity
 from cner_model.annotations.schemes import FLAG, Attribute, Scheme
+from cner_model.text.phrases import REMEMBERED
 
 # An attribute may hold free text.
 _LONGEST_ON_A_TAG = 24
+# On a suggestion that repeats a phrase which the user has marked.
+REMEMBERED_SIGN = "↺"
 
 
 class Value(NamedTuple):
@@ -46,7 +49,11 @@ def in_full(entity: Entity, scheme: Scheme) -> list[str]:
 
 
 def tags_of(
-    entity: Entity, label: str, scheme: Scheme, doubts: Mapping[str | None, float]
+    entity: Entity,
+    label: str,
+    scheme: Scheme,
+    doubts: Mapping[str | None, float],
+    unjudged: Sequence[str] = (),
 ) -> tuple[str, ...]:
     """From fullest to shortest. A default goes without saying, unless it is in doubt.
 
@@ -63,11 +70,13 @@ def tags_of(
         return [title[:length] + "?" * (score is not None) for title, score in said]
 
     doubt = f"{score_text(doubts[None])}?" if None in doubts else ""
+    asked = [f"{name}?" for name in unjudged]
+    source = REMEMBERED_SIGN * (entity.model == REMEMBERED and not entity.is_confirmed)
     forms = (
-        (label, *scored, *code_texts(entity), doubt),
-        (label, *marked(None), doubt[-1:]),
-        (label[:4], *marked(None), doubt[-1:]),
-        (label[:2], *marked(3), doubt[-1:]),
+        (source, label, *scored, *asked, *code_texts(entity), doubt),
+        (source, label, *marked(None), *(asked or [doubt[-1:]])),
+        (source, label[:4], *marked(None), "?" if asked else doubt[-1:]),
+        (source, label[:2], *marked(3), "?" if asked else doubt[-1:]),
     )
     return tuple(" ".join(filter(None, form)) for form in forms)
 

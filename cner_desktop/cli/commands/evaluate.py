@@ -1,6 +1,7 @@
 """evaluate."""
 
 import json
+from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
@@ -40,7 +41,10 @@ def evaluate(
     if errors is not None:
         with whole_file(errors, force=force, inputs=inputs) as staged:
             write_error_table(scored.errors, staged)
-        summary += f" Listed {plural(len(scored.errors), 'error')} in {errors}."
+        kinds = Counter(each.kind for each in scored.errors).most_common()
+        counts = ", ".join(f"{count:,} {kind.in_words}" for kind, count in kinds)
+        listed = f"Listed {plural(len(scored.errors), 'error')} in {errors}"
+        summary += f" {listed}: {counts}." if kinds else f" {listed}."
     if as_json:
         print(json.dumps(scored.as_dict(), indent=2))
     else:

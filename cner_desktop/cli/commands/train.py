@@ -82,10 +82,12 @@ def train(
             conclude(report)
         plan = plan_training(notes, choices, out, name=out.name, rival=parent)
     testing = _test_notes(test, report) if test else []
-    for line in (f"{plan.heading}.", *plan.remarks):
+    for line in filter(None, (f"{plan.heading}.", plan.lesson, *plan.remarks)):
         say(line)
     with progress("Training") as update:
         result = train_to_folder(plan, report, partial(show_event, update))
+    for line in result.remarks:
+        say(line)
     if result.comparison:
         say(_described(result.comparison))
     if scored_on := testing or (notes.split.held_out if seeds > 1 or not parent else []):

@@ -1,13 +1,18 @@
 """An old model against a new one on notes that neither has learnt from, in plain words."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from cner_desktop.phrasing import plural
+from cner_desktop.project.corpus.split import Split
 from cner_model import Document
 from cner_model.annotations.scoring import Counts, Score, exact
+
+if TYPE_CHECKING:
+    from cner_model import Tagger
 
 # With fewer, resampling notes says little.
 ENOUGH_NOTES = 5
@@ -74,26 +79,34 @@ NOTHING_HELD_OUT = (
 )
 
 
-def compare(
-    old: Path,
-    new: Path,
-    held_out: Sequence[Document],
-    *,
-    blind: Collection[str] = (),
-    renamed: Mapping[str, str] | None = None,
-) -> Comparison:
-    """Both run as they would for the user. If enough notes were done blind, only those count."""
+def judges(split: Split) -> list[Document]:
+    """The held-out notes that count. If enough were done blind, only those do."""
+    fair = [note for note in split.held_out if note.id in split.blind]
+    return fair if len(fair) >= ENOUGH_NOTES else split.held_out
+
+
+def suggested_for(
+    tagger: "Tagger", notes: Sequence[Document], renamed: Mapping[str, str]
+) -> Iterator[Document]:
+    """With the labels that the notes were finished under, by today's names."""
+    learnt = tagger.description.scheme
+    labels = {label for note in notes for label in (note.known or learnt.known).labels}
+    labels |= {old for old, new in renamed.items() if new in labels}
+    found = tagger.annotate(notes, scheme=learnt.with_only(labels))
+    return (each.relabelled(renamed) for each in found)
+
+
+def compare(old: Path, new: Path, split: Split, renamed: Mapping[str, str]) -> Comparison:
+    """Both run as they would for the user."""
     from cner_model import Tagger
     from cner_model.annotations.bootstrap import paired_difference
 
-    fair = [note for note in held_out if note.id in blind]
-    notes = fair if len(fair) >= ENOUGH_NOTES else held_out
+    notes = judges(split)
 
     def scored(folder: Path) -> list[Score]:
-        tagger = Tagger.load(folder, device="cpu")
-        found = tagger.annotate(notes, scheme=tagger.description.scheme)
+        found = suggested_for(Tagger.load(folder, device="cpu"), notes, renamed)
         return [
-            exact(note.entities or (), note.judged(each.relabelled(renamed or {}).entities or ()))
+            exact(note.entities or (), note.judged(each.entities or ()))
             for note, each in zip(notes, found, strict=True)
         ]
 
@@ -105,7 +118,7 @@ def compare(
     both = scored(old), scored(new)
     return Comparison(
         notes=len(notes),
-        blind=all(note.id in blind for note in notes),
+        blind=all(note.id in split.blind for note in notes),
         overall=figures(*([score.micro for score in side] for side in both)),
         labels={
             label: figures(

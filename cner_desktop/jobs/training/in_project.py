@@ -33,6 +33,7 @@ class NewModel:
     model: ProjectModel
     comparison: Comparison | None
     is_in_use: bool
+    remarks: list[str]
 
     @property
     def verdict(self) -> str:
@@ -54,11 +55,11 @@ def plan_for_project(project: Project, start: Path | Recipe | None, *, device: s
 
 def take_in(project: Project, result: TrainingResult) -> NewModel:
     """Lists the model, and makes it the current one if it is clearly better."""
-    comparison = result.comparison
+    comparison, remarks = result.comparison, result.remarks
     model = adopt_model(project, result.folder, msgspec.to_builtins(comparison))
     if is_better := comparison is not None and comparison.is_better:
         use_model(project, model)
-    return NewModel(model, comparison, is_better)
+    return NewModel(model, comparison, is_better, remarks)
 
 
 def is_due(project: Project) -> bool:

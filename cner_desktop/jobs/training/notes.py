@@ -7,6 +7,7 @@ from pathlib import Path
 from cner_desktop import formats
 from cner_desktop.formats import Report
 from cner_desktop.jobs.inputs import only_by
+from cner_desktop.project.corpus.documents import export_documents
 from cner_desktop.project.corpus.split import Split, choose_held_out, split_project
 from cner_desktop.project.preferences import Preferences
 from cner_desktop.project.project import Project
@@ -37,11 +38,7 @@ def notes_at(
             raise SettingsError("A project keeps its own split, so no share can be held out.")
         with Project.open(source, Preferences.load().user) as project:
             return notes_in(project, report, annotator=annotator)
-    documents = formats.read_documents([source], report) if isinstance(source, Path) else source
-    if annotator is not None:
-        place = source if isinstance(source, Path) else "The corpus"
-        documents = only_by(annotator, documents, place, report)
-    notes = dict(enumerate(finished_among(documents, report)))
+    notes = dict(enumerate(_finished_in(source, report, annotator)))
     sides = choose_held_out(notes, {}, share=hold_out)
     training = [note for number, note in notes.items() if not sides[number]]
     # A model may know labels that the corpus does not use. Those are no mistakes.
@@ -51,6 +48,27 @@ def notes_at(
     )
     held_out = [replace(note, known=note.known or used) for n, note in notes.items() if sides[n]]
     return TrainingNotes(Split(training, held_out))
+
+
+def all_notes_at(
+    source: Path, report: Report, *, annotator: str | None = None
+) -> tuple[list[Document], Mapping[str, str]]:
+    """Every finished note, and `TrainingNotes.renamed`. A project is only read."""
+    if not is_project(source):
+        return list(_finished_in(source, report, annotator)), {}
+    with Project.open(source, Preferences.load().user, read_only=True) as project:
+        notes = list(export_documents(project, report, annotator=annotator))
+        return notes, project.labels().current_names()
+
+
+def _finished_in(
+    source: Path | Iterable[Document], report: Report, annotator: str | None
+) -> Iterator[Document]:
+    documents = formats.read_documents([source], report) if isinstance(source, Path) else source
+    if annotator is not None:
+        place = source if isinstance(source, Path) else "The corpus"
+        documents = only_by(annotator, documents, place, report)
+    return finished_among(documents, report)
 
 
 def notes_in(project: Project, report: Report, *, annotator: str | None = None) -> TrainingNotes:

@@ -6,15 +6,22 @@ from dataclasses import replace
 from cner_desktop.formats import Report
 from cner_desktop.formats.intake.other_texts import without_copies
 from cner_desktop.project.corpus.stored_work import StoredWork, count_outside, work_by_owner
-from cner_desktop.project.corpus.versions import NoteVersions, Version, note_versions
+from cner_desktop.project.corpus.versions import (
+    NoteVersions,
+    Version,
+    finished_note_ids,
+    note_versions,
+)
 from cner_desktop.project.errors import ProjectError
 from cner_desktop.project.names import GOLD, folded_name, spelt_as_in
 from cner_desktop.project.project import Project
+from cner_desktop.project.review.memory import is_remembering, memory_of
 from cner_desktop.project.review.notes import note_ids
 from cner_desktop.project.review.review import Review
 from cner_desktop.project.storage import tables
 from cner_model import Document, Entity, Relation
 from cner_model.annotations.consensus import Annotation
+from cner_model.text.phrases import REMEMBERED
 
 
 def chosen_version(note: NoteVersions, annotator: str | None, report: Report) -> Version | None:
@@ -61,15 +68,28 @@ def export_documents(
 ) -> Iterator[Document]:
     """The finished notes; with `suggestions`, all the others too, as they stand in review."""
     annotator = known_annotator(project, annotator)
+    remembers = suggestions and is_remembering(project)
+    memory = memory_of(project, annotator or project.annotator) if remembers else None
     for note in notes_to_export(project, report):
         if (version := chosen_version(note, annotator, report)) is not None:
             yield replace(version.document, meta=note.document.meta)
         elif note.is_disputed and annotator is None:
             continue
         elif suggestions:
-            yield _as_it_stands(note, Review(project, note.note_id, annotator=annotator))
+            review = Review(project, note.note_id, annotator=annotator, memory=memory)
+            for _ in (each for each in review.open_suggestions if each.model == REMEMBERED):
+                report.notice("Suggestions that repeat a phrase marked elsewhere")
+            yield _as_it_stands(note, review)
         elif annotator or not note.is_waiting:
             report.notice("Unfinished notes left out")
+
+
+def finished_documents(project: Project, *, latest: int | None = None) -> dict[int, Document]:
+    """By note id: the gold version, or where there is none yet, the annotator's own."""
+    ids = finished_note_ids(project)[-(latest or 0) :]
+    notes = note_versions(project, ids)
+    chosen = ((n.note_id, n.gold or n.finished.get(project.annotator)) for n in notes)
+    return {note_id: replace(each.document, kept={}) for note_id, each in chosen if each}
 
 
 def notes_to_export(project: Project, report: Report) -> Iterator[NoteVersions]:

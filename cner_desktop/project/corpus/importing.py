@@ -17,8 +17,8 @@ from cner_desktop.project.project import Project
 from cner_desktop.project.records.edits import Edit, Mode
 from cner_desktop.project.records.scheme.label_set import LabelSet
 from cner_desktop.project.records.scheme.stored import StoredScheme
+from cner_desktop.project.review.review import IMPORTED
 from cner_desktop.project.review.suggestions import (
-    IMPORTED,
     imported_suggestions,
     replace_suggestions,
 )

@@ -10,13 +10,13 @@ from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.records.changes import Place
 from cner_desktop.project.records.scheme.known import part_ids, stored_form
 from cner_desktop.project.review.recording import Recorder, recording
-from cner_desktop.project.review.review import Origin, Review, Status
-from cner_desktop.project.review.suggestions import IMPORTED
+from cner_desktop.project.review.review import IMPORTED, Origin, Review, Status
 from cner_desktop.project.storage import tables
 from cner_model import Entity
 from cner_model.annotations.documents import with_only
 from cner_model.annotations.entities import Key
 from cner_model.annotations.schemes import Attribute
+from cner_model.text.phrases import REMEMBERED
 
 _link = itemgetter("type_id", "source_id", "target_id")
 
@@ -132,6 +132,8 @@ def labelled(review: Review, entity: Entity, label_id: str, *, defaults: bool = 
         # What a model said of another label is nobody's work.
         entity = with_only(entity, review.scheme.attributes_of(label.name))._replace(codes=())
     entity, takes = entity._replace(label=label_id), label.attributes
+    # A remembered phrase was found without reading its sentence, which may well deny it.
+    defaults = defaults and entity.model != REMEMBERED
     for attribute in (each for each in review.scheme.attributes if each.default):
         if attribute.name not in takes:
             entity = entity.with_attribute(attribute.name, None)

@@ -14,6 +14,7 @@ from cner_desktop.project.review.notes import note_rows, note_texts
 from cner_desktop.project.review.review import Origin, Status
 from cner_desktop.project.review.search import MOST_HITS, Hit, hit_in
 from cner_desktop.project.storage import tables
+from cner_model.text.phrases import REMEMBERED
 
 
 class Fate(StrEnum):
@@ -49,7 +50,9 @@ def gather_insight(project: Project) -> Insight:
         insight.concepts[row.label_id] += 1
         judged.append((_fate(row, labels), row))
     judged += [
-        (Fate.REJECTED, row) for row in _decisions(project, tables.rejections) if row.suggested
+        (Fate.REJECTED, row)
+        for row in _decisions(project, tables.rejections)
+        if row.suggested and row.suggested["model_id"] != REMEMBERED
     ]
     for fate, row in judged:
         if fate is not None:
@@ -91,6 +94,8 @@ def _fate(annotation: Any, labels: LabelSet) -> Fate | None:
     if source is None:
         is_by_hand = annotation.origin in (Origin.MARKED, Origin.PROPAGATED)
         return Fate.MISSED if is_by_hand and annotation.aided else None
+    if source["model_id"] == REMEMBERED:
+        return Fate.MISSED if annotation.aided else None
     if labels.shown_as(source["label_id"]) != labels.shown_as(annotation.label_id):
         return Fate.RELABELLED
     if (source["start"], source["end"]) != (annotation.start, annotation.end):

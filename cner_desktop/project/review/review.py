@@ -23,9 +23,10 @@ from cner_desktop.project.review.marks import MarkIndex, likeness, reading_order
 from cner_desktop.project.review.open_relations import follow_ends
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.tables import Row
-from cner_model import Entity, Relation
+from cner_model import Document, Entity, Relation
 from cner_model.annotations.documents import with_only
 from cner_model.annotations.entities import Key, Range, RelationKey
+from cner_model.text.phrases import REMEMBERED, PhraseMemory
 
 
 class Status(StrEnum):
@@ -45,6 +46,8 @@ class Origin(StrEnum):
     AGREED = "agreed"
 
 
+# Stands for the model of suggestions that came from a file.
+IMPORTED = "imported"
 _edges = itemgetter(0, 1)
 _READ = (
     tables.entities,
@@ -62,10 +65,19 @@ class Review:
     row's.
     """
 
-    def __init__(self, project: Project, note_id: int, *, annotator: str | None = None) -> None:
+    def __init__(
+        self,
+        project: Project,
+        note_id: int,
+        *,
+        annotator: str | None = None,
+        memory: PhraseMemory | None = None,
+    ) -> None:
         self.project = project
         self.note_id = note_id
         self.annotator = annotator or project.annotator
+        # It revises a model's suggestions while the note is unfinished.
+        self.memory = memory
         # In a blind review, what is marked owes nothing to a suggestion that lies unseen beneath.
         self.hides_suggestions = False
         self._marks: list[Entity] | None = None
@@ -104,12 +116,9 @@ class Review:
         self._load_suggestions(connection)
 
     def _load_suggestions(self, connection: Connection) -> None:
-        @cache
-        def shown(label_id: str) -> str | None:
-            label = self.labels.shown_as(label_id)
-            return label.id if label else None
-
-        entities, relations = read_suggestions(connection, self.note_id, shown)
+        entities, relations = read_suggestions(
+            connection, self.note_id, cache(self.labels.id_shown)
+        )
         attributes = {label.id: self.scheme.attributes_of(label.name) for label in self.labels}
         # Most share their attributes with many others, so each such mapping is checked once.
         held: dict[tuple[str, int], bool] = {}
@@ -117,10 +126,49 @@ class Review:
             if entity.attributes and not held.get(which := (entity.label, id(entity.attributes))):
                 entities[number] = with_only(entity, attributes[entity.label])
                 held[which] = entities[number] is entity
-        self._offer(Annotations(entities, list(filter(self.permits, relations))))
+        self._forget_relations()
+        self._given = Annotations(entities, list(filter(self.permits, relations)))
+        run = select(tables.runs.c.model_id).filter_by(note_id=self.note_id)
+        self._has_imported = connection.scalar(run) == IMPORTED
+        self._offer(self._revised())
+
+    def recall_phrases(self) -> bool:
+        """Follows the memory as it now is, and says whether any suggestion changed."""
+        revised = self._revised()
+        if has_changed := revised != self._offered:
+            self._offer(revised)
+        return has_changed
+
+    def _revised(self) -> Annotations:
+        """Suggestions that came from a file stay as the file has them."""
+        if (
+            self.memory is None
+            or self._has_imported
+            or self.status is Status.FINISHED
+            or self.dealt_blind
+        ):
+            return self._given
+        given = Document(
+            self.name, self.text, tuple(self._given.entities), tuple(self._given.relations)
+        )
+        if (
+            note := self.memory.revised(
+                given, list(self._annotations.values()), self.rejected_ranges
+            )
+        ) is given:
+            return self._given
+
+        def held(entity: Entity) -> Entity | None:
+            if entity.model != REMEMBERED:
+                return entity
+            name = self.labels.name_shown(entity.label)
+            return None if name is None else with_only(entity, self.scheme.attributes_of(name))
+
+        note = note.mapped(held)
+        return Annotations(list(note.entities or ()), list(filter(self.permits, note.relations)))
 
     def _offer(self, suggested: Annotations) -> None:
-        self._suggested = MarkIndex(suggested.entities)
+        self._offered, self._suggested = suggested, MarkIndex(suggested.entities)
         self.suggestions = self._suggested.marks
         self.suggested_relations = suggested.relations
         self._marks = None

@@ -14,15 +14,14 @@ from cner_desktop.project.records.edits import Edit, Mode
 from cner_desktop.project.records.scheme.known import part_ids
 from cner_desktop.project.records.scheme.label_set import LabelSet
 from cner_desktop.project.records.scheme.stored import StoredScheme
-from cner_desktop.project.review.review import Status
+from cner_desktop.project.review.review import IMPORTED, Status
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.rows import add_missing, chunks, store_state
 from cner_desktop.project.storage.tables import Row
-from cner_model import Document, Scheme
+from cner_model import Document
+from cner_model.description import Description
 from cner_resources import EARLIER_MODELS
 
-# Stands for the model of suggestions that came from a file.
-IMPORTED = "imported"
 _PARTS_SUGGESTED = "parts_suggested"
 _notes, _runs = tables.notes.c, tables.runs.c
 
@@ -71,11 +70,13 @@ def awaiting_suggestions(project: Project) -> list[int]:
         return sorted(connection.execute(query).scalar_one())
 
 
-def renew_if_scheme_grew(project: Project, model_id: str, offered: Scheme) -> None:
+def renew_for_the_scheme(project: Project, model: Description) -> None:
     """A model's runs are due again once the scheme holds more of what that model can suggest.
 
-    When a model is first met, so are those of earlier releases' bundled models.
+    They are after any change, if one of its labels takes over another's words. When a model is
+    first met, so are those of earlier releases' bundled models.
     """
+    model_id, offered = str(model.id), model.scheme
     with project.read() as connection:
         stored = StoredScheme(connection)
     usable = offered.relabelled(stored.labels.current_names()).known & stored.known
@@ -84,7 +85,8 @@ def renew_if_scheme_grew(project: Project, model_id: str, offered: Scheme) -> No
     parts |= {
         f"{label.id} {a}" for label in takers for a in usable.attributes & {*label.attributes}
     }
-    if model_id not in before or not parts.issubset(before[model_id]):
+    had = set(before.get(model_id, ()))
+    if model_id not in before or (parts != had if model.heads.displaces else not parts <= had):
         with project.edit("Renew the suggestions", mode=Mode.FINAL) as edit:
             store_state(edit.connection, {_PARTS_SUGGESTED: before | {model_id: sorted(parts)}})
             outdated = {model_id} if model_id in before else {*EARLIER_MODELS} - {model_id}

@@ -19,7 +19,8 @@ from cner_model.training.events import EpochEnd, StepEnd, TrainingEvent
 
 _EXPLANATION = (
     "The model learns from the notes that are finished. A fifth of them are kept aside, to test "
-    "whether it has really improved. It takes a few minutes, and you can go on reviewing."
+    "whether it has really improved. Fifty notes take about a minute, and you can go on "
+    "reviewing."
 )
 _LOSS_POINTS = 200
 _SMOOTHING = 0.9
@@ -92,6 +93,7 @@ class TrainingDialog(Dialog):
         self._losses, self._scores, self._smooth_loss = [], [], None
         for chart in (self._loss, self._f1):
             chart.show_points([], ("", ""), (0, 1))
+            chart.show()
         set_progress(self._bar, None)
         shown = self._bar, self._curves, self._stop
         self._show("Training", "Gathering the finished notes…", "Go on reviewing", *shown)
@@ -100,7 +102,7 @@ class TrainingDialog(Dialog):
         self._heading.setText(plan.heading)
         self._message.setText("Starting…")
         self._f1.setVisible(bool(plan.notes.split.held_out))
-        self._remark("\n".join(plan.remarks))
+        self._remark("\n".join(filter(None, [plan.lesson, *plan.remarks])))
 
     def _show_event(self, event: TrainingEvent) -> None:
         if isinstance(event, StepEnd):
@@ -109,20 +111,31 @@ class TrainingDialog(Dialog):
             self._message.setText(f"{event.message}…")
         elif event.f1 is not None:
             self._scores.append((event.epoch, 100 * event.f1))
-            ends = "before", f"after pass {event.epochs}"
-            self._f1.show_points(self._scores, ends, (0, event.epochs))
+            self._draw_scores(event.epochs)
+
+    def _draw_scores(self, epochs: float) -> None:
+        (_, old), (_, new) = self._scores[0], self._scores[-1]
+        ends = f"old model: {old:.1f}", f"new model: {new:.1f}" * (len(self._scores) > 1)
+        self._f1.show_points(self._scores, ends, (0, epochs), has_scale=False)
 
     def _show_result(self, new: NewModel) -> None:
         name, comparison, in_use = new.model.name, new.comparison, new.is_in_use
         heading = f"{name} is now in use" if in_use else f"{name} is ready, but not in use"
         shown: list[QWidget] = [self._curves, *[self._use] * (not in_use)]
         if comparison is not None:
+            # The line ends at the verdict's own figures: those of the saved models, as they run.
+            epochs = max([1, *(epoch for epoch, _ in self._scores)])
+            between = [each for each in self._scores if 0 < each[0] < epochs]
+            old, latest = 100 * comparison.overall.old, 100 * comparison.overall.new
+            self._scores = [(0, old), *between, (epochs, latest)]
+            self._draw_scores(epochs)
             set_rows(self._table, comparison.rows())
             rows = self._table.verticalHeader().length()
             self._table.setFixedHeight(min(rows + self._table.horizontalHeader().height() + 6, 220))
             shown.append(self._table)
         self._show(heading, new.verdict, "Close" if in_use else "Keep the old one", *shown)
-        self._remark(comparison.caveat() if comparison else "")
+        self._loss.setVisible(bool(self._losses))
+        self._remark("\n".join([*new.remarks, *([comparison.caveat()] if comparison else [])]))
 
     def _show_progress(self, event: StepEnd) -> None:
         set_progress(self._bar, event.done)

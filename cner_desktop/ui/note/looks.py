@@ -29,5 +29,5 @@ class Looks:
         session = self._session
         label = session.labels[entity.label]
         doubts = entity.doubts(session.preferences.doubtful_below)
-        tags = tags_of(entity, label.name, session.scheme, doubts)
-        return Look(label.colour, tags, entity.is_confirmed, bool(doubts))
+        tags = tags_of(entity, label.name, session.scheme, doubts, session.unjudged(entity))
+        return Look(label.colour, tags, entity.is_confirmed, session.is_doubtful(entity))

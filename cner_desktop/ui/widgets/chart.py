@@ -1,13 +1,14 @@
 """Two small charts: a line, and bars with their names."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QFrame
 
-from cner_desktop.ui.widgets.theme import current_colours
+from cner_desktop.ui.widgets.theme import current_colours, faded
 
 _Side = Qt.AlignmentFlag
 _PADDING = 12
@@ -56,8 +57,11 @@ class LineChart(_Chart):
         x_range: tuple[float, float],
         *,
         from_zero: bool = False,
+        intervals: Sequence[tuple[float, float]] = (),
+        has_scale: bool = True,
     ) -> None:
-        """`ends` name the two ends of the x axis."""
+        """`ends` name the two ends of the x axis. With intervals, each point is numbered."""
+        self._intervals, self._has_scale = intervals, has_scale
         self.points, self._ends, self._x_range, self._from_zero = points, ends, x_range, from_zero
         self.setAccessibleDescription(format(points[-1][1], self._format) if points else "")
         self.update()
@@ -65,11 +69,12 @@ class LineChart(_Chart):
     def _draw(self, painter: QPainter, area: QRectF) -> bool:
         if not self.points:
             return False
-        values, metrics = [y for _, y in self.points], self.fontMetrics()
+        values = [*(y for _, y in self.points), *chain.from_iterable(self._intervals)]
+        metrics = self.fontMetrics()
         low, high = 0 if self._from_zero else min(values), max(values)
-        top, bottom = (format(value, self._format) for value in (high, low))
+        top, bottom = (format(value, self._format) * self._has_scale for value in (high, low))
         left = max(map(metrics.horizontalAdvance, (top, bottom))) + 8
-        plot = area.adjusted(left, 4, -4, -metrics.height() - 6)
+        plot = area.adjusted(left, 4, -20 if self._intervals else -4, -metrics.height() - 6)
         marks = QRectF(area.left(), area.top(), left - 8, plot.height() + 8)
         painter.drawText(marks, _Side.AlignRight | _Side.AlignBottom, bottom)
         if top != bottom:
@@ -79,19 +84,42 @@ class LineChart(_Chart):
         painter.setPen(QColor(current_colours().line))
         painter.drawPolyline([plot.topLeft(), plot.bottomLeft(), plot.bottomRight()])
         first, last = self._x_range
-        line = [
-            QPointF(
+
+        def placed(x: float, y: float) -> QPointF:
+            return QPointF(
                 plot.left() + plot.width() * (x - first) / (last - first or 1),
                 plot.bottom() - plot.height() * (y - low) / (high - low or 1),
             )
-            for x, y in self.points
-        ]
+
+        line = [placed(*each) for each in self.points]
+        if self._intervals:
+            bounds = [
+                [placed(x, y) for y in ys]
+                for (x, _), ys in zip(self.points, self._intervals, strict=True)
+            ]
+            self._annotate(painter, line, bounds, plot.bottom())
         painter.setPen(QPen(QColor(current_colours().accent), 2))
         painter.setBrush(QColor(current_colours().accent))
         painter.drawPolyline(line)
         for point in line if len(line) <= _MOST_DOTS else ():
             painter.drawEllipse(point, 2, 2)
         return True
+
+    def _annotate(
+        self, painter: QPainter, line: list[QPointF], bounds: list[list[QPointF]], axis: float
+    ) -> None:
+        colours, height = current_colours(), self.fontMetrics().height()
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(faded(colours.accent, 0.18))
+        painter.drawPolygon([low for low, _ in bounds] + [high for _, high in reversed(bounds)])
+        for (x, y), point in zip(self.points, line, strict=True):
+            box = QRectF(point.x() - 30, axis + 6, 60, height)
+            painter.setPen(QColor(colours.muted))
+            painter.drawText(box, _Side.AlignCenter, f"{x:,.0f}")
+            if x != self._x_range[0]:
+                box.moveBottom(point.y() - 4)
+                painter.setPen(QColor(colours.text))
+                painter.drawText(box, _Side.AlignCenter, format(y, self._format))
 
 
 class BarChart(_Chart):

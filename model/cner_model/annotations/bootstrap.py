@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from cner_model.annotations.scoring import Counts
 
 _RESAMPLES = 2000
+# Notes, in one array.
+_MOST_DRAWN = 1_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,8 +48,9 @@ def _resampled_f1(notes: Sequence[Counts]) -> NDArray[np.float64]:
     counts = np.array([(2 * note.tp, note.fp + note.fn) for note in notes])  # (notes, 2)
     # One seed, so two systems are given the same draws and a report can be repeated.
     random = np.random.default_rng(0)
-    sums = np.array(
-        [counts[random.integers(len(notes), size=len(notes))].sum(0) for _ in range(_RESAMPLES)]
-    )
+    at_once = max(1, _MOST_DRAWN // len(notes))
+    sizes = (min(at_once, _RESAMPLES - done) for done in range(0, _RESAMPLES, at_once))
+    drawn = (random.integers(len(notes), size=(size, len(notes))) for size in sizes)
+    sums = np.concatenate([counts[each].sum(1) for each in drawn])  # (resamples, 2)
     f1: NDArray[np.float64] = sums[:, 0] / np.maximum(sums.sum(1), 1)
     return f1

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
 from typing import Any, NamedTuple, NoReturn, Self
@@ -201,15 +201,34 @@ def in_pieces(entities: Iterable[Entity]) -> Iterator[Entity]:
         yield from (entity.moved(*each) for each in entity.fragments) if entity.gaps else [entity]
 
 
-def on_tokens(
+def in_tokens(
     entities: Iterable[Entity], starts: Sequence[int], ends: Sequence[int]
-) -> tuple[Entity, ...]:
-    """Each fragment in the whole tokens that it touches. Of overlapping ones, the longest stays."""
+) -> list[Entity]:
+    """Each fragment in the whole tokens that it touches."""
     widened = (
         piece.moved(bisect_right(ends, piece.start), bisect_left(starts, piece.end))
         for piece in in_pieces(entities)
     )
-    return keep_longest(piece for piece in widened if piece.start < piece.end)
+    return [piece for piece in widened if piece.start < piece.end]
+
+
+def on_tokens(
+    entities: Iterable[Entity], starts: Sequence[int], ends: Sequence[int]
+) -> tuple[Entity, ...]:
+    """As `in_tokens`, but of overlapping ones, the longest stays."""
+    return keep_longest(in_tokens(entities, starts, ends))
+
+
+def in_layers(
+    entities: Iterable[Entity], layers: Iterable[Container[str]]
+) -> list[tuple[Entity, ...]]:
+    """Each layer in turn takes the longest that lie apart, of those left with its labels."""
+    left, taken = {each.key: each for each in entities}, []
+    for labels in layers:
+        taken.append(keep_longest(each for each in left.values() if each.label in labels))
+        for each in taken[-1]:
+            del left[each.key]
+    return taken
 
 
 def keep_longest(entities: Iterable[Entity]) -> tuple[Entity, ...]:

@@ -23,6 +23,10 @@ class MistakeKind(StrEnum):
     RELATION_SPURIOUS = "spurious_relation"
     RELATION_TYPE = "wrong_relation_type"
 
+    @property
+    def in_words(self) -> str:
+        return self.replace("_", " ")
+
 
 @dataclass(frozen=True, slots=True)
 class Mistake:
@@ -58,7 +62,7 @@ class Mistake:
             for name, side in sides.items()
             if side is not None
         )
-        kind = f"wrong {self.attribute}" if self.attribute else self.kind.replace("_", " ")
+        kind = f"wrong {self.attribute}" if self.attribute else self.kind.in_words
         return f"{self.note.id}: {kind}: {', '.join(said)}"
 
 

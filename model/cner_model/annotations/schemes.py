@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
 from msgspec import Struct, field
@@ -174,6 +174,9 @@ class Scheme(Struct, frozen=True, omit_defaults=True):
             and relation.source.label in kind.sources
             and relation.target.label in kind.targets
         )
+
+    def with_only(self, labels: Container[str]) -> "Scheme":
+        return replace(self, labels=tuple(each for each in self.labels if each.name in labels))
 
     def widened(self, other: "Scheme") -> "Scheme":
         """With all that the other holds. Where they differ, as on a default, this one stands."""

@@ -17,6 +17,8 @@ class Embedder(nn.Module, ABC):
     # Whether `forward` learns nothing, so that a run need compute it only once for a passage.
     frozen: bool = False
     width: int
+    # Of each further view of a token that `with_inner_states` gives.
+    inner_widths: tuple[int, ...] = ()
     featuriser: Featuriser
 
     @classmethod
@@ -32,6 +34,10 @@ class Embedder(nn.Module, ABC):
     @abstractmethod
     def forward(self, batch: Mapping[str, Tensor]) -> Tensor:
         """Shape (passages, tokens, ...), for `tuned` to finish."""
+
+    def with_inner_states(self, batch: Mapping[str, Tensor]) -> list[Tensor]:
+        """Its tuned vectors, then what an adapter reads besides. Each (passages, tokens, width)."""
+        return [self.tuned(self(batch))]
 
     def read_layout(self) -> None:
         """Makes weights for the layout's marks, if it can use them. They begin at zero."""

@@ -3,6 +3,8 @@
 import json
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
@@ -44,6 +46,13 @@ class TransformerEmbedder(Embedder):
         self.shapes = nn.Embedding(SHAPE_COUNT, table.embedding_dim)
         nn.init.zeros_(self.shapes.weight)
         self.marks: nn.Parameter | None = None
+        # Tuning for a few labels leaves little else in the top layer. An adapter also reads the
+        # first and middle ones, and the wide activations a third and two thirds of the way up.
+        dense = (each for each in encoder.modules() if isinstance(each, nn.Linear))
+        narrowing = [each for each in dense if each.in_features > each.out_features == self.width]
+        thirds = (narrowing[len(narrowing) * third // 3 :][:1] for third in (1, 2))
+        self._watched = list(dict.fromkeys(chain.from_iterable(thirds)))
+        self.inner_widths = (self.width, self.width, *(each.in_features for each in self._watched))
         if self.frozen:
             self.requires_grad_(False)
 
@@ -75,8 +84,9 @@ class TransformerEmbedder(Embedder):
         return cls(options, encoder, WordPieces.load(folder))
 
     def read_layout(self) -> None:
-        zeros = self.shapes.weight.new_zeros(len(Mark), self.shapes.embedding_dim)
-        self.marks = nn.Parameter(zeros, requires_grad=not self.frozen)
+        if self.marks is None:
+            zeros = self.shapes.weight.new_zeros(len(Mark), self.shapes.embedding_dim)
+            self.marks = nn.Parameter(zeros, requires_grad=not self.frozen)
 
     def save(self, folder: Path) -> None:
         super().save(folder)
@@ -90,13 +100,31 @@ class TransformerEmbedder(Embedder):
         return super().train(mode and not self.frozen)
 
     def forward(self, batch: Mapping[str, Tensor]) -> Tensor:
+        return _by_token(self._encoded(batch)[0], batch)
+
+    def with_inner_states(self, batch: Mapping[str, Tensor]) -> list[Tensor]:
+        wide: dict[nn.Module, Tensor] = {}
+        with ExitStack() as hooks:
+            for each in self._watched:
+                hooks.enter_context(
+                    each.register_forward_pre_hook(lambda at, inputs: wide.update({at: inputs[0]}))
+                )
+            output = self._encoded(batch, output_hidden_states=True)
+        layers = output.hidden_states
+        states = output[0], layers[0], layers[len(layers) // 2], *(wide[at] for at in self._watched)
+        return [_by_token(each, batch) for each in states]
+
+    def _encoded(self, batch: Mapping[str, Tensor], **options: bool) -> Any:
         # (rows, pieces, table width)
         inputs = self.encoder.get_input_embeddings()(batch["pieces"])
         inputs = inputs + self.shapes(batch["piece_shapes"])
         if self.marks is not None:
             inputs = inputs + batch["piece_marks"] @ self.marks
-        states = self.encoder(inputs_embeds=inputs, attention_mask=batch["piece_mask"])[0]
-        states = states.flatten(0, 1)  # (rows * pieces, width)
-        # The last piece holds the suffix, which says much of a clinical word: -itis, -ectomy.
-        pick = nn.functional.embedding
-        return (pick(batch["first_piece"], states) + pick(batch["last_piece"], states)) / 2
+        return self.encoder(inputs_embeds=inputs, attention_mask=batch["piece_mask"], **options)
+
+
+def _by_token(states: Tensor, batch: Mapping[str, Tensor]) -> Tensor:
+    states = states.flatten(0, 1)  # (rows * pieces, width)
+    # The last piece holds the suffix, which says much of a clinical word: -itis, -ectomy.
+    pick = nn.functional.embedding
+    return (pick(batch["first_piece"], states) + pick(batch["last_piece"], states)) / 2

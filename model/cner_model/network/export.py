@@ -10,7 +10,6 @@ import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor, nn
 
-from cner_model.heads import tagging_heads
 from cner_model.network.network import Network
 from cner_model.text.segmentation import tokenise
 
@@ -25,7 +24,7 @@ class _Positional(nn.Module):
         super().__init__()
         self.network = network
         self.names = names
-        self.heads = list(tagging_heads(network.scheme, network.settings.tag_encoding))
+        self.heads = network.heads.outputs(network.scheme)
 
     def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
         outputs = self.network(dict(zip(self.names, inputs, strict=True)))

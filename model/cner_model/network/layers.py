@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 from torchcrf import CRF
 
-from cner_model.heads import END_WIDTH
-from cner_model.text.pairs import FEATURE_ROWS
+from cner_model.heads import END_WIDTH, Linking
+from cner_model.text.pairs import feature_rows
 from cner_model.text.tag_encoding import IMPOSSIBLE, TagEncoding
 
 _UNLEARNT_TYPE = -2.0
@@ -68,7 +68,7 @@ def constrained_crf(encoding: TagEncoding) -> CRF:
     """A CRF whose illegal moves have no probability, and so get no gradient to revive them."""
     crf = CRF(len(encoding), batch_first=True)
     with torch.no_grad():
-        crf.transitions[torch.from_numpy(~encoding.legal_transitions())] = IMPOSSIBLE
+        crf.transitions[torch.from_numpy(~encoding.legal_transitions)] = IMPOSSIBLE
         crf.start_transitions[torch.from_numpy(encoding.continues)] = IMPOSSIBLE
         crf.end_transitions[torch.from_numpy(encoding.unclosed)] = IMPOSSIBLE
     return crf
@@ -77,12 +77,12 @@ def constrained_crf(encoding: TagEncoding) -> CRF:
 class RelationHead(nn.Module):
     """Gives each token a vector for either end. `Linker` repeats `pair_scores` in NumPy."""
 
-    def __init__(self, width: int, types: int) -> None:
+    def __init__(self, width: int, linking: Linking) -> None:
         super().__init__()
         self.ends = nn.Linear(width, 2 * END_WIDTH)
-        self.features = nn.Embedding(FEATURE_ROWS, END_WIDTH)
+        self.features = nn.Embedding(feature_rows(linking), END_WIDTH)
         nn.init.normal_(self.features.weight, std=0.3)
-        self.types = nn.Linear(END_WIDTH, 1 + types)
+        self.types = nn.Linear(END_WIDTH, 1 + len(linking.types))
         # A new type is not suggested until it is learnt.
         with torch.no_grad():
             self.types.weight[1:], self.types.bias[1:] = 0, _UNLEARNT_TYPE

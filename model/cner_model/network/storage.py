@@ -51,7 +51,7 @@ def load_network(folder: Path) -> Network:
             embedder_class(name).restore(options, folder)
             for name, options in description.network.embedders.items()
         ]
-        network = Network(description.network, embedders, description.scheme)
+        network = Network(description.network, embedders, description.scheme, description.heads)
         weights: dict[str, torch.Tensor] = {}
         for path in description.weight_files(folder):
             weights |= load_file(path)

@@ -10,13 +10,12 @@ import numpy as np
 from cner_model.annotations.entities import Entity
 from cner_model.description import Calibration, Curve
 from cner_model.embedders.features import Floats
+from cner_model.runtime.paths import Array, forward_backward, stacked
 from cner_model.text.tag_encoding import IMPOSSIBLE, TagEncoding
 
 if TYPE_CHECKING:
     import torch
 
-# NumPy's or torch's.
-Array = Any
 CRF_WEIGHTS = ("crf.transitions", "crf.start_transitions", "crf.end_transitions")
 _TINY = 1e-12
 
@@ -37,22 +36,13 @@ class Decoder:
         self._placed = partial(self._xp.asarray, device=device)
         moves, starts, ends = (weights[name].astype(np.float64) for name in CRF_WEIGHTS)
         # (from, to)
-        self._moves = self._placed(np.where(encoding.legal_transitions(), moves, IMPOSSIBLE))
+        self._moves = self._placed(np.where(encoding.legal_transitions, moves, IMPOSSIBLE))
         self._starts = np.where(encoding.continues, IMPOSSIBLE, starts)
         self._ends = np.where(encoding.unclosed, IMPOSSIBLE, ends)
 
     def decode(self, emissions: Sequence[Floats]) -> list[list[Entity]]:
         """Scored entities, counted in tokens, for each (tokens, tags) array, longest first."""
-        lengths = np.array([len(passage) for passage in emissions])
-        scores = np.zeros(
-            (lengths[0], len(lengths), len(self._encoding))
-        )  # (tokens, passages, tags)
-        for row, passage in enumerate(emissions):
-            scores[: len(passage), row] = passage
-        scores[0] += self._starts
-        scores[lengths - 1, np.arange(len(lengths))] += self._ends
-        # Longest first, the passages still running at each token are the first so many.
-        running = (lengths[None, :] > np.arange(lengths[0])[:, None]).sum(1).tolist()
+        scores, running = stacked(emissions, self._starts, self._ends)
         placed = self._placed(scores)
         best = self._best_tags(placed, running)
         tags, opening, carried, closing = (
@@ -60,7 +50,7 @@ class Decoder:
             for each in (best, *self._log_chances(placed, running, best))
         )
         decoded = []
-        for row, length in enumerate(lengths):
+        for row, length in enumerate(map(len, emissions)):
             entities = self._encoding.decode(tags[:length, row].tolist())
             first = [each.start for each in entities]
             last = [each.end - 1 for each in entities]
@@ -95,13 +85,7 @@ class Decoder:
         xp, temperature = self._xp, self._calibration.temperature
         moves = xp.exp(self._moves / temperature)
         local = xp.exp((scores - xp.amax(scores, 2)[:, :, None]) / temperature)
-        forward, backward = xp.asarray(local, copy=True), xp.ones_like(local)
-        for token, count in enumerate(running[1:], 1):
-            reached = (forward[token - 1, :count] @ moves) * local[token, :count]
-            forward[token, :count] = reached / reached.sum(1)[:, None]
-        for token, count in reversed(list(enumerate(running))[1:]):
-            ahead = (backward[token, :count] * local[token, :count]) @ moves.T
-            backward[token - 1, :count] = ahead / ahead.sum(1)[:, None]
+        forward, backward = forward_backward(local, moves, running, xp)
 
         def log_share(weights: Array, chosen: Array) -> Array:
             return xp.log(((weights * chosen).sum(2) / weights.sum(2)).clip(_TINY))

@@ -1,16 +1,18 @@
 """The torch runtime: for a GPU, a network that has no graph, or one still in training."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 import numpy as np
 import torch
 
+from cner_model.annotations.documents import Document
+from cner_model.description import Description
 from cner_model.embedders.features import Floats
 from cner_model.errors import DeviceError, ModelError
-from cner_model.heads import Scores, tagging_heads
 from cner_model.network.network import Network
-from cner_model.runtime.engine import DECODING_LAYERS
+from cner_model.runtime.engine import DECODING_LAYERS, Scores
+from cner_model.runtime.predictor import Predictor
 from cner_model.text.segmentation import Tokens
 
 _BATCH_TOKENS = {"cpu": 1024, "mps": 8192}
@@ -60,7 +62,7 @@ class EagerEngine:
             for name, weights in network.state_dict().items()
             if name.startswith(DECODING_LAYERS)
         }
-        self._heads = tagging_heads(network.scheme, network.settings.tag_encoding)
+        self._heads = network.heads.outputs(network.scheme)
         # Decoding is in double precision, which MPS lacks.
         self.decoding_device = network.device if network.device.type == "cuda" else None
         if network.device.type == "cuda":
@@ -86,6 +88,18 @@ class EagerEngine:
         half = len(passages) // 2
         first, second = self._scores(passages[:half]), self._scores(passages[half:])
         return {head: _joined(first[head], second[head]) for head in self._heads}
+
+
+def suggested(
+    network: Network,
+    description: Description,
+    notes: Sequence[Document],
+    renamed: Mapping[str, str] | None = None,
+) -> list[Document]:
+    """All that a network in memory finds in each note. `renamed` joins labels that are now one."""
+    found = Predictor(description, EagerEngine(network))([note.text for note in notes])
+    tagged = [Document(note.id, note.text, *each) for note, each in zip(notes, found, strict=True)]
+    return [each.relabelled(renamed) for each in tagged] if renamed else tagged
 
 
 def _joined(*batches: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """What tagging asks of a runtime, and how passages are fed to one."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any, Protocol
@@ -8,14 +8,19 @@ from typing import Any, Protocol
 import numpy as np
 
 from cner_model.embedders.features import Featuriser, Floats, padded_length
-from cner_model.heads import Scores
+from cner_model.heads import ADDED_RELATIONS, RELATIONS
 from cner_model.text.segmentation import Tokens
 
 # A longer sentence is read in overlapping windows, as attention's cost grows with the square of
 # the length. Their scores are joined again, so the CRF still decodes the sentence whole.
 _WINDOW = 192
 _OVERLAP = 32
-DECODING_LAYERS = ("crf.", "relation_head.")
+# How the names of each head of relations' weights begin.
+LINKING_LAYERS = {RELATIONS: "relation_head.", ADDED_RELATIONS: "adapter.links."}
+DECODING_LAYERS = ("crf.", *LINKING_LAYERS.values())
+
+# By the name of a head.
+Scores = Mapping[str, Floats]
 
 
 class Engine(Protocol):
@@ -30,7 +35,7 @@ class Engine(Protocol):
     featurisers: list[Featuriser]
 
     def __call__(self, passages: Sequence[Tokens]) -> Scores:
-        """For each of the `tagging_heads`: (passages, tokens, its width)."""
+        """For each of `Heads.outputs`: (passages, tokens, its width)."""
 
 
 def like_lengths(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:

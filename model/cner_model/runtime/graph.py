@@ -10,9 +10,10 @@ from safetensors import safe_open
 
 from cner_model.description import DESCRIPTION_FILE, GRAPH_FILE, Description, reading_model
 from cner_model.embedders.features import FEATURISERS, Floats, featurise
-from cner_model.heads import Scores, tagging_heads
-from cner_model.runtime.engine import DECODING_LAYERS
+from cner_model.heads import END_WIDTH, attribute_head
+from cner_model.runtime.engine import DECODING_LAYERS, Scores
 from cner_model.text.segmentation import Tokens, tokenise
+from cner_model.text.tag_encoding import encodings_of
 
 _FATAL_ONLY = 4
 # Past this, the threads wait on Python, and processes do better.
@@ -52,7 +53,7 @@ class GraphEngine:
                     names = [name for name in shard.keys() if name.startswith(DECODING_LAYERS)]  # noqa: SIM118
                     self.weights |= {name: shard.get_tensor(name) for name in names}
             self._inputs = [node.name for node in self._session.get_inputs()]
-            widths = tagging_heads(description.scheme, description.network.tag_encoding)
+            widths = _widths(description)
             outputs = (node.name for node in self._session.get_outputs())
             self._outputs = dict(zip(widths, outputs, strict=False))
             if {head: each.shape[-1] for head, each in self([tokenise("word")]).items()} != widths:
@@ -63,3 +64,12 @@ class GraphEngine:
         inputs = {name: arrays[name] for name in self._inputs}
         scores = self._session.run(list(self._outputs.values()), inputs)
         return dict(zip(self._outputs, scores, strict=True))
+
+
+def _widths(description: Description) -> dict[str, int]:
+    """Of each output, in order."""
+    scheme, heads = description.scheme, description.heads
+    widths = {attribute_head(each.name): len(each.values) for each in scheme.attributes}
+    for head, encoding in encodings_of(heads, description.network.tag_encoding).items():
+        widths[head] = len(encoding)
+    return {head: widths.get(head, 2 * END_WIDTH) for head in heads.outputs(scheme)}

@@ -6,13 +6,21 @@ one with the most votes in all is taken.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain, zip_longest
 from statistics import fmean
 from typing import Protocol
 
 import numpy as np
 
-from cner_model.annotations.entities import Entity, Key, Relation, RelationKey, in_order, on_tokens
-from cner_model.annotations.schemes import Attribute
+from cner_model.annotations.entities import (
+    Entity,
+    Key,
+    Relation,
+    RelationKey,
+    in_tokens,
+    keep_longest,
+)
+from cner_model.annotations.schemes import Attribute, Known, Scheme
 from cner_model.description import UNSET, Calibration, Description
 from cner_model.embedders.features import Floats
 from cner_model.runtime.decoding import CRF_WEIGHTS, Decoder
@@ -21,13 +29,13 @@ from cner_model.text.tag_encoding import TagEncoding
 
 
 class Predict(Protocol):
-    def __call__(self, texts: Sequence[str], *, relations: bool = True) -> list[Found]: ...
+    def __call__(self, texts: Sequence[str], *, wanted: Known | None = None) -> list[Found]: ...
 
 
 def voting(description: Description, members: Sequence[Predict]) -> Predict:
-    def predict(texts: Sequence[str], *, relations: bool = True) -> list[Found]:
+    def predict(texts: Sequence[str], *, wanted: Known | None = None) -> list[Found]:
         found = []
-        answers = (member(texts, relations=relations) for member in members)
+        answers = (member(texts, wanted=wanted) for member in members)
         for text, *ballots in zip(texts, *answers, strict=True):
             entities = vote(description, text, [each.entities for each in ballots])
             found.append(Found(tuple(entities), vote_on_relations(entities, ballots)))
@@ -59,32 +67,60 @@ def vote(description: Description, text: str, ballots: Sequence[Sequence[Entity]
     """An entity's score is the mean of the members' scores for it, with 0 from any that lack it."""
     encoding = TagEncoding(description.network.tag_encoding, description.scheme.label_names)
     tokens, passages = description.network.segment(text)
-    votes = np.zeros((len(tokens), len(encoding)))
-    scores: dict[Key, float] = defaultdict(float)
+    counted = [in_tokens(ballot, tokens.starts, tokens.ends) for ballot in ballots]
+    givers: dict[Key, list[Entity]] = defaultdict(list)
+    for entity in chain.from_iterable(counted):
+        givers[entity.key].append(entity)
+    peeled = [list(_peeled(each)) for each in counted]
+    nested = {each.key for layers in peeled for layer in layers[1:] for each in layer}
+    found: dict[Key, Entity] = {}
+    # The outermost spans are voted on first, and then those that were nested in them.
+    for layer in zip_longest(*peeled, fillvalue=()):
+        for entity in _elected(description.scheme, encoding, layer, passages):
+            found.setdefault(entity.key, entity)
+    # Members may have one span at different depths, which splits its votes.
+    for key, voters in givers.items():
+        if key not in found and 2 * len(voters) > len(ballots) and key in nested:
+            attributes = description.scheme.attributes_of(voters[0].label)
+            found[key] = _with_voted_values(voters[0], attributes, voters)
+    return [
+        entity._replace(
+            start=tokens.starts[entity.start],
+            end=tokens.ends[entity.end - 1],
+            model=str(description.id),
+            score=round(sum(each.score or 0 for each in givers[key]) / len(ballots), 4),
+        )
+        for key, entity in sorted(found.items())
+    ]
+
+
+def _peeled(entities: Sequence[Entity]) -> Iterator[tuple[Entity, ...]]:
+    while layer := keep_longest(entities):
+        yield layer
+        taken = {each.key for each in layer}
+        entities = [each for each in entities if each.key not in taken]
+
+
+def _elected(
+    scheme: Scheme,
+    encoding: TagEncoding,
+    ballots: Sequence[Sequence[Entity]],
+    passages: list[slice],
+) -> Iterator[Entity]:
+    """Each ballot's entities lie apart, and are counted in tokens."""
+    length = passages[-1].stop
+    votes = np.zeros((length, len(encoding)))
     # For each token, the members' entities that hold it.
-    holders: list[list[Entity]] = [[] for _ in range(len(tokens))]
-    for rank, ballot in enumerate(ballots, 1):
-        entities = on_tokens(ballot, tokens.starts, tokens.ends)
-        tags = encoding.encode(entities, len(tokens))
+    holders: list[list[Entity]] = [[] for _ in range(length)]
+    for rank, entities in enumerate(ballots, 1):
         # All the bonuses together are worth less than a vote, and each more than all after it.
-        votes[np.arange(len(tokens)), tags] += 1 + 0.5**rank / len(ballots)
+        votes[np.arange(length), encoding.encode(entities, length)] += 1 + 0.5**rank / len(ballots)
         for entity in entities:
-            scores[entity.key] += (entity.score or 0) / len(ballots)
             for held in holders[entity.start : entity.end]:
                 held.append(entity)
-    found = []
     for entity in _most_voted(encoding, votes, passages):
         voters = [each for held in holders[entity.start : entity.end] for each in held]
-        voted = _with_voted_values(entity, description.scheme.attributes_of(entity.label), voters)
-        found.append(
-            voted._replace(
-                start=tokens.starts[entity.start],
-                end=tokens.ends[entity.end - 1],
-                model=str(description.id),
-                score=round(scores[entity.key], 4),
-            )
-        )
-    return list(in_order(found))
+        yield _with_voted_values(entity, scheme.attributes_of(entity.label), voters)
 
 
 def _most_voted(encoding: TagEncoding, votes: Floats, passages: list[slice]) -> Iterator[Entity]:
@@ -93,7 +129,7 @@ def _most_voted(encoding: TagEncoding, votes: Floats, passages: list[slice]) -> 
     indifferent = np.zeros((tags, tags)), np.zeros(tags), np.zeros(tags)
     decoder = Decoder(encoding, dict(zip(CRF_WEIGHTS, indifferent, strict=True)), Calibration())
     longest_first = sorted(passages, key=lambda part: part.start - part.stop)
-    decoded = decoder.decode([votes[part] for part in longest_first]) if passages else []
+    decoded = decoder.decode([votes[part] for part in longest_first])
     for part, entities in zip(longest_first, decoded, strict=True):
         yield from (each.moved(part.start + each.start, part.start + each.end) for each in entities)
 

@@ -1,16 +1,24 @@
 """BIEOS and IOB: how entities, counted in tokens, become one tag a token, and back."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cner_model.annotations.entities import Entity
+from cner_model.heads import TAGS, Heads
 
 OUTSIDE = 0
 # The score of what cannot happen. Finite, so that sums stay numbers, and within half precision.
 IMPOSSIBLE = -10_000.0
 _PREFIXES = {"bieos": "BIES", "iob": "BI"}
+
+
+def encodings_of(heads: Heads, own: str) -> dict[str, "TagEncoding"]:
+    """By head of tags. An adapter's layers are always in BIEOS."""
+    layers = {head: TagEncoding("bieos", labels) for head, labels in heads.layered_labels.items()}
+    return layers | {TAGS: TagEncoding(own, heads.labels)}
 
 
 class TagEncoding:
@@ -19,7 +27,8 @@ class TagEncoding:
     def __init__(self, name: str, labels: Sequence[str]) -> None:
         self.name = name
         self.labels = tuple(labels)
-        self.tags = [("O", "")] + [(each, label) for label in labels for each in _PREFIXES[name]]
+        self.prefixes = _PREFIXES[name]
+        self.tags = [("O", "")] + [(each, label) for label in labels for each in self.prefixes]
         self._index = {tag: index for index, tag in enumerate(self.tags)}
         # Shape (tags,): whether the tag carries on an entity, and whether it needs carrying on.
         self.continues = np.array([prefix in "IE" for prefix, _ in self.tags])
@@ -49,6 +58,7 @@ class TagEncoding:
                 entities[-1] = Entity(entities[-1].start, position + 1, label)
         return entities
 
+    @cached_property
     def legal_transitions(self) -> NDArray[np.bool_]:
         """Shape (from tag, to tag)."""
         labels = np.array([label for _, label in self.tags])

@@ -2,27 +2,29 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
+from operator import or_
 
 from msgspec.structs import replace as changed
 
 from cner_model.annotations.built_in import CHART_REVIEW
 from cner_model.annotations.documents import Document
-from cner_model.annotations.entities import ASSERTION, Entity, in_pieces, keep_longest
-from cner_model.annotations.schemes import MOST_LABELS, Attribute, Label, Scheme
+from cner_model.annotations.entities import ASSERTION, Entity, in_order, in_pieces
+from cner_model.annotations.schemes import MOST_LABELS, Attribute, Known, Label, Scheme
 from cner_model.description import UNSET
 from cner_model.errors import TrainingError
 
 
 @dataclass(frozen=True, slots=True)
 class Corpus:
-    # With only what `scheme` holds, as unbroken entities that do not overlap.
+    # With only what `scheme` holds, as unbroken entities.
     documents: tuple[Document, ...]
     # What they teach.
     scheme: Scheme
-    # Spans left out because a longer one overlaps them.
-    overlaps: int
     # What the notes hold and a model will not learn, in sentences for the user.
     not_learnt: tuple[str, ...]
+    # Attributes of which the notes use a single value.
+    one_valued: tuple[Attribute, ...]
 
     @classmethod
     def of(cls, notes: Sequence[Document]) -> "Corpus":
@@ -53,10 +55,16 @@ class Corpus:
         scheme = Scheme(labels, tuple(attributes), used.relations)
         documents = (replace(note, known=note.known or scheme.known) for note in kept)
         given = [entity for note in notes for entity in note.entities or ()]
-        overlaps = sum(len(entity.fragments) for entity in given) - len(entities)
-        unlinked = sum(len(note.relations) for note in notes) - len(relations)
-        not_learnt = (*_attributes_left_out(reasons), *_others_left_out(given, overlaps, unlinked))
-        return cls(tuple(note.within(scheme) for note in documents), scheme, overlaps, not_learnt)
+        one_valued = tuple(
+            a for a in used.attributes if len(a.values) == 1 and not scheme.attribute(a.name)
+        )
+        not_learnt = (*_attributes_left_out(reasons), *_others_left_out(given))
+        return cls(tuple(note.within(scheme) for note in documents), scheme, not_learnt, one_valued)
+
+    @property
+    def known(self) -> Known:
+        """All that any of its notes was finished under, whether or not it is used."""
+        return reduce(or_, (note.known or Known() for note in self.documents))
 
     @property
     def words(self) -> int:
@@ -67,23 +75,18 @@ class Corpus:
             "notes": len(self.documents),
             "words": self.words,
             "spans": sum(len(document.entities or ()) for document in self.documents),
-            "overlaps_left_out": self.overlaps,
         }
 
 
 def _learnable(note: Document) -> Document:
-    """Its entities unbroken and apart. A relation goes to the first piece left of each end."""
-    entities = keep_longest(in_pieces(note.entities or ()))
-    left = {entity.key: entity for entity in entities}
-    relations = []
-    for relation in note.relations:
-        source, target = (
-            next((left[piece.key] for piece in in_pieces([end]) if piece.key in left), None)
-            for end in (relation.source, relation.target)
-        )
-        if source and target:
-            relations.append(relation._replace(source=source, target=target))
-    return replace(note, entities=entities, relations=tuple(relations))
+    """Its entities unbroken. A relation goes to the first piece of each end."""
+    pieces = {piece.key: piece for piece in in_pieces(note.entities or ())}
+
+    def first(end: Entity) -> Entity:
+        return pieces[next(in_pieces([end])).key]
+
+    relations = (r._replace(source=first(r.source), target=first(r.target)) for r in note.relations)
+    return replace(note, entities=in_order(pieces.values()), relations=tuple(relations))
 
 
 def _is_left_unset(attribute: Attribute, notes: Sequence[Document]) -> bool:
@@ -124,13 +127,11 @@ def _attributes_left_out(reasons: Sequence[tuple[str, str]]) -> Iterator[str]:
         yield f"Attributes not learnt, as {reason}: {names}."
 
 
-def _others_left_out(entities: Sequence[Entity], overlaps: int, unlinked: int) -> Iterator[str]:
+def _others_left_out(entities: Sequence[Entity]) -> Iterator[str]:
     counts = {
-        "Spans left out, as a longer one overlaps them": overlaps,
         "Concepts in several fragments, each of which is learnt as a concept of its own": sum(
             bool(entity.gaps) for entity in entities
         ),
-        "Relations left out with those spans": unlinked,
         "Codes, which models do not learn": sum(len(entity.codes) for entity in entities),
     }
     return (f"{what}: {count:,}." for what, count in counts.items() if count)

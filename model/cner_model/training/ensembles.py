@@ -10,7 +10,8 @@ from msgspec.structs import replace as changed
 
 from cner_model.description import Description, describe_ensemble, member_folder, read_description
 from cner_model.training.events import Listener, Stage, StepEnd, TrainingEvent
-from cner_model.training.run import Run, fingerprint, train
+from cner_model.training.job import Run, fingerprint
+from cner_model.training.run import train
 from cner_model.training.workspace import workspace
 
 

@@ -1,22 +1,25 @@
 """Labelled notes as passages with a target for each token."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 
 from cner_model.annotations.documents import Document
-from cner_model.annotations.entities import Entity, Key, on_tokens
-from cner_model.annotations.schemes import Attribute, Known, Scheme
+from cner_model.annotations.entities import Entity, Key, in_layers, in_order, in_tokens
+from cner_model.annotations.schemes import Attribute, Known
 from cner_model.description import UNSET
 from cner_model.embedders.features import HIDDEN_WORD
+from cner_model.heads import Linking, attribute_head
+from cner_model.network.network import Network
 from cner_model.runtime.engine import like_lengths
-from cner_model.settings import NetworkSettings, TrainingSettings
+from cner_model.settings import TrainingSettings
 from cner_model.text.pairs import Pairs, candidates
 from cner_model.text.segmentation import Tokens
-from cner_model.text.tag_encoding import TagEncoding
 
 NO_TARGET = -100
 # Attention's memory grows with the square of a passage's length.
@@ -24,72 +27,99 @@ _LONGEST_EXAMPLE = 256
 _BATCHES_SORTED_TOGETHER = 50
 
 
-@dataclass(frozen=True, slots=True)
-class Example:
-    tokens: Tokens
+class Tagged(NamedTuple):
     tags: list[int]
-    # For each attribute of the scheme, the number of each token's value.
-    attributes: list[list[int]]
     # For each tag, whether its label was unknown to the note's annotator.
     untaught: list[bool]
-    # Counted in its tokens.
-    entities: list[Entity]
-    # The pairs of those that might be related, and for each, 0 or the number of its type from 1.
+
+
+class Linked(NamedTuple):
+    # The pairs of entities that might be related, and for each, 0 or the number of its type from 1.
     pairs: Pairs
     types: list[int]
 
 
+@dataclass(frozen=True, slots=True)
+class Example:
+    """Its targets are by the name of a head."""
+
+    tokens: Tokens
+    tagged: dict[str, Tagged]
+    # The number of each token's value.
+    values: dict[str, list[int]]
+    # Counted in its tokens.
+    entities: list[Entity]
+    linked: dict[str, Linked]
+
+
 def examples(
-    document: Document, settings: NetworkSettings, scheme: Scheme, *, limit: int | None = None
+    document: Document, network: Network, *, limit: int | None = None
 ) -> Iterator[Example]:
-    tokens, passages = settings.segment(document.text, limit=limit)
-    encoding = TagEncoding(settings.tag_encoding, scheme.label_names)
-    # A replayed note may have labels that a new network lacks.
-    taught = (each for each in document.entities or () if each.label in encoding.labels)
-    entities = on_tokens(taught, tokens.starts, tokens.ends)
-    tags = encoding.encode(entities, len(tokens))
+    scheme, encodings = network.scheme, network.encodings
+    tokens, passages = network.settings.segment(document.text, limit=limit)
+    counted = in_tokens(document.entities or (), tokens.starts, tokens.ends)
+    layers = in_layers(counted, network.heads.layered_labels.values())
+    entities = in_order(chain.from_iterable(layers))
     known = document.known or scheme.known
-    values = [_targets(each, entities, len(tokens), known) for each in scheme.attributes]
-    untaught = [bool(label) and label not in known.labels for _, label in encoding.tags]
-    related = _related(document, tokens, scheme, known)
-    # Of types that the annotator lacked, the note does not say that they are absent.
-    judged = np.array([True, *(kind.name in known.relations for kind in scheme.relations)])
+    offered = known.labels.union(each.label for each in entities)
+    tagged, uncut = {}, np.zeros(len(tokens) + 1, bool)
+    for (head, encoding), layer in zip(encodings.items(), layers, strict=True):
+        taught = offered.intersection(network.heads.layered_labels[head])
+        untaught = [bool(label) and label not in taught for _, label in encoding.tags]
+        tagged[head] = Tagged(encoding.encode(layer, len(tokens)), untaught)
+        # A cut inside a concept would leave illegal tags on both sides of it.
+        uncut[:-1] |= encoding.continues[tagged[head].tags]
+    values = {
+        attribute_head(each.name): _targets(each, entities, len(tokens), known)
+        for each in scheme.attributes
+    }
+    related = _related(document, tokens)
     firsts, start = [entity.start for entity in entities], 0
     for passage in passages:
         for stop in (*range(passage.start, passage.stop, _LONGEST_EXAMPLE)[1:], passage.stop):
-            # A cut inside a concept would leave illegal tags on both sides of it.
-            if stop == len(tokens) or not encoding.continues[tags[stop]]:
+            if not uncut[stop]:
                 part = slice(start, stop)
                 held = entities[bisect_left(firsts, start) : bisect_left(firsts, stop)]
                 own = [each.moved(each.start - start, each.end - start) for each in held]
-                pairs = candidates(own, tokens.gaps[part], scheme)
                 yield Example(
                     tokens[part],
-                    tags[part],
-                    [each[part] for each in values],
-                    untaught,
+                    {head: Tagged(each.tags[part], each.untaught) for head, each in tagged.items()},
+                    {head: each[part] for head, each in values.items()},
                     own,
-                    pairs._replace(permitted=pairs.permitted & judged),
-                    [related.get((held[a].key, held[b].key), 0) for a, b in pairs.ends.tolist()],
+                    {
+                        head: _linked(
+                            candidates(own, tokens[part], linking), linking, held, related, known
+                        )
+                        for head, linking in network.heads.linkings(scheme).items()
+                    },
                 )
                 start = stop
 
 
-def _related(
-    document: Document, tokens: Tokens, scheme: Scheme, known: Known
-) -> dict[tuple[Key, Key], int]:
-    """The number of each relation's type, by its ends as counted in tokens."""
-    numbers = {kind.name: number for number, kind in enumerate(scheme.relations, 1)}
+def _related(document: Document, tokens: Tokens) -> dict[tuple[Key, Key], str]:
+    """Each relation's type, by its ends as counted in tokens."""
 
     def key(end: Entity) -> Key:
         edges = bisect_right(tokens.ends, end.start), bisect_left(tokens.starts, end.end)
         return end.moved(*edges).key
 
-    return {
-        (key(each.source), key(each.target)): numbers[each.type]
-        for each in document.relations
-        if each.type in known.relations and scheme.permits(each)
-    }
+    return {(key(each.source), key(each.target)): each.type for each in document.relations}
+
+
+def _linked(
+    pairs: Pairs,
+    linking: Linking,
+    entities: Sequence[Entity],
+    related: Mapping[tuple[Key, Key], str],
+    known: Known,
+) -> Linked:
+    numbers = {kind.name: number for number, kind in enumerate(linking.types, 1)}
+    # Of types that the annotator lacked, the note does not say that they are absent.
+    permitted = pairs.permitted & np.array([True, *(name in known.relations for name in numbers)])
+    keys = [each.key for each in entities]
+    stated = [numbers.get(related.get((keys[a], keys[b]), ""), 0) for a, b in pairs.ends.tolist()]
+    types = [number if permitted[row, number] else 0 for row, number in enumerate(stated)]
+    return Linked(pairs._replace(permitted=permitted), types)
 
 
 def _targets(

@@ -1,6 +1,6 @@
 """The one training loop. It reports what it does; its caller listens, saves and stops."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -12,7 +12,9 @@ from safetensors.torch import load_file, save_file
 from cner_model.annotations.documents import Document
 from cner_model.embedders.features import padded_length
 from cner_model.network.network import Network
+from cner_model.runtime.engine import like_lengths
 from cner_model.settings import TrainingSettings
+from cner_model.text.segmentation import Tokens
 from cner_model.training.augmentation import STYLES, Augmentation
 from cner_model.training.examples import Example, batches, examples, hide_words
 from cner_model.training.loss import multitask_loss
@@ -26,6 +28,8 @@ _OPTIMISERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
 
 # Of notes, cut into short passages, so that a heading is often met as a passage's lead.
 _SHORT_SHARE = 0.12
+# In tokens.
+_READ_TOGETHER = 512
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,10 +49,12 @@ class Trainer:
         settings: TrainingSettings,
         corpus: Sequence[Document],
         *,
+        paces: Mapping[str, float] | None = None,
         replayed: Sequence[Document] = (),
         augment: Augmentation | None = None,
         extra: Callable[[int], Sequence[Document]] | None = None,
     ) -> None:
+        """`paces` has, for each of the adapter's heads that learns, its share of their rate."""
         self.network = network
         self.settings = settings
         self.epochs_done = 0
@@ -56,13 +62,17 @@ class Trainer:
         self._replayed = replayed
         self._augment = augment
         self._extra = extra
-        self._optimiser = self._make_optimiser()
+        self._optimiser = self._make_optimiser(paces or {})
         self.best = Best()
         self._passages_at_once = settings.batch_tokens or settings.batch_size
         is_varied = augment or settings.word_dropout or settings.augmented_share or settings.replay
         is_frozen = any(embedder.frozen for embedder in network.embedders)
         if is_frozen and not is_varied and network.remembered is None:
             network.remembered = {}
+        # What is remembered is read again only if each epoch has the same passages.
+        self._fixed = None
+        if network.is_frozen and network.remembered is not None:
+            self._fixed = self._examples(Random(settings.seed))
 
     @property
     def is_over(self) -> bool:
@@ -70,29 +80,38 @@ class Trainer:
         has_stalled = bool(patience and self.best.weights and waited >= patience)
         return has_stalled or self.epochs_done >= self.settings.epochs
 
+    def read_ahead(self) -> None:
+        """Reads the passages that will be remembered, so that every step takes like time."""
+        self.network.eval()
+        passages = [example.tokens for example in self._fixed or ()]
+        for group in like_lengths([len(each) for each in passages], _READ_TOGETHER):
+            self.network.batch([passages[index] for index in group])
+
     def epoch(self) -> Iterator[Step]:
         settings = self.settings
         random = Random(f"{settings.seed}/{self.epochs_done}")
         torch.manual_seed(random.getrandbits(63))
-        length = partial(padded_length, [each.featuriser for each in self.network.embedders])
-        epoch_batches = batches(self._examples(random), settings, random, length)
+        pool, length = self._fixed or self._examples(random), self._length()
+        self.network.eval()
+        epoch_batches = batches(pool, settings, random, length)
+        while 0 < len(epoch_batches) < settings.least_batches:
+            epoch_batches += batches(pool, settings, random, length)
         for index, batch in enumerate(epoch_batches):
-            self.network.train()
-            self.network.embedding.train(settings.embedder_dropout)
+            self._set_modes()
             halfway = (self.epochs_done + (index + 0.5) / len(epoch_batches)) / settings.epochs
             for group in self._optimiser.param_groups:
                 group["lr"] = group["peak_lr"] * self._rate_share(halfway)
             loss = self._backward(batch)
             if settings.clip:
-                torch.nn.utils.clip_grad_norm_(self.network.parameters(), settings.clip)
+                torch.nn.utils.clip_grad_norm_(self._learning().values(), settings.clip)
             self._optimiser.step()
             self._optimiser.zero_grad()
             done = (self.epochs_done + (index + 1) / len(epoch_batches)) / settings.epochs
-            yield Step(done, loss, sum(len(example.tags) for example in batch))
+            yield Step(done, loss, sum(len(example.tokens) for example in batch))
         self.epochs_done += 1
 
     def save_state(self, path: Path) -> None:
-        tensors = {f"network/{name}": value for name, value in self.network.state_dict().items()}
+        tensors = {f"network/{name}": value.detach() for name, value in self._learning().items()}
         for number, state in self._optimiser.state_dict()["state"].items():
             tensors |= {f"{number}/{name}": value for name, value in state.items()}
         tensors |= {f"best/{name}": value for name, value in self.best.weights.items()}
@@ -111,21 +130,39 @@ class Trainer:
         epochs_done, best_epoch, best_f1 = owners.pop("run")["counts"].tolist()
         self.epochs_done = int(epochs_done)
         self.best = Best(best_f1, int(best_epoch), owners.pop("best", {}))
-        self.network.load_state_dict(owners.pop("network"))
+        self.network.load_state_dict(owners.pop("network"), strict=False)
         state = {int(number): values for number, values in owners.items()}
         self._optimiser.load_state_dict(self._optimiser.state_dict() | {"state": state})
+
+    def _learning(self) -> dict[str, torch.nn.Parameter]:
+        return {name: each for name, each in self.network.named_parameters() if each.requires_grad}
+
+    def _length(self) -> Callable[[Tokens], int]:
+        if self._fixed:
+            return len
+        return partial(padded_length, [each.featuriser for each in self.network.embedders])
+
+    def _set_modes(self) -> None:
+        """Only what learns has dropout."""
+        network = self.network
+        if not network.is_frozen:
+            network.train()
+            network.embedding.train(self.settings.embedder_dropout)
+        elif network.adapter is not None:
+            network.adapter.train()
 
     def _backward(self, batch: Sequence[Example]) -> float:
         """Once a batch has not fitted the GPU's memory, batches are summed in smaller parts."""
         early = self.epochs_done < self.settings.discovery_epochs
-        tokens = sum(len(example.tags) for example in batch)
+        tokens = sum(len(example.tokens) for example in batch)
         while True:
             size, total = min(self._passages_at_once, len(batch)), 0.0
             try:
                 for part in (batch[start : start + size] for start in range(0, len(batch), size)):
-                    share = sum(len(example.tags) for example in part) / tokens
+                    share = sum(len(example.tokens) for example in part) / tokens
                     loss = multitask_loss(self.network, part, self.settings, discovery_only=early)
-                    torch.autograd.backward(share * loss)
+                    if loss.requires_grad:
+                        torch.autograd.backward(share * loss)
                     total += share * loss.item()
             except torch.OutOfMemoryError:
                 if size == 1:
@@ -147,7 +184,7 @@ class Trainer:
             if self.network.settings.layout and stretch != 1 and random.random() < _SHORT_SHARE:
                 stretch /= 4
             limit = round(self.network.settings.passage_tokens * stretch)
-            made += examples(document, self.network.settings, self.network.scheme, limit=limit)
+            made += examples(document, self.network, limit=limit)
         if self.settings.word_dropout:
             return [hide_words(example, self.settings.word_dropout, random) for example in made]
         return made
@@ -166,21 +203,23 @@ class Trainer:
         warm_up = self.settings.warm_up
         return done / warm_up if done < warm_up else (1 - done) / (1 - warm_up)
 
-    def _make_optimiser(self) -> torch.optim.Optimizer:
+    def _make_optimiser(self, paces: Mapping[str, float]) -> torch.optim.Optimizer:
         settings = self.settings
-        pretrained = {
-            parameter
+        rates = {
+            parameter: settings.encoder_learning_rate
             for embedder in self.network.embedders
             for parameter in embedder.pretrained_parameters()
         }
+        for head, parameter, share in self.network.adapter.paces() if self.network.adapter else ():
+            rates[parameter] = share * paces.get(head, 0.0) * settings.adapter_learning_rate
         groups: dict[tuple[float, float], list[torch.nn.Parameter]] = {}
-        for name, parameter in self.network.named_parameters():
-            if parameter.requires_grad:
-                gentle = parameter in pretrained
-                rate = settings.encoder_learning_rate if gentle else settings.learning_rate
+        for name, parameter in self._learning().items():
+            if rate := rates.get(parameter, settings.learning_rate):
                 # Decay would wear down the CRF's bars against illegal moves.
                 decays = parameter.ndim > 1 and not name.startswith("crf.")
                 groups.setdefault((rate, settings.weight_decay * decays), []).append(parameter)
+            else:
+                parameter.requires_grad_(False)
         return _OPTIMISERS[settings.optimiser](
             [
                 {"params": parameters, "peak_lr": rate, "weight_decay": decay}

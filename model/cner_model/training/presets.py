@@ -22,7 +22,9 @@ PRESETS = {
         network=NetworkSettings(
             embedders={"transformer": {}}, passage_tokens=80, layout=True, input_dropout=0.3
         ),
-        training=TrainingSettings(epochs=4, word_dropout=0.03, augmented_share=0.3),
+        training=TrainingSettings(
+            epochs=4, adapter_learning_rate=1e-3, word_dropout=0.03, augmented_share=0.3
+        ),
     ),
     "yang2019": Recipe(
         network=NetworkSettings(embedders={"elmo": {"mix": "plain"}}, residual=False),
@@ -73,22 +75,29 @@ def with_sources(recipe: Recipe, sources: Mapping[str, str]) -> Recipe:
     return replace(recipe, network=replace(recipe.network, embedders=new))
 
 
-def fine_tuning(words: int, *, replay: bool) -> TrainingSettings:
-    """Gentle for a handful of notes, and fewer passes for thousands."""
-    usual = TrainingSettings(
-        epochs=3, batch_size=4, word_dropout=0.03, replay=0.3 if replay else 0.0
+def fine_tuning(*, whole: bool, replay: bool) -> TrainingSettings:
+    """Of the whole network, or of an adapter alone."""
+    adapter = TrainingSettings(
+        epochs=8,
+        batch_tokens=300,
+        least_batches=32,
+        learning_rate=0.0,
+        encoder_learning_rate=0.0,
+        adapter_learning_rate=1e-3,
+        clip=0.0,
+        replay=0.3 if replay else 0.0,
     )
-    if words < 10_000:
-        return replace(usual, learning_rate=2e-4, encoder_learning_rate=3e-5)
-    if words > 250_000:
-        return replace(
-            usual, epochs=2, batch_size=8, learning_rate=3e-4, encoder_learning_rate=5e-5
-        )
+    if not whole:
+        return adapter
     # Hiding more words does the work of an encoder's dropout, whose masks are slow on a CPU.
     return replace(
-        usual,
-        learning_rate=2e-4,
-        encoder_learning_rate=7e-5,
-        word_dropout=0.12,
+        adapter,
+        epochs=3,
+        batch_tokens=400,
+        least_batches=0,
+        learning_rate=3e-4,
+        encoder_learning_rate=1e-4,
+        clip=5.0,
+        word_dropout=0.08,
         embedder_dropout=False,
     )

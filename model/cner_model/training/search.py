@@ -14,7 +14,8 @@ from optuna.trial import TrialState
 from cner_model.errors import TrainingError
 from cner_model.settings import Recipe, as_toml, overridden
 from cner_model.training.corpus import Corpus
-from cner_model.training.run import Run, fingerprint, train
+from cner_model.training.job import Run, fingerprint
+from cner_model.training.run import train
 
 BEST_SETTINGS, BEST_MODEL = "best.toml", "best-model"
 JOURNAL = "trials.log"

@@ -77,6 +77,11 @@ class LabelSet:
             (other for other in self if label.name in other.aliases), self.named(label.name)
         )
 
+    def id_shown(self, label_id: str) -> str | None:
+        """Also None for a label that was added after these were read."""
+        label = self.shown_as(label_id) if label_id in self._by_id else None
+        return label.id if label else None
+
     def name_shown(self, label_id: str) -> str | None:
         label = self.shown_as(label_id)
         return label.name if label else None

@@ -26,8 +26,7 @@ from cner_desktop.project.records.kinds import KIND_OF, OF_NOTES, OF_PROJECT
 from cner_desktop.project.records.rivals import rival_rows
 from cner_desktop.project.records.row_merging import merge_rows
 from cner_desktop.project.records.scheme.known import PAGE_PREFIX
-from cner_desktop.project.review.review import Status
-from cner_desktop.project.review.suggestions import IMPORTED
+from cner_desktop.project.review.review import IMPORTED, Status
 from cner_desktop.project.scheme.labels import tell_apart
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.database import damage_in
