@@ -170,8 +170,8 @@ def test_a_table_shows_users_text_as_it_is_however_narrow_the_console(monkeypatc
 def test_the_learning_curve_of_a_file(cner, folder):
     aids = ("cane", "walker", "crutch", "splint", "brace")
     notes = [marked(f"n{n}", f"Visit {n}. Uses a [{aids[n % 5]}|aid].") for n in range(10)]
-    write_documents(notes, folder / "gold.jsonl", WRITABLE["jsonl"], Report())
-    done = cner("curve", "gold.jsonl")
+    write_documents(notes, folder / "aids.jsonl", WRITABLE["jsonl"], Report())
+    done = cner("curve", "aids.jsonl")
     header, *rows = (line.split() for line in done.stdout.splitlines())
     assert " ".join(header) == "Exact F1 Concepts 0 notes 2 notes 5 notes Last gain"
     assert next(row for row in rows if row[:1] == ["aid"])[:3] == ["aid", "5", "0.0"]

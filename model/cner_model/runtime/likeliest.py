@@ -16,7 +16,7 @@ from cner_model.runtime.paths import forward_backward, stacked
 from cner_model.text.tag_encoding import IMPOSSIBLE, TagEncoding
 
 # Before calibration, so that calibrating changes scores and never spans.
-_LEAST_CHANCE = 0.3
+_LEAST_CHANCE = 0.35
 
 
 class LikeliestSpans:

@@ -28,6 +28,7 @@ _OPTIMISERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
 
 # Of notes, cut into short passages, so that a heading is often met as a passage's lead.
 _SHORT_SHARE = 0.12
+_UNDECAYED = ("crf.", "adapter.links.features.", "adapter.links.types.")
 # In tokens.
 _READ_TOGETHER = 512
 
@@ -215,8 +216,9 @@ class Trainer:
         groups: dict[tuple[float, float], list[torch.nn.Parameter]] = {}
         for name, parameter in self._learning().items():
             if rate := rates.get(parameter, settings.learning_rate):
-                # Decay would wear down the CRF's bars against illegal moves.
-                decays = parameter.ndim > 1 and not name.startswith("crf.")
+                # Decay would wear down the CRF's bars against illegal moves, and the small layers
+                # that score a pair.
+                decays = parameter.ndim > 1 and not name.startswith(_UNDECAYED)
                 groups.setdefault((rate, settings.weight_decay * decays), []).append(parameter)
             else:
                 parameter.requires_grad_(False)

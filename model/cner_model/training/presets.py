@@ -84,6 +84,7 @@ def fine_tuning(*, whole: bool, replay: bool) -> TrainingSettings:
         learning_rate=0.0,
         encoder_learning_rate=0.0,
         adapter_learning_rate=1e-3,
+        weight_decay=1.0,
         clip=0.0,
         replay=0.3 if replay else 0.0,
     )
@@ -97,6 +98,7 @@ def fine_tuning(*, whole: bool, replay: bool) -> TrainingSettings:
         least_batches=0,
         learning_rate=3e-4,
         encoder_learning_rate=1e-4,
+        weight_decay=0.01,
         clip=5.0,
         word_dropout=0.08,
         embedder_dropout=False,
