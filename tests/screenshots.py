@@ -10,12 +10,13 @@ from PySide6.QtWidgets import QApplication
 
 from cner_desktop.project.project import Project
 from cner_desktop.ui.shell.launch import start
-from cner_model import Document
+from cner_model import Document, Scheme
 from cner_model.annotations.built_in import CHART_REVIEW, CONCEPTS
 from cner_resources import fictional_notes, is_typed, is_validation_note
 from tests.benchmarks.common import ROOT, notes_in
+from tests.benchmarks.corpora import invented
 from tests.project.helpers import add
-from tests.ui.driver import Driver, click_button, pick, tick_only
+from tests.ui.driver import Driver, click_button, named, pick, tick_only
 
 MEDICATION_NOTE = """Seen for atrial fibrillation.
 Palpitations: Yes   Bleeding: No
@@ -64,13 +65,6 @@ def main(scratch):
     user.will_answer(present_problems)
     user.choose("export")
 
-    user.choose("fine-tune")
-    training = user.dialog("Fine-tune the model")
-    click_button(training, "Start")
-    user.wait_for_jobs()
-    save(training, "training")
-    training.hide()
-
     first = notes[0]
     other = [*first.entities[:2], *first.entities[3:]]
     other[4] = other[4].moved(first.text.rindex(" ", 0, other[4].end) + 1, other[4].end)
@@ -90,7 +84,33 @@ def main(scratch):
     user.press("Tab", "Space", "Space", "Space")
     window.resize(window.width(), 480)
     save(window, "relations")
+    own_scheme(user, scratch)
     user.leave()
+
+
+def own_scheme(user, scratch):
+    notes = invented("pathology")[:40]
+    scheme = Scheme.used_by(
+        (each for note in notes for each in note.entities),
+        (each for note in notes for each in note.relations),
+    )
+    project = Project.create(scratch / "Pathology.cner", "Ana", scheme=scheme)
+    add(project, *notes)
+    user.work_on(project)
+    user.choose("fine-tune")
+    training = user.dialog("Fine-tune the model")
+    click_button(training, "Start")
+    user.wait_for_jobs()
+    save(training, "training")
+    training.hide()
+
+    user.choose("dashboard")
+    dashboard = user.dialog("Dashboard")
+    named(dashboard, "Charts").setCurrentIndex(1)
+    click_button(dashboard, "Work it out")
+    user.wait_for_jobs()
+    save(dashboard, "dashboard")
+    dashboard.reject()
 
 
 if __name__ == "__main__":
