@@ -7,6 +7,7 @@ import typer
 
 from cner_desktop.cli import window
 from cner_desktop.cli.commands import (
+    agreement,
     curve,
     doctor,
     evaluate,
@@ -15,6 +16,7 @@ from cner_desktop.cli.commands import (
     research,
     scheme,
     spark,
+    status,
     team,
     train,
     upkeep,
@@ -38,6 +40,8 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "restore": upkeep.restore,
     "doctor": doctor.doctor,
     **team.COMMANDS,
+    **status.COMMANDS,
+    "agreement": agreement.agreement,
     **research.COMMANDS,
 }
 

@@ -4,7 +4,7 @@ import pytest
 
 from cner_desktop.app.review.span_list import Column, Kind
 from cner_desktop.app.review.wording import disputed_tags, in_full, tags_of
-from cner_desktop.project.review.notes import comments_on
+from cner_desktop.project.review.comments import comments_on
 from cner_desktop.project.review.review import Status
 from cner_desktop.project.scheme.labels import remove_label
 from cner_model import Entity

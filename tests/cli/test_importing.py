@@ -12,7 +12,7 @@ from cner_desktop.project.corpus.documents import export_documents
 from cner_desktop.project.corpus.models import current_model, use_model
 from cner_desktop.project.project import Project
 from cner_desktop.project.review import corrections
-from cner_desktop.project.review.notes import add_comment, comments_on
+from cner_desktop.project.review.comments import add_comment, comments_on
 from cner_desktop.project.review.suggestions import awaiting_suggestions
 from cner_desktop.project.scheme import labels
 from cner_model import Document, Entity

@@ -14,7 +14,7 @@ from sqlalchemy import select
 from cner_desktop.formats import Report
 from cner_desktop.project.corpus.documents import export_documents, suggested_documents
 from cner_desktop.project.corpus.models import current_model, list_models
-from cner_desktop.project.review import notes
+from cner_desktop.project.review import comments, notes
 from cner_desktop.project.review.review import Review
 from cner_desktop.project.scheme.guide import read_guide
 from cner_desktop.project.storage import tables
@@ -87,7 +87,7 @@ def account(project):
         "gold": _documents(export_documents(project, Report())),
         "suggested": _documents(suggested_documents(project)),
         "comments": {
-            names[id]: [each[1:] for each in notes.comments_on(project, id, everyone=True)]
+            names[id]: [each[1:] for each in comments.comments_on(project, id, everyone=True)]
             for id in ids
         },
         "agreement": _less_new_figures(measure_agreement(project).as_dict()),

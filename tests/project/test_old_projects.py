@@ -24,7 +24,8 @@ from cner_desktop.project.errors import DamagedProjectError, ReplacedProjectErro
 from cner_desktop.project.lost_work import backups_with_lost_work
 from cner_desktop.project.project import Project
 from cner_desktop.project.records.rivals import rival_rows
-from cner_desktop.project.review.notes import comments_on, note_named
+from cner_desktop.project.review.comments import comments_on
+from cner_desktop.project.review.notes import note_named
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.backups import list_backups, restore
 from cner_desktop.project.storage.rows import rows_by_id, rows_of

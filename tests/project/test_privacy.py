@@ -6,7 +6,8 @@ import sys
 import pytest
 
 from cner_desktop.project.review import corrections
-from cner_desktop.project.review.notes import add_comment, remove_note
+from cner_desktop.project.review.comments import add_comment
+from cner_desktop.project.review.notes import remove_note
 from cner_desktop.project.storage.backups import make_backup
 from cner_desktop.project.upkeep.diagnostics import error_report
 from cner_model import Document, Entity

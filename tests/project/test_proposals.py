@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.project import Project
 from cner_desktop.project.review import corrections
-from cner_desktop.project.review.notes import add_comment, comments_on, note_ids, remove_note
+from cner_desktop.project.review.comments import add_comment, comments_on
+from cner_desktop.project.review.notes import note_ids, remove_note
 from cner_desktop.project.review.search import search
 from cner_desktop.project.scheme import labels
 from cner_desktop.project.scheme.guide import read_guide

@@ -9,7 +9,8 @@ import pytest
 from cner_desktop.project.errors import ProjectError
 from cner_desktop.project.project import Project
 from cner_desktop.project.review import corrections
-from cner_desktop.project.review.notes import add_comment, comments_on, note_ids
+from cner_desktop.project.review.comments import add_comment, comments_on
+from cner_desktop.project.review.notes import note_ids
 from cner_desktop.project.scheme import labels
 from cner_model import Document, Entity
 from tests.project.helpers import add, finish_with, label_id, marked, review

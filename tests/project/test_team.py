@@ -15,7 +15,8 @@ from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.project import Project
 from cner_desktop.project.records.kinds import KIND_OF
 from cner_desktop.project.review import corrections, linking
-from cner_desktop.project.review.notes import add_comment, comments_on, note_ids, remove_note
+from cner_desktop.project.review.comments import add_comment, comments_on
+from cner_desktop.project.review.notes import note_ids, remove_note
 from cner_desktop.project.scheme import labels
 from cner_desktop.project.scheme.guide import read_guide, write_guide
 from cner_desktop.project.scheme.setting import add_to_scheme

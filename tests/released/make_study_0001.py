@@ -30,7 +30,7 @@ from cner_desktop.formats import Report
 from cner_desktop.project import corrections, guide, labels, models, notes, tables
 from cner_desktop.project.corpus import export_documents, suggested_documents
 from cner_desktop.project.project import Project
-from cner_desktop.project.review import Review
+from cner_desktop.project.review import Review, comments
 from cner_desktop.project.team import dealing
 from cner_desktop.project.team.adjudication import Adjudication
 from cner_desktop.project.team.agreement import measure_agreement
@@ -144,9 +144,9 @@ def work_alone(lead):
     corrections.finish(note(lead, 4), accept_open=True)
     corrections.accept(note(lead, 25), [on(lead, 25, "chest pain")[1]])
     corrections.set_flag(note(lead, 25), True)
-    notes.add_comment(lead, number_of(lead, 4), "Ask the ward — twice")
+    comments.add_comment(lead, number_of(lead, 4), "Ask the ward — twice")
     finish(lead, 5, rash="problem")
-    notes.add_comment(lead, number_of(lead, 5), "Wrong patient")
+    comments.add_comment(lead, number_of(lead, 5), "Wrong patient")
     notes.remove_note(lead, number_of(lead, 5))
     labels.rename_label(lead, label(lead, "kin"), "relative")
     labels.merge_labels(lead, label(lead, "route"), label(lead, "dose"))
@@ -173,7 +173,7 @@ def work_as_ben(ben):
         corrections.finish(note(ben, number), accept_open=True)
     finish(ben, 9, gout="problem")
     finish(ben, 10, gout="problem")
-    notes.add_comment(ben, number_of(ben, 6), "Is an ECG a test?")
+    comments.add_comment(ben, number_of(ben, 6), "Is an ECG a test?")
     for name in ("allergy", "device", "diet"):
         labels.add_label(ben, name, asserted=name != "diet")
     finish(ben, 8, Wheeze="allergy", mouth="device", exertion="diet")
@@ -194,7 +194,7 @@ def work_as_cy(cy):
         finish(cy, number)
     finish(cy, 9, gout="problem")
     corrections.set_flag(note(cy, 7), True)
-    notes.add_comment(cy, number_of(cy, 7), "Unsure of the rash")
+    comments.add_comment(cy, number_of(cy, 7), "Unsure of the rash")
     guide.write_guide(cy, "# Our guide\n\nMark every mention.\n")
     notes.remove_note(cy, number_of(cy, 10))
 
@@ -205,7 +205,7 @@ def work_as_di(di):
     finish(di, 11, cough="problem", normal="odd")
     labels.set_label_asserted(di, label(di, "relative"), True)
     labels.merge_labels(di, label(di, "odd"), label(di, "sign"))
-    notes.add_comment(di, number_of(di, 13), "Half done")
+    comments.add_comment(di, number_of(di, 13), "Half done")
 
 
 def adjudicate(lead):
@@ -225,7 +225,7 @@ def before_parting(lead):
     for number in (15, 16, 17):
         corrections.accept(note(lead, number), [on(lead, number, "rash")[1]])
     corrections.remove(*on(lead, 18, "fever"))
-    notes.add_comment(lead, number_of(lead, 18), "Seen by the night team")
+    comments.add_comment(lead, number_of(lead, 18), "Seen by the night team")
 
 
 def work_apart(copy, is_laptop):
@@ -246,7 +246,7 @@ def work_apart(copy, is_laptop):
         edit.delete_all(tables.rejections, edit.connection.scalars(query).all())
     if is_laptop:
         copy.undo()
-    notes.delete_comment(copy, eighteen, notes.comments_on(copy, eighteen)[0].id)
+    comments.delete_comment(copy, eighteen, comments.comments_on(copy, eighteen)[0].id)
     if is_laptop:
         copy.undo()
     notes.remove_note(copy, number_of(copy, 20))
@@ -340,7 +340,7 @@ def account(project):
         "gold": documents(export_documents(project, Report())),
         "suggested": documents(suggested_documents(project)),
         "comments": {
-            names[id]: [each[1:] for each in notes.comments_on(project, id, everyone=True)]
+            names[id]: [each[1:] for each in comments.comments_on(project, id, everyone=True)]
             for id in ids
         },
         "agreement": measure_agreement(project).as_dict(),

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractItemView, QComboBox, QLineEdit, QTextEdit
 
-from cner_desktop.project.review.notes import comments_on
+from cner_desktop.project.review.comments import comments_on
 from cner_desktop.ui.widgets.theme import DARK, LIGHT, current_colours
 from cner_model import Document, Entity
 from tests.notes import note

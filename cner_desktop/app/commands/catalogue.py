@@ -1,7 +1,18 @@
 """All the actions, in the order of the menus. A new module of actions is named here."""
 
 from cner_desktop.app.application import Application
-from cner_desktop.app.commands import edit, file, help, model, note, span, team, view
+from cner_desktop.app.commands import (
+    adjudication,
+    edit,
+    file,
+    help,
+    lead,
+    model,
+    note,
+    span,
+    team,
+    view,
+)
 from cner_desktop.app.commands.action import Action
 from cner_model.annotations.built_in import CONCEPTS
 
@@ -12,7 +23,10 @@ _AFTER_THE_SCHEMES = (
     *note.ACTIONS,
     *view.ACTIONS,
     *model.ACTIONS,
+    *lead.ACTIONS,
     *team.ACTIONS,
+    *adjudication.ACTIONS,
+    *team.REPORTS,
     *help.ACTIONS,
 )
 _FIXED_KEYS = {key for each in _BEFORE_THE_SCHEMES + _AFTER_THE_SCHEMES for key in each.keys}

@@ -4,7 +4,7 @@ from cner_desktop.app.events import Event
 from cner_desktop.app.session import Session
 from cner_desktop.project.records.changes import Change
 from cner_desktop.project.records.kinds import Topic
-from cner_desktop.project.review.notes import Comment, add_comment, comments_on, delete_comment
+from cner_desktop.project.review.comments import Comment, add_comment, comments_on, delete_comment
 
 
 class Comments:

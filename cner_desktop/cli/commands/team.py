@@ -1,6 +1,5 @@
 """The commands of a team."""
 
-import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Literal
@@ -8,7 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from cner_desktop.cli import options
-from cner_desktop.cli.console import conclude, printable, progress, say, table
+from cner_desktop.cli.console import conclude, printable, progress, say
 from cner_desktop.cli.opening import changing, opened
 from cner_desktop.formats import Report
 from cner_desktop.formats.io.outputs import whole_file
@@ -146,29 +145,6 @@ def list_conflicts(
     say(f"{plural(len(left), 'conflict')} to settle.{renumbered}")
 
 
-def agreement(
-    project: options.ProjectArgument,
-    as_json: options.AsJson = False,
-    by_note: Annotated[bool, typer.Option("--by-note", help="List each note too.")] = False,
-) -> None:
-    """Measure how far annotators agree, on the notes that both of a pair finished."""
-    from cner_desktop.project.team.agreement import measure_agreement
-
-    with opened(project) as lead:
-        measured = measure_agreement(lead)
-    if as_json:
-        print(json.dumps(measured.as_dict(), indent=2))
-    elif measured.pairs:
-        kinds = ["pair", "label", *["note"] * by_note]
-        print(
-            "\n\n".join(
-                table([by.title(), "Notes", *measured.columns], measured.rows(by)) for by in kinds
-            )
-        )
-    if not measured.pairs:
-        say("No note has been finished by two people, so there is nothing to compare.")
-
-
 def audit(
     project: options.ProjectArgument,
     note: Annotated[str | None, typer.Option(metavar="ID", help="For this note alone.")] = None,
@@ -207,7 +183,6 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "excuse": excuse,
     "merge": merge,
     "conflicts": list_conflicts,
-    "agreement": agreement,
     "audit": audit,
     "report": report,
 }

@@ -1,4 +1,4 @@
-"""The notes of a project: listing, commenting on and removing them."""
+"""The notes of a project: listing and removing them."""
 
 import json
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ from cner_desktop.project.records.kinds.privacy import Choices, choices_in
 from cner_desktop.project.records.rivals import rivals_of
 from cner_desktop.project.review.review import Status
 from cner_desktop.project.storage import tables
-from cner_desktop.project.storage.rows import chunks, new_id, rows_of
+from cner_desktop.project.storage.rows import chunks, rows_of
 
 _notes, _reviews = tables.notes.c, tables.reviews.c
 _PREVIEW_CHARACTERS = 160
@@ -55,13 +55,6 @@ class NoteRow(NamedTuple):
     status: Status
     flagged: bool
     preview: str
-
-
-class Comment(NamedTuple):
-    id: str
-    author: str
-    at: str
-    text: str
 
 
 def _with_review(project: Project, *columns: Any) -> Select[*tuple[Any, ...]]:
@@ -166,28 +159,6 @@ def status_counts(project: Project) -> dict[Status, int]:
         found = dict(connection.execute(begun).all())
     counts = {status: found.get(status, 0) for status in Status}
     return counts | {Status.NEW: total - counts[Status.STARTED] - counts[Status.FINISHED]}
-
-
-def comments_on(project: Project, note_id: int, *, everyone: bool = False) -> list[Comment]:
-    """Others' comments may give away their spans, so they wait for adjudication."""
-    columns = tables.comments.c
-    query = select(*columns["id", "author", "changed_at", "text"])
-    query = query.filter_by(note_id=note_id, deleted=False).order_by(columns.changed_at)
-    with project.read() as connection:
-        rows = connection.execute(query if everyone else query.filter_by(author=project.user))
-        return [Comment(*row) for row in rows]
-
-
-def add_comment(project: Project, note_id: int, comment: str) -> None:
-    if comment.strip():
-        with project.edit("Comment on a note", Place(note_id)) as edit:
-            values = {"note_id": note_id, "author": project.user, "text": comment.strip()}
-            edit.put(tables.comments, new_id(), **values)
-
-
-def delete_comment(project: Project, note_id: int, comment_id: str) -> None:
-    with project.edit("Delete a comment", Place(note_id)) as edit:
-        edit.delete_all(tables.comments, [comment_id])
 
 
 def remove_note(project: Project, note_id: int) -> None:

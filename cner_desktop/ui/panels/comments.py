@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QListWidget, QWidget
 
 from cner_desktop.app.review.comments import Comments
 from cner_desktop.phrasing import local_time
-from cner_desktop.project.review.notes import Comment
+from cner_desktop.project.review.comments import Comment
 from cner_desktop.ui.widgets.controls import button, line_edit, named
 from cner_desktop.ui.widgets.layouts import column, row
 

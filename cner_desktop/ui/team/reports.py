@@ -6,14 +6,13 @@ from itertools import islice
 from pathlib import Path
 
 from PySide6.QtGui import QFontDatabase
-from PySide6.QtWidgets import QPlainTextEdit, QTabWidget, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from cner_desktop.app.exporting import choose_output
 from cner_desktop.app.workspace import Workspace
 from cner_desktop.formats.io.outputs import whole_file
 from cner_desktop.formats.reports.csv_files import write_csv
 from cner_desktop.phrasing import local_time
-from cner_desktop.project.team.agreement import Agreement, measure_agreement
 from cner_desktop.project.team.audit import HEADER, audit_trail
 from cner_desktop.project.team.corpus_report import corpus_report
 from cner_desktop.ui.widgets.controls import button, label, named
@@ -22,25 +21,6 @@ from cner_desktop.ui.widgets.layouts import column, row
 from cner_desktop.ui.widgets.tables import table
 
 _MOST_ROWS = 2000
-_NOTHING_SHARED = "No note has been finished by two people, so there is nothing to compare."
-_AGREEMENT = "1 is full agreement. Only notes that both of a pair finished are compared."
-
-
-def show_agreement(parent: QWidget, workspace: Workspace) -> None:
-    def show(agreement: Agreement) -> None:
-        if not agreement.pairs:
-            workspace.session.host.tell(_NOTHING_SHARED)
-            return
-        tabs = named(QTabWidget(), "Agreement")
-        for by in ("pair", "label", "note"):
-            rows = agreement.rows(by)[:_MOST_ROWS]
-            tabs.addTab(
-                table(f"By {by}", [by.title(), "Notes", *agreement.columns], rows), f"By {by}"
-            )
-        _show(parent, workspace, "Agreement", tabs, _AGREEMENT)
-
-    work = partial(measure_agreement, workspace.session.project)
-    workspace.session.scheduler.behind_dialog("Measuring agreement…", work, show)
 
 
 def show_audit(parent: QWidget, workspace: Workspace, *, of_note: bool = False) -> None:
@@ -51,7 +31,7 @@ def show_audit(parent: QWidget, workspace: Workspace, *, of_note: bool = False) 
         f"The latest {_MOST_ROWS:,}. Saving writes them all." if len(rows) == _MOST_ROWS else ""
     )
     listed = table("History", HEADER, rows)
-    _show(
+    show_report(
         parent,
         workspace,
         "History",
@@ -66,7 +46,7 @@ def show_corpus_report(parent: QWidget, workspace: Workspace) -> None:
     def show(text: str) -> None:
         page = named(QPlainTextEdit(text, readOnly=True), "Corpus report")
         page.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
-        _show(
+        show_report(
             parent,
             workspace,
             "Corpus report",
@@ -81,7 +61,7 @@ def show_corpus_report(parent: QWidget, workspace: Workspace) -> None:
     )
 
 
-def _show(
+def show_report(
     parent: QWidget,
     workspace: Workspace,
     title: str,

@@ -1,0 +1,5 @@
+"""status."""
+
+from collections.abc import Callable
+
+COMMANDS: dict[str, Callable[..., None]] = {}

@@ -1,0 +1,1 @@
+"""Agreement, and settling what annotators disagree on."""
