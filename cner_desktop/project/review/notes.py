@@ -25,6 +25,7 @@ from cner_desktop.project.records.kinds import OF_NOTES, Kind
 from cner_desktop.project.records.kinds.privacy import Choices, choices_in
 from cner_desktop.project.records.rivals import rivals_of
 from cner_desktop.project.review.review import Status
+from cner_desktop.project.review.shown import is_shown
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.rows import chunks, rows_of
 
@@ -58,9 +59,7 @@ class NoteRow(NamedTuple):
 
 
 def _with_review(project: Project, *columns: Any) -> Select[*tuple[Any, ...]]:
-    mine = and_(
-        _reviews.note_id == _notes.id, _reviews.annotator == project.annotator, ~_reviews.deleted
-    )
+    mine = and_(_reviews.note_id == _notes.id, is_shown(tables.reviews, project))
     return select(*columns).select_from(tables.notes.outerjoin(tables.reviews, mine))
 
 
@@ -72,7 +71,7 @@ def note_ids(project: Project, wanted: NoteFilter | None = None) -> list[int]:
     wanted = wanted or NoteFilter()
     # As one value, since a row at a time takes three times as long.
     query = select(func.json_group_array(_notes.id, type_=JSON)).where(~_notes.removed)
-    mine = select(_reviews.note_id).filter_by(annotator=project.annotator, deleted=False)
+    mine = select(_reviews.note_id).where(is_shown(tables.reviews, project))
     if wanted.note_id is not None:
         query = query.where(_notes.id == wanted.note_id)
         mine = mine.filter_by(note_id=wanted.note_id)
@@ -83,8 +82,8 @@ def note_ids(project: Project, wanted: NoteFilter | None = None) -> list[int]:
     if wanted.flagged:
         query = query.where(_notes.id.in_(mine.where(_reviews.flagged)))
     if wanted.label_id:
-        labelled = select(tables.entities.c.note_id).filter_by(
-            label_id=wanted.label_id, annotator=project.annotator, deleted=False
+        labelled = select(tables.entities.c.note_id).where(
+            tables.entities.c.label_id == wanted.label_id, is_shown(tables.entities, project)
         )
         query = query.where(_notes.id.in_(labelled))
     if wanted.words.strip():
@@ -151,7 +150,7 @@ def status_counts(project: Project) -> dict[Status, int]:
     begun = (
         select(_reviews.status, func.count())
         .join(tables.notes)
-        .where(_reviews.annotator == project.annotator, ~_reviews.deleted, ~_notes.removed)
+        .where(is_shown(tables.reviews, project), ~_notes.removed)
         .group_by(_reviews.status)
     )
     with project.read() as connection:
