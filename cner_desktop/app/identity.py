@@ -18,7 +18,7 @@ def introduce(session: Session) -> None:
         return
     message = f"Your work will be recorded under the name {project.user}."
     if people:
-        message += f" This project holds work by {', '.join(people)}, which you will not see."
+        message += f" This project holds work by {', '.join(people)}, which stays apart from yours."
     keep = partial(_use_name, session, project.user)
     answers = {"That is me": keep, "Change the name…": partial(change_name, session)}
     session.notices.post(_TOPIC, message, answers)

@@ -9,6 +9,7 @@ from cner_desktop.app.events import Event
 from cner_desktop.app.host.host import Host
 from cner_desktop.app.host.screens import Screen
 from cner_desktop.app.notices import Notices
+from cner_desktop.project.corpus.viewed import ViewedNote
 from cner_desktop.project.errors import EditRefusedError, ProjectError
 from cner_desktop.project.names import GOLD
 from cner_desktop.project.preferences import Preferences
@@ -18,8 +19,13 @@ from cner_desktop.project.records.kinds import Topic
 from cner_desktop.project.review.marks import MarkIndex
 from cner_desktop.project.review.review import Review
 from cner_desktop.project.team.adjudication import Adjudication
+from cner_desktop.project.team.progress import blind_notes
+from cner_desktop.project.view import View
 from cner_model.annotations.entities import Entity, Relation
 from cner_model.text.phrases import REMEMBERED, PhraseMemory
+
+# Nothing was written, but all that shows people's work must be read again.
+ANOTHER_VIEW = Change("Show other work", everything=True)
 
 
 class Session:
@@ -36,7 +42,8 @@ class Session:
         self.memory: PhraseMemory | None = None
         # The notes to work on, where that is not all of them.
         self.scope: list[int] | None = None
-        self._chose_blind = bool(project.recall("blind"))
+        self._scope_set_aside: list[int] | None = None
+        self.chose_blind = bool(project.recall("blind"))
         self._index: MarkIndex | None = None
         # A change has been committed, and the open note has caught up with it.
         self.changed = Event[Change]()
@@ -47,6 +54,7 @@ class Session:
         self.marks_changed = Event[()]()
         # The user should be shown this place in the open note.
         self.revealed = Event[Place]()
+        # Someone else's work is on show, to be edited or only read.
         self.annotator_changed = Event[()]()
         # A passing remark, for the status bar.
         self.said = Event[str]()
@@ -62,11 +70,21 @@ class Session:
     @property
     def blind(self) -> bool:
         dealt_blind = self.review is not None and self.review.dealt_blind
-        return (self._chose_blind or dealt_blind) and not self.is_adjudicating
+        return (self.chose_blind or dealt_blind) and not self.is_adjudicating
 
     @property
     def is_adjudicating(self) -> bool:
-        return self.project.annotator == GOLD
+        return self.project.annotator == GOLD and not self.is_viewing
+
+    @property
+    def is_viewing(self) -> bool:
+        """Whether the gold, or someone's work, is on show read-only."""
+        return self.project.view is not None
+
+    @property
+    def may_edit(self) -> bool:
+        """The work that is on show."""
+        return not (self.project.read_only or self.is_viewing)
 
     @property
     def index(self) -> MarkIndex:
@@ -104,11 +122,24 @@ class Session:
         return [each.name for each in taken if each.default and each.name not in mark.attributes]
 
     def open_note(self, note_id: int | None) -> None:
-        kind = Adjudication if self.is_adjudicating else partial(Review, memory=self.memory)
-        self.review = None if note_id is None else kind(self.project, note_id)
+        self.review = None if note_id is None else self._read_note(note_id)
         self._index = None
         self.note_opened.emit()
         self.refresh()
+
+    def _read_note(self, note_id: int) -> Review:
+        if (view := self.project.view) is not None:
+            return ViewedNote(self.project, note_id, view)
+        if not self.is_adjudicating:
+            return Review(self.project, note_id, memory=self.memory)
+        self.refuse_if_blind(note_id)
+        return Adjudication(self.project, note_id)
+
+    def refuse_if_blind(self, note_id: int) -> None:
+        if note_id in blind_notes(self.project):
+            raise EditRefusedError(
+                "That note was dealt to you blind. Finish your version before you adjudicate it."
+            )
 
     def go_to(self, place: Place) -> None:
         if self.review is None or self.review.note_id != place.note_id:
@@ -117,25 +148,55 @@ class Session:
             self.revealed.emit(place)
 
     def set_blind(self, blind: bool) -> None:
-        self._chose_blind = blind
+        self.chose_blind = blind
+        if blind:
+            self.look_at(None)
         self.remember("blind", blind)
         self.refresh()
 
     def work_as(self, name: str) -> None:
         """Shows that person's work. The last one's edits can no longer be undone."""
+        note_id = self.review.note_id if self.review else None
+        self.open_note(None)
         self.project.user = name
         self._show_work_of(name, None)
-        self.open_note(self.review.note_id if self.review else None)
+        self.open_note(note_id)
 
     def adjudicate(self, note_ids: list[int]) -> None:
         self.open_note(None)
-        self._show_work_of(GOLD, note_ids)
+        blind = blind_notes(self.project)
+        self._show_work_of(GOLD, [each for each in note_ids if each not in blind])
+
+    def look_at(self, view: View | None, note_id: int | None = None) -> None:
+        """With no view, back at the user's own work, whose undo is as they left it."""
+        project, before = self.project, self.project.view
+        if view == before:
+            if note_id is not None:
+                self.go_to(Place(note_id))
+            return
+        is_other_work = view is None or before is None or view.person != before.person
+        if note_id is None and self.review is not None:
+            note_id = self.review.note_id
+        if before is None:
+            self._scope_set_aside, self.scope = self.scope, None
+        elif view is None and project.annotator == GOLD:
+            self.scope = self._scope_set_aside or []
+            # Opening any other would begin to adjudicate it, and so hold up its gold.
+            note_id = note_id if note_id in self.scope else next(iter(self.scope), None)
+        project.view = view
+        if is_other_work or (view and before and view.withheld != before.withheld):
+            self.open_note(note_id)
+        elif note_id is not None:
+            self.go_to(Place(note_id))
+        if is_other_work:
+            self.annotator_changed.emit()
+        self.changed.emit(ANOTHER_VIEW)
 
     def _show_work_of(self, annotator: str, scope: list[int] | None) -> None:
-        self.project.annotator, self.scope = annotator, scope
+        self.project.annotator, self.project.view, self.scope = annotator, None, scope
         self.project.forget_undo()
         self.annotator_changed.emit()
-        self.project.announce(Change("Change the annotator", everything=True))
+        self.changed.emit(ANOTHER_VIEW)
 
     def remember(self, name: str, value: object) -> None:
         """For conveniences, whose loss is not worth interrupting anyone for."""

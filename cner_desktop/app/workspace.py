@@ -12,6 +12,9 @@ from cner_desktop.app.background.teacher import Teacher
 from cner_desktop.app.events import Event
 from cner_desktop.app.host.screens import Screen
 from cner_desktop.app.identity import introduce, settle_name
+from cner_desktop.app.lead.switch import Switch
+from cner_desktop.app.lead.tracker import Tracker
+from cner_desktop.app.lead.versions import OtherVersions
 from cner_desktop.app.review.comments import Comments
 from cner_desktop.app.review.guide import Guide
 from cner_desktop.app.review.note_list import NoteList
@@ -51,6 +54,9 @@ class Workspace:
         self.teacher = Teacher(session)
         self.analyst = Analyst(session)
         self.safekeeper = Safekeeper(session)
+        self.tracker = Tracker(session)
+        self.switch = Switch(session, self.tracker)
+        self.other_versions = OtherVersions(session, self.tracker, self.switch)
         self.shows_panels = True
         self.panels_toggled = Event[()]()
         self.intake.ended.connect(partial(introduce, session))
@@ -59,6 +65,8 @@ class Workspace:
 
     def begin(self) -> None:
         self.remembering.read_all()
+        self.tracker.read_all()
+        self.switch.begin()
         self._return_to_place()
         self.session.note_opened.connect(self._remember_place)
         self.session.screen_wanted.emit(Screen.TEXT)

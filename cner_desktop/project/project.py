@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
@@ -10,11 +11,12 @@ from sqlalchemy import Connection, select
 
 from cner_desktop.formats.io.outputs import followed
 from cner_desktop.formats.io.staging import written_whole
-from cner_desktop.project.errors import ProjectError
+from cner_desktop.project.errors import EditRefusedError, ProjectError
 from cner_desktop.project.names import GOLD, spelt_as_in
 from cner_desktop.project.records.changes import Change, Place
 from cner_desktop.project.records.edits import Edit, Mode
 from cner_desktop.project.records.file_guard import FileGuard
+from cner_desktop.project.records.kinds import Topic
 from cner_desktop.project.records.scheme.label_set import LabelSet
 from cner_desktop.project.records.scheme.stored import StoredScheme, widen_scheme
 from cner_desktop.project.storage import tables, upgrading
@@ -24,6 +26,7 @@ from cner_desktop.project.storage.folders import real_file
 from cner_desktop.project.storage.linked_files import gather_from
 from cner_desktop.project.storage.lock import Lock
 from cner_desktop.project.storage.rows import new_id, store_state
+from cner_desktop.project.view import View
 from cner_model.annotations.built_in import CONCEPTS
 from cner_model.annotations.schemes import Scheme
 
@@ -47,6 +50,8 @@ class Project:
         # Who is acting, and whose work is open. They differ in adjudication.
         self.user = user
         self.annotator = user
+        # What is on show in the place of the annotator's work, if anything.
+        self.view: View | None = None
         # Each is called with every committed change.
         self.listeners: list[Callable[[Change], None]] = []
         self.undoable: list[Change] = []
@@ -55,6 +60,7 @@ class Project:
         self.undo_stops_at: str | None = None
         self.guard = FileGuard(database)
         self._lock = lock
+        self._refusal: str | None = None
 
     @classmethod
     def open(
@@ -127,6 +133,12 @@ class Project:
     def read_only(self) -> bool:
         return self.database.read_only
 
+    def refusing(self, reason: str) -> Self:
+        """The same project, through which nothing can be written."""
+        same = copy(self)
+        same._refusal = reason
+        return same
+
     def read(self) -> AbstractContextManager[Connection]:
         return self.database.read()
 
@@ -188,6 +200,8 @@ class Project:
 
     @contextmanager
     def _committed(self, action: str, place: Place | None) -> Iterator[Edit]:
+        if self._refusal is not None:
+            raise EditRefusedError(self._refusal)
         if self._lock is not None:
             self._lock.confirm()
         with self.guard.transaction() as connection:
@@ -210,6 +224,9 @@ class Project:
         if not source:
             return None
         original = source[-1]
+        is_of_work = Topic.ANNOTATIONS in original or Topic.REVIEWS in original
+        if self.view is not None and original.place is not None and is_of_work:
+            raise EditRefusedError(self.view.refusal)
         with self._committed(f"{verb}: {original.action}", original.place) as edit:
             edit.reverse(original)
         source.pop()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any, Generic, TypeVar
 
@@ -15,9 +16,11 @@ from cner_desktop.jobs.child import Failed
 from cner_desktop.jobs.training import curve
 from cner_desktop.project.corpus.documents import finished_documents
 from cner_desktop.project.corpus.models import current_model
+from cner_desktop.project.corpus.viewed import finished_on_show
 from cner_desktop.project.project import Project
 from cner_desktop.project.review.notes import UNFINISHED, NoteFilter, note_ids
 from cner_desktop.project.review.review import Status
+from cner_desktop.project.team.progress import blind_notes
 from cner_model import CnerError
 
 _PATIENCE_SECONDS = 1800
@@ -108,10 +111,14 @@ class Analyst:
 
     def _to_check(self, project: Project) -> tuple[Any, ...]:
         """Others' answers are kept from someone who is still at a note, or who works blind."""
-        notes = finished_documents(project, latest=model_errors.MOST_NOTES)
-        hidden = UNFINISHED if self._session.blind else NoteFilter(statuses=(Status.STARTED,))
-        for note_id in note_ids(project, hidden):
-            notes.pop(note_id, None)
+        if project.view is not None:
+            shown = finished_on_show(project, latest=model_errors.MOST_NOTES)
+            notes = {note_id: replace(each, kept={}) for note_id, each in shown}
+        else:
+            notes = finished_documents(project, latest=model_errors.MOST_NOTES)
+            hidden = UNFINISHED if self._session.blind else NoteFilter(statuses=(Status.STARTED,))
+            for note_id in (*note_ids(project, hidden), *blind_notes(project)):
+                notes.pop(note_id, None)
         if not notes:
             raise CnerError("No note is finished yet.")
         return current_model(project).folder, notes, project.labels().current_names()

@@ -16,9 +16,13 @@ class Needs(Flag):
     NOTE = auto()
     # A project that is not open read-only.
     WRITING = auto()
+    # The user's own work on show, and not a view of the gold or of someone else's.
+    OWN_WORK = auto()
+    # Other people in the project, which is no hand-out.
+    TEAM = auto()
 
 
-EDITING = Needs.NOTE | Needs.WRITING
+EDITING = Needs.NOTE | Needs.WRITING | Needs.OWN_WORK
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,8 @@ class Action:
     def run(self, application: Application) -> None:
         """A failure is shown to the user."""
         with application.session.remarked() if self.in_note else application.host.explained():
-            self.command(application)
+            if self.id != "finish" or application.workspace.other_versions.may_finish():
+                self.command(application)
 
 
 def available(application: Application) -> Needs:
@@ -48,6 +53,10 @@ def available(application: Application) -> Needs:
         return Needs.NOTHING
     session = application.session
     has = Needs.PROJECT if session.review is None else Needs.PROJECT | Needs.NOTE
+    if not session.is_viewing:
+        has |= Needs.OWN_WORK
+    if application.workspace.tracker.is_team:
+        has |= Needs.TEAM
     return has if session.project.read_only else has | Needs.WRITING
 
 

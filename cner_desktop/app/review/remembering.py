@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from cner_desktop.app.session import Session
+from cner_desktop.app.session import ANOTHER_VIEW, Session
 from cner_desktop.project.names import GOLD
 from cner_desktop.project.records.changes import Change
 from cner_desktop.project.records.kinds import Topic
@@ -26,7 +26,8 @@ class Remembering:
         self._pause = session.scheduler.timer(_PAUSE_MILLISECONDS, self._catch_up)
         self._settling = session.scheduler.timer(_PAUSE_MILLISECONDS, self.read_all)
         session.changed.connect(self._follow)
-        session.annotator_changed.connect(self._start_afresh)
+        self._annotator = self._project.annotator
+        session.annotator_changed.connect(self._follow_annotator)
 
     @property
     def is_running(self) -> bool:
@@ -48,7 +49,13 @@ class Remembering:
 
     @property
     def _is_wanted(self) -> bool:
-        return self.is_on and not self._session.is_adjudicating
+        return self.is_on and self._project.annotator != GOLD
+
+    def _follow_annotator(self) -> None:
+        """A look at other work leaves the memory as it is."""
+        if self._annotator != self._project.annotator:
+            self._annotator = self._project.annotator
+            self._start_afresh()
 
     def _start_afresh(self) -> None:
         self._session.memory = None
@@ -62,7 +69,7 @@ class Remembering:
             self._catch_up()
 
     def _follow(self, change: Change) -> None:
-        if not self._is_wanted:
+        if change is ANOTHER_VIEW or not self._is_wanted:
             return
         notes = {each.note_id for each in change.rows if each.note_id is not None}
         if Topic.SCHEME in change or len(notes) > _MOST_AT_ONCE:

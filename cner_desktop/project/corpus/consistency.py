@@ -1,11 +1,11 @@
-"""Phrases that one annotator has treated in different ways in their finished notes."""
+"""Phrases that are treated in different ways in the finished work on show."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from cner_desktop.project.corpus.versions import finished_note_ids, note_versions
+from cner_desktop.project.corpus.viewed import finished_on_show
 from cner_desktop.project.project import Project
 from cner_desktop.project.records.changes import Place
 from cner_desktop.project.review.search import Hit, hit_in
@@ -64,11 +64,9 @@ def inconsistencies(project: Project) -> list[Inconsistency]:
 def _finished(
     project: Project,
 ) -> Iterator[tuple[int, str, str, tuple[Entity, ...], frozenset[str]]]:
-    for note in note_versions(project, finished_note_ids(project)):
-        if mine := note.finished.get(project.annotator):
-            work = mine.document
-            known = work.known.labels if work.known else frozenset()
-            yield note.note_id, work.id, work.text, work.entities or (), known
+    for note_id, work in finished_on_show(project):
+        known = work.known.labels if work.known else frozenset()
+        yield note_id, work.id, work.text, work.entities or (), known
 
 
 def _phrase(words: str) -> Phrase:

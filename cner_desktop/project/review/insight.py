@@ -1,4 +1,4 @@
-"""How the work stands, and what the annotator made of the model's suggestions."""
+"""How the work on show stands, and what its annotators made of the model's suggestions."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -7,12 +7,14 @@ from typing import Any
 
 from sqlalchemy import func, select
 
+from cner_desktop.project.names import GOLD
 from cner_desktop.project.project import Project
 from cner_desktop.project.records.changes import Place
 from cner_desktop.project.records.scheme.label_set import LabelSet
 from cner_desktop.project.review.notes import note_rows, note_texts
 from cner_desktop.project.review.review import Origin, Status
 from cner_desktop.project.review.search import MOST_HITS, Hit, hit_in
+from cner_desktop.project.review.shown import is_shown
 from cner_desktop.project.storage import tables
 from cner_model.text.phrases import REMEMBERED
 
@@ -46,8 +48,11 @@ def gather_insight(project: Project) -> Insight:
         insight.finished_by_day[day] = finished = finished + count
     latest: dict[Fate, list[Any]] = {fate: [] for fate in ERRORS}
     judged = []
+    is_of_gold = project.view is not None and project.view.person is None
     for row in _decisions(project, tables.entities):
-        insight.concepts[row.label_id] += 1
+        # Gold holds nothing of a label that is only proposed.
+        if not is_of_gold or labels.name_shown(row.label_id):
+            insight.concepts[row.label_id] += 1
         judged.append((_fate(row, labels), row))
     judged += [
         (Fate.REJECTED, row)
@@ -55,7 +60,8 @@ def gather_insight(project: Project) -> Insight:
         if row.suggested and row.suggested["model_id"] != REMEMBERED
     ]
     for fate, row in judged:
-        if fate is not None:
+        # An adjudicator chooses among people's spans, which says nothing of the model's.
+        if fate is not None and row.annotator != GOLD:
             insight.fates[fate] += 1
             if fate in latest and len(latest[fate]) < MOST_HITS:
                 latest[fate].append(row)
@@ -66,7 +72,7 @@ def gather_insight(project: Project) -> Insight:
 def _finished_each_day(project: Project) -> list[Any]:
     day = func.substr(tables.reviews.c.changed_at, 1, len("2000-01-01"))
     query = select(day, func.count()).select_from(tables.reviews)
-    query = query.filter_by(annotator=project.annotator, status=Status.FINISHED, deleted=False)
+    query = query.filter_by(status=Status.FINISHED).where(is_shown(tables.reviews, project))
     query = query.join(tables.notes).where(~tables.notes.c.removed).group_by(day).order_by(day)
     with project.read() as connection:
         return list(connection.execute(query))
@@ -77,12 +83,12 @@ def _decisions(project: Project, table: Any) -> list[Any]:
     reviews = tables.reviews.c
     theirs = (reviews.note_id == table.c.note_id) & (reviews.annotator == table.c.annotator)
     aided = (tables.runs.c.note_id.is_not(None) & ~reviews.blind).label("aided")
-    wanted = ("note_id", "start", "end", "label_id", "suggested", "origin")
+    wanted = ("note_id", "annotator", "start", "end", "label_id", "suggested", "origin")
     query = (
         select(*(each for each in table.c if each.name in wanted), aided)
         .select_from(table.join(tables.notes).join(tables.reviews, theirs))
         .outerjoin(tables.runs, tables.runs.c.note_id == table.c.note_id)
-        .where(table.c.annotator == project.annotator, ~table.c.deleted, ~tables.notes.c.removed)
+        .where(is_shown(table, project), ~tables.notes.c.removed)
         .order_by(table.c.changed_at.desc())
     )
     with project.read() as connection:

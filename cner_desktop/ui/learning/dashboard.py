@@ -5,8 +5,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QTabWidget, QWidget
 
+from cner_desktop.app.session import ANOTHER_VIEW
 from cner_desktop.app.workspace import Workspace
 from cner_desktop.project.corpus.models import list_models
+from cner_desktop.project.records.changes import Change
 from cner_desktop.project.review.insight import Fate, Insight, gather_insight
 from cner_desktop.ui.learning.curve_panel import CurvePanel
 from cner_desktop.ui.learning.error_browser import ErrorBrowser
@@ -15,7 +17,7 @@ from cner_desktop.ui.widgets.chart import Bar, BarChart, LineChart
 from cner_desktop.ui.widgets.controls import button, named
 from cner_desktop.ui.widgets.dialog import Dialog
 from cner_desktop.ui.widgets.layouts import column, row
-from cner_desktop.ui.widgets.lifetimes import unless_gone
+from cner_desktop.ui.widgets.lifetimes import listen, unless_gone
 
 _MOST_BARS = 8
 
@@ -51,19 +53,32 @@ class Dashboard(Dialog):
         self.resize(1080, 570)
         self._browser.errors.itemActivated.connect(self.accept)
         self.finished.connect(lambda: workspace.analyst.errors.stop())
+        self._asked = 0
+        listen(self, self._session.changed, self._follow)
         self.refresh()
 
-    def refresh(self) -> None:
-        work = partial(gather_insight, self._session.project)
-        self._session.scheduler.in_background(work, unless_gone(self, self._show))
+    def _follow(self, change: Change) -> None:
+        if change is ANOTHER_VIEW:
+            self.refresh()
 
-    def _show(self, insight: Insight) -> None:
+    def refresh(self) -> None:
+        project = self._session.project
+        self.setWindowTitle(f"Dashboard: {project.view.title}" if project.view else "Dashboard")
+        self._asked += 1
+        show = unless_gone(self, partial(self._show, self._asked))
+        self._session.scheduler.in_background(partial(gather_insight, project), show)
+
+    def _show(self, asked: int, insight: Insight) -> None:
+        if asked != self._asked:
+            return
         labels = self._session.labels
         days = list(insight.finished_by_day)
         if days:
             points = [(date.fromisoformat(d).toordinal(), insight.finished_by_day[d]) for d in days]
             points.insert(0, (points[0][0] - 1, 0))
             self._progress.show_points(points, ("start", days[-1]), (points[0][0], points[-1][0]))
+        else:
+            self._progress.show_points([], ("", ""), (0, 1))
         commonest = insight.concepts.most_common(_MOST_BARS)
         self._concepts.show_bars(
             [Bar(labels[id].name, n, labels[id].colour) for id, n in commonest]

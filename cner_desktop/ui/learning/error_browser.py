@@ -15,7 +15,7 @@ from cner_desktop.ui.widgets.layouts import column
 from cner_desktop.ui.widgets.lifetimes import listen
 
 _CORRECTED, _FINISHED = "corrected", "finished"
-_SOURCES = (("That you corrected", _CORRECTED), ("Against the finished notes", _FINISHED))
+_SOURCES = (("Corrected in review", _CORRECTED), ("Against the finished notes", _FINISHED))
 _ADVICE = "Double-click one to go to it."
 
 

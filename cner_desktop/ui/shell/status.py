@@ -47,4 +47,5 @@ class StatusCorner(QWidget):
 
     def _show_person(self) -> None:
         role = "Adjudicator" if self._session.is_adjudicating else "Annotator"
-        self._person.setText(f"{role}: {self._session.project.user}")
+        view, you = self._session.project.view, f"{role}: {self._session.project.user}"
+        self._person.setText(f"Showing {view.title}, read-only · {you}" if view else you)

@@ -1,0 +1,1 @@
+"""What a lead sees of everyone's work."""
