@@ -14,7 +14,9 @@ def introduce(session: Session) -> None:
     """Only until the first edit: after that, another name would seem to lose the work."""
     project = session.project
     people = project.people()
-    if handed_to(project) or project.user in people or (session.preferences.name and not people):
+    # A lead who starts at the gold has no work that could seem lost.
+    is_known = session.preferences.name and (not people or session.is_viewing)
+    if handed_to(project) or project.user in people or is_known:
         return
     message = f"Your work will be recorded under the name {project.user}."
     if people:

@@ -69,6 +69,7 @@ class Cells(QAbstractTableModel):
         kind, words = _of_note(progress) if person is None else _of_part(progress.parts.get(person))
         sign, colour = _LOOKS.get(kind, ("", None))
         if role == _Role.ForegroundRole:
+            colour = _RED if words.endswith("flagged") else colour
             return legible(colour) if colour else QColor(current_colours().muted)
         if role == _Role.AccessibleTextRole:
             return words
@@ -76,8 +77,7 @@ class Cells(QAbstractTableModel):
 
 
 def _of_note(note: Progress) -> tuple[str, str]:
-    words = "" if note.state is State.NEW else note.state.value
-    return note.state, f"{words}, adjudicated" if note.source == GOLD else words
+    return note.state, note.state + ", adjudicated" * (note.source == GOLD)
 
 
 def _of_part(part: Part | None) -> tuple[str, str]:

@@ -81,6 +81,7 @@ class PeopleDialog(Dialog):
         view.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectItems)
         view.setAlternatingRowColors(True)
         view.horizontalHeader().setDefaultSectionSize(150)
+        view.horizontalHeader().setStretchLastSection(True)
         return view
 
     def _connect(self) -> None:
