@@ -181,7 +181,7 @@ class Session:
             self._scope_set_aside, self.scope = self.scope, None
         elif view is None and project.annotator == GOLD:
             self.scope = self._scope_set_aside or []
-            # Opening any other would begin to adjudicate it, and so hold up its gold.
+            # Opening any other would begin to adjudicate it.
             note_id = note_id if note_id in self.scope else next(iter(self.scope), None)
         project.view = view
         if is_other_work or (view and before and view.withheld != before.withheld):

@@ -220,12 +220,17 @@ class Project:
             if barred and stack is self.undoable:
                 self.undo_stops_at = edit.action
 
+    def _is_own_work(self, change: Change) -> bool:
+        """As against running the project, which may change everyone's."""
+        is_wider = any(each in change for each in (Topic.SCHEME, Topic.NOTES, Topic.CONFLICTS))
+        owners = (each.row.get("annotator") for each in change.rows)
+        return not is_wider and self.annotator in owners
+
     def _reverse(self, verb: str, source: list[Change], target: list[Change]) -> Change | None:
         if not source:
             return None
         original = source[-1]
-        is_of_work = Topic.ANNOTATIONS in original or Topic.REVIEWS in original
-        if self.view is not None and original.place is not None and is_of_work:
+        if self.view is not None and self._is_own_work(original):
             raise EditRefusedError(self.view.refusal)
         with self._committed(f"{verb}: {original.action}", original.place) as edit:
             edit.reverse(original)
