@@ -27,6 +27,15 @@ def is_shown(table: Table, project: Project) -> ColumnElement[bool]:
     return shown
 
 
+def is_flagged(project: Project) -> ColumnElement[bool]:
+    """For the table of notes. The gold has everyone's flags, even where there is no gold yet."""
+    reviews = tables.reviews
+    is_of_gold = project.view is not None and project.view.person is None
+    whose = ~reviews.c.deleted if is_of_gold else is_shown(reviews, project)
+    flagged = select(reviews.c.note_id).where(whose, reviews.c.flagged).correlate(None)
+    return tables.notes.c.id.in_(flagged)
+
+
 def _among(table: Table, note_ids: str) -> ColumnElement[bool]:
     """From a JSON array, as there may be more than SQLite takes parameters."""
     return table.c.note_id.in_(select(func.json_each(note_ids).table_valued("value").c.value))
