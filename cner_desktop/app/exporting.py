@@ -1,6 +1,7 @@
 """Asks where an export should go, and writes it."""
 
 import threading
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -25,6 +26,7 @@ def export(
     suggestions: bool,
     annotator: str | None,
     concepts: ConceptFilter,
+    among: Sequence[int] | None = None,
 ) -> None:
     project, report, cancelled = session.project, Report(), threading.Event()
     suffix = format.writer.suffix if isinstance(format.writer, OneFile) else ""
@@ -37,6 +39,7 @@ def export(
         format=format,
         suggestions=suggestions,
         annotator=annotator,
+        among=among,
         concepts=concepts,
         force=True,
     )

@@ -1,6 +1,6 @@
 """Writes a project's notes to files."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -21,6 +21,8 @@ class Export:
     suggestions: bool = False
     # One person's work, in place of the gold version.
     annotator: str | None = None
+    # The notes to choose from, in order, where that is not all of them.
+    among: Sequence[int] | None = None
     concepts: ConceptFilter = field(default_factory=ConceptFilter)
     # Whether the user has agreed to write where there is something already.
     force: bool = False
@@ -37,7 +39,11 @@ class Export:
 
         def notes() -> Iterator[Document]:
             chosen = export_documents(
-                project, report, suggestions=self.suggestions, annotator=self.annotator
+                project,
+                report,
+                suggestions=self.suggestions,
+                annotator=self.annotator,
+                among=self.among,
             )
             for done, note in enumerate(chosen, 1):
                 if is_cancelled():
@@ -54,4 +60,5 @@ class Export:
             return f"Wrote {plural(written, 'note')} to {self.out}."
         notes = "notes" if self.suggestions else "finished notes"
         whose = f" by {self.annotator}" if self.annotator and not self.suggestions else ""
-        return f"There are no {notes}{whose}, so nothing was written."
+        where = "" if self.among is None else " among those chosen"
+        return f"There are no {notes}{whose}{where}, so nothing was written."

@@ -108,6 +108,9 @@ class User(Host):
     def choose_occurrences(self, label_name, found):
         return self.answers.popleft()(found)
 
+    def choose_import(self, imports):
+        return self.answers.popleft()(imports)
+
     def copy(self, text):
         self.clipboard = text
 

@@ -1,31 +1,54 @@
-"""Imports 100,000 notes from one gzipped CSV, and works in the project through the window."""
+"""Imports 100,000 notes from one gzipped CSV, and works in the project through the window.
+
+Given a folder, it keeps the project there, and a later run measures the same one.
+"""
 
 import csv
 import gzip
 import os
-from itertools import cycle
+import sys
+from datetime import date, timedelta
+from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.benchmarks.common import CNER, cost_of, fictional_texts, seconds_for, show
+from cner_model.annotations.built_in import CONCEPTS
+from cner_resources import fictional_notes
+from tests.benchmarks.common import CNER, cost_of, fictional_texts, notes_in, seconds_for, show
 
-NOTES = 100_000
+NOTES, FINISHED = 100_000, 1_000
+SEARCHES = (
+    *("pain", "e", "statin", "a1c", "mg/dl", "s/p", "123", '"chest pain"', "statin OR a1c"),
+    *("Visit 99999", "zebra", "qz", '"the of and"', "§"),
+)
 
 
 def write_table(path, count):
     with gzip.open(path, "wt", compresslevel=1, encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
-        writer.writerow(["note_id", "patient_id", "ward", "text"])
+        writer.writerow(["note_id", "patient_id", "note_date", "ward", "text"])
         for number, text in zip(range(count), cycle(fictional_texts())):
-            writer.writerow(
-                [number, number // 5, f"ward {number % 40}", f"Visit {number}.\n{text}"]
-            )
+            day = date(2015, 1, 1) + timedelta(number * 7919 % 3650)
+            facts = number, number // 5, day, f"ward {number % 40}"
+            writer.writerow([*facts, f"Visit {number}.\n{text}"])
+
+
+def add_finished_notes(path):
+    from cner_desktop.project.project import Project
+    from tests.project.helpers import add
+
+    notes = (note for file in fictional_notes() for note in notes_in(file))
+    with Project.open(path, "ana") as project:
+        add(project, *(each.within(CONCEPTS) for each in islice(notes, FINISHED)))
 
 
 def in_the_window(path):
     from PySide6.QtWidgets import QApplication
 
     from cner_desktop.project.preferences import Preferences
+    from cner_desktop.project.review.finding.ordering import Order, in_order
+    from cner_desktop.project.review.finding.spans import SpanFilter
     from cner_desktop.project.review.search import search
     from cner_desktop.ui.shell.window import MainWindow
     from tests.ui.driver import named, pick
@@ -47,25 +70,44 @@ def in_the_window(path):
     time("filter by status", lambda: pick(window, "Status", "Unfinished"))
     time("filter by metadata", lambda: filter_by("ward: ward 7"))
     time("clear the filter", lambda: filter_by(""))
+    time("filter by label", lambda: pick(window, "Label", "problem"))
+    time("and by value", lambda: pick(window, "Attribute value", "absent (assertion)"))
+    pick(window, "Label", "Any label")
+    pick(window, "Attribute value", "Any value")
+    time("select all", window.commands["select-notes"].trigger)
     time("next note", window.commands["next-note"].trigger)
     app.session.set_blind(True)
     time("finish and go on", window.commands["finish"].trigger)
     hits = named(window, "Places found")
-    for typed in ("pain", "Visit 99999", "zebra"):
-        time(
-            f"search for {typed!r}", lambda t=typed: hits.show_hits(search(app.session.project, t))
-        )
+    project = app.session.project
+
+    def find(typed, **options):
+        hits.show_hits(search(project, typed, **options))
+
+    for typed in SEARCHES:
+        time(f"search for {typed!r}", partial(find, typed))
+    newest = []
+    time("sort by patient", lambda: in_order(project, Order.PATIENT), "in the background")
+    time("sort by date", lambda: newest.extend(in_order(project, Order.NEWEST)), "the same")
+    for typed in ("pain", "a1c", "zebra"):
+        time(f"search for {typed!r}, newest first", partial(find, typed, among=newest))
+    for typed, value in (("", "absent"), ("pain", "absent"), ("", "none such")):
+        within = SpanFilter(value=("assertion", value), suggestions=True)
+        time(f"search for {typed!r} within {value}", partial(find, typed, within=within))
     time("close, with a backup", window.close, "")
 
 
 def main(scratch):
     os.environ |= {"XDG_CONFIG_HOME": str(scratch), "QT_QPA_PLATFORM": "offscreen"}
-    write_table(scratch / "notes.csv.gz", NOTES)
-    cost = cost_of(*CNER, "import", scratch / "large.cner", scratch / "notes.csv.gz")
-    show("100,000 notes: import", f"{cost.seconds:.0f} s, {cost.megabytes:.0f} MB", "≤ 300 MB")
-    in_the_window(scratch / "large.cner")
+    if not (path := scratch / "large.cner").exists():
+        write_table(scratch / "notes.csv.gz", NOTES)
+        cost = cost_of(*CNER, "import", path, scratch / "notes.csv.gz")
+        show("100,000 notes: import", f"{cost.seconds:.0f} s, {cost.megabytes:.0f} MB", "≤ 300 MB")
+        show("100,000 notes: the file", f"{path.stat().st_size / 1e6:.0f} MB")
+        add_finished_notes(path)
+    in_the_window(path)
 
 
 if __name__ == "__main__":
     with TemporaryDirectory() as folder:
-        main(Path(folder))
+        main(Path(next(iter(sys.argv[1:]), folder)))

@@ -19,6 +19,7 @@ from cner_desktop.jobs import reading
 from cner_desktop.jobs.child import Failed
 from cner_desktop.project.corpus.importing import Importer, ImportOptions, refuse_own_copies
 from cner_desktop.project.errors import EditRefusedError
+from cner_desktop.project.names import checked_name
 from cner_desktop.project.review.notes import note_ids, status_counts
 from cner_desktop.project.storage.backups import BEFORE_IMPORT
 from cner_model import CnerError, Document
@@ -26,6 +27,7 @@ from cner_model.annotations.built_in import CONCEPTS
 
 KEEP_BOTH = "Import again, and keep both"
 REPLACE = "Import again, and replace what is there"
+RENAME = "Import under another name…"
 _PATIENCE_SECONDS = 900
 
 
@@ -138,7 +140,8 @@ class Intake:
         self.ended.emit()
         if read.faults or read.notices:
             answers = [KEEP_BOTH] * importer.could_keep_both + [REPLACE] * importer.could_replace
-            wary = importer.could_replace
+            answers += [RENAME] * importer.could_rename
+            wary = importer.could_replace or importer.could_rename
             answer = self._host.show_outcome(importer.summary(), read, *answers, wary=wary)
             self._go_again(batch, answer)
         self._start_next()
@@ -152,6 +155,12 @@ class Intake:
                 self._waiting.appendleft(
                     batch._replace(options=replace(batch.options, replace=True))
                 )
+        elif answer == RENAME:
+            prompt = "All the labels in these files will count as the work of:"
+            if (typed := self._host.ask_text("Import under another name", prompt)) is not None:
+                with self._host.explained():
+                    options = replace(batch.options, annotator=checked_name(typed))
+                    self._waiting.appendleft(batch._replace(options=options))
 
     def _fail(self, failure: Failed) -> None:
         self._waiting.clear()

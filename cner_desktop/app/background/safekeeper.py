@@ -45,7 +45,7 @@ class Safekeeper:
             failure = self._attempt(timedelta()) if was_on else ""
         if failure:
             self._guard.close()
-            saved = "Your work is safe in a backup, which `cner restore` makes a project of."
+            saved = "Your work is safe in a backup, which File ▸ Restore a backup opens."
             outcome = saved if self._guard.is_replaced else "No backup was made."
             self._session.host.tell(outcome, failure)
 

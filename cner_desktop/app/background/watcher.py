@@ -1,9 +1,11 @@
 """Runs one job at a time in a child process, and turns its messages into events."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from cner_desktop.app.events import Event
+from cner_desktop.app.host.advice import for_the_window
 from cner_desktop.app.host.scheduler import Scheduler
 from cner_desktop.jobs.child import Done, Failed, Job
 
@@ -51,7 +53,7 @@ class JobWatcher:
             self.done.emit(message.result)
         elif isinstance(message, Failed):
             self.stop()
-            self.failed.emit(message)
+            self.failed.emit(replace(message, message=for_the_window(message.message)))
         else:
             self._listen(job, silent_seconds)
             if message is not _SILENCE:

@@ -4,10 +4,12 @@ from functools import partial
 
 from cner_desktop.app.application import Application
 from cner_desktop.app.commands.action import EDITING, Action, Needs, showing
+from cner_desktop.app.finding import batches
 from cner_desktop.app.host.screens import Screen
 from cner_desktop.app.session import Session
 from cner_desktop.app.workspace import Workspace
 from cner_desktop.phrasing import plural
+from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.people import handed_to
 from cner_desktop.project.review import corrections
 from cner_desktop.project.review.notes import UNFINISHED, note_ids, remove_note
@@ -106,11 +108,27 @@ def _is_flagged(app: Application) -> bool:
 
 
 def _toggle_flag(app: Application) -> None:
-    corrections.set_flag(app.session.note, not _is_flagged(app))
+    if selected := app.workspace.notes.selected:
+        batches.toggle_flags(app.session, selected)
+    else:
+        corrections.set_flag(app.session.note, not _is_flagged(app))
+
+
+def _select_all(app: Application) -> None:
+    app.workspace.notes.select(app.workspace.notes.ids)
+
+
+def _remove_import(app: Application) -> None:
+    if app.workspace.intake.is_running:
+        raise EditRefusedError("An import is running. Stop it first, in the status bar.")
+    batches.remove_an_import(app.session, app.workspace.notes)
 
 
 def _remove(app: Application) -> None:
     session, notes = app.session, app.workspace.notes
+    if notes.selected:
+        batches.remove_selected(session, notes)
+        return
     explanation = _REMOVAL
     if handed_to(session.project):
         explanation += "\n\nThe lead decides whether it leaves the team's project."
@@ -145,5 +163,13 @@ ACTIONS = (
         starts_group=True,
     ),
     Action("comment", "&Comment", _MENU, showing(Screen.COMMENTS), ("Ctrl+M",), Needs.NOTE),
+    Action("select-notes", "Select &all listed notes", _MENU, _select_all, starts_group=True),
     Action("remove-note", "&Remove…", _MENU, _remove, needs=EDITING),
+    Action(
+        "remove-import",
+        "Remove an &import…",
+        _MENU,
+        _remove_import,
+        needs=Needs.WRITING | Needs.OWN_WORK,
+    ),
 )

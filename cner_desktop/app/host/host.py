@@ -7,6 +7,7 @@ from cner_desktop.app.host.prompts import Prompts
 from cner_desktop.app.host.scheduler import Scheduler
 from cner_desktop.formats import Columns
 from cner_desktop.formats.notes.tables import TablePreview
+from cner_desktop.project.corpus.batches import PastImport
 from cner_desktop.project.review.occurrences import Occurrence
 from cner_desktop.project.storage.backups import Backup
 
@@ -22,6 +23,9 @@ class Host(Prompts):
 
     @abstractmethod
     def choose_backup(self, backups: Sequence[Backup]) -> Backup | None: ...
+
+    @abstractmethod
+    def choose_import(self, imports: Sequence[PastImport]) -> PastImport | None: ...
 
     @abstractmethod
     def choose_occurrences(

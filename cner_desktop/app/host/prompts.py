@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from cner_desktop.app.host.advice import for_the_window
 from cner_desktop.formats import Report
 from cner_desktop.project.errors import ReplacedProjectError
 from cner_desktop.project.upkeep.diagnostics import error_report
@@ -57,7 +58,7 @@ class Prompts(ABC):
         """Whether a dialog holds the user's attention."""
 
     def tell(self, message: str, explanation: str = "") -> None:
-        self.ask(message, explanation, cancel="OK")
+        self.ask(message, for_the_window(explanation), cancel="OK")
 
     @contextmanager
     def explained(self) -> Iterator[None]:
@@ -92,7 +93,7 @@ class Prompts(ABC):
         self, summary: str, report: Report, *answers: str, wary: bool = False
     ) -> str | None:
         """What an import or an export did, and all that it refused or left out."""
-        lines = [*report.faults, *report.notice_lines()]
+        lines = [*map(for_the_window, report.faults), *report.notice_lines()]
         shown = [line[:_LONGEST_LINE] for line in lines[:_LINES_SHOWN]]
         details = "\n".join(lines) if shown != lines else ""
         if len(lines) > _LINES_SHOWN:

@@ -1,14 +1,17 @@
 """The project's notes as they are filtered and ordered, and the way from one to the next."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from functools import partial
 from itertools import chain
 
 from cner_desktop.app.events import Event
+from cner_desktop.app.review.filter_choices import still_offered
 from cner_desktop.app.session import Session
 from cner_desktop.project.records.changes import Change
 from cner_desktop.project.records.kinds import Topic
+from cner_desktop.project.review.finding.ordering import Order, in_order
+from cner_desktop.project.review.finding.spans import Value
 from cner_desktop.project.review.notes import (
     UNFINISHED,
     NoteFilter,
@@ -36,8 +39,15 @@ class NoteList:
         self._session = session
         self.wanted = NoteFilter()
         self.useful_first = bool(session.project.recall("useful_first"))
+        order = session.project.recall("note_order")
+        self.order = next((each for each in Order if each == order), Order.IMPORT)
         self.ids: list[int] = []
+        # Two or more of those, to be acted on together; or none.
+        self.selected: list[int] = []
+        self.selection_changed = Event[()]()
         self._ranked: list[int] = []
+        self._rankings_begun = 0
+        self._is_ranking = self._has_new_notes = False
         self._rows: dict[int, NoteRow] = {}
         # The listed notes, or what their rows say, are different.
         self.changed = Event[()]()
@@ -46,10 +56,12 @@ class NoteList:
         # For typing and for imports, each of which changes the list many times a second.
         self._soon = session.scheduler.timer(_SETTLING_MILLISECONDS, self._settle)
         session.annotator_changed.connect(self.reload)
-        session.scheme_changed.connect(self._forget_removed_label)
+        session.annotator_changed.connect(self.select_none)
+        session.note_opened.connect(self.select_none)
+        session.scheme_changed.connect(self._forget_removed_parts)
         session.changed.connect(self._follow)
         self.reload()
-        self.rank_again()
+        self._rank()
 
     def filter_by_status(self, title: str) -> None:
         """One of `STATUS_FILTERS`."""
@@ -57,8 +69,8 @@ class NoteList:
         self.wanted = replace(self.wanted, statuses=kind.statuses, flagged=kind.flagged)
         self.reload()
 
-    def filter_by_label(self, label_id: str | None) -> None:
-        self.wanted = replace(self.wanted, label_id=label_id)
+    def filter_by_label(self, label_id: str | None, value: Value | None = None) -> None:
+        self.wanted = replace(self.wanted, label_id=label_id, value=value)
         self.reload()
 
     def filter_by_words(self, words: str) -> None:
@@ -66,21 +78,45 @@ class NoteList:
         self.wanted = replace(self.wanted, words=words)
         self._soon.start()
 
-    def put_useful_first(self, useful_first: bool) -> None:
-        self.useful_first = useful_first
+    def put_in_order(self, order: Order, *, useful_first: bool = False) -> None:
+        self.order, self.useful_first = order, useful_first
+        self._session.remember("note_order", order)
         self._session.remember("useful_first", useful_first)
-        self.rank_again()
+        self._rank()
 
     def rank_again(self) -> None:
-        def show(ranked: list[int]) -> None:
-            self._ranked = ranked if self.useful_first else []
-            self.reload()
-
+        """As there are new suggestions."""
         if self.useful_first:
-            work = partial(most_useful_first, self._session.project)
-            self._session.scheduler.in_background(work, show)
-        elif self._ranked:
+            self._rank()
+
+    def _rank(self) -> None:
+        self._rankings_begun += 1
+        number, project = self._rankings_begun, self._session.project
+
+        def show(ranked: list[int]) -> None:
+            if number == self._rankings_begun:
+                self._is_ranking = False
+                if ranked != self._ranked:
+                    self._ranked = ranked
+                    self.reload()
+                self._sort_new_notes()
+
+        self._is_ranking, self._has_new_notes = True, False
+        if self.useful_first:
+            self._session.scheduler.in_background(partial(most_useful_first, project), show)
+        elif self.order is not Order.IMPORT:
+            self._session.scheduler.in_background(partial(in_order, project, self.order), show)
+        else:
             show([])
+
+    def select(self, ids: Sequence[int]) -> None:
+        """One note alone is opened, and not selected."""
+        if (selected := _among(self.ids, ids)) != self.selected:
+            self.selected = selected
+            self.selection_changed.emit()
+
+    def select_none(self) -> None:
+        self.select([])
 
     def reload(self) -> None:
         if self._session.review is not None:
@@ -127,8 +163,11 @@ class NoteList:
 
     def next_unfinished(self) -> int | None:
         """Other than the open note, and going round to the top if need be."""
-        finished = set(note_ids(self._session.project, STATUS_FILTERS["Finished"]))
-        return next((each for each in self._others() if each not in finished), None)
+        return self.first_outside(set(note_ids(self._session.project, STATUS_FILTERS["Finished"])))
+
+    def first_outside(self, leaving: Set[int]) -> int | None:
+        """The next listed note that is none of these."""
+        return next((each for each in self._others() if each not in leaving), None)
 
     def _others(self) -> Iterator[int]:
         ids, position = self.ids, self.position
@@ -136,18 +175,23 @@ class NoteList:
 
     def _show(self, ids: list[int]) -> None:
         self.ids, self._rows = ids, {}
+        selected, self.selected = self.selected, _among(ids, self.selected)
         self.changed.emit()
+        if self.selected != selected:
+            self.selection_changed.emit()
 
-    def _forget_removed_label(self) -> None:
-        if self.wanted.label_id not in {label.id for label in self._session.labels}:
-            self.wanted = replace(self.wanted, label_id=None)
+    def _forget_removed_parts(self) -> None:
+        label_id, value = still_offered(self._session, self.wanted.label_id, self.wanted.value)
+        self.wanted = replace(self.wanted, label_id=label_id, value=value)
 
     def _follow(self, change: Change) -> None:
+        self._has_new_notes |= Topic.NOTES in change
         if change.everything:
             if not self._soon.is_running:
                 self._soon.start()
         elif Topic.NOTES in change or Topic.SCHEME in change:
             self.reload()
+            self._sort_new_notes()
         elif Topic.REVIEWS in change:
             self._follow_reviews({each.note_id for each in change.standings})
 
@@ -160,8 +204,20 @@ class NoteList:
         else:
             self._show([each for each in self.ids if each != note_id])
 
+    def _sort_new_notes(self) -> None:
+        """One sort at a time, as an import brings notes faster than a large project is sorted."""
+        if self._has_new_notes and not (self.useful_first or self._is_ranking):
+            self._rank()
+
     def _settle(self) -> None:
         self.reload()
+        self._sort_new_notes()
         if self._session.review is None and self.ids:
             self._session.open_note(self.next_unfinished() or self.ids[0])
             self.opened_first.emit()
+
+
+def _among(listed: list[int], chosen: Sequence[int]) -> list[int]:
+    """What a filter hides is not selected, so that nothing unseen is removed."""
+    kept = list(filter(set(chosen).__contains__, listed)) if chosen else []
+    return kept if len(kept) > 1 else []

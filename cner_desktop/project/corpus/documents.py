@@ -1,6 +1,6 @@
 """A project's notes as documents, for export, training and scoring."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from cner_desktop.formats import Report
@@ -64,13 +64,18 @@ def known_annotator(project: Project, typed: str | None) -> str | None:
 
 
 def export_documents(
-    project: Project, report: Report, *, suggestions: bool = False, annotator: str | None = None
+    project: Project,
+    report: Report,
+    *,
+    suggestions: bool = False,
+    annotator: str | None = None,
+    among: Sequence[int] | None = None,
 ) -> Iterator[Document]:
     """The finished notes; with `suggestions`, all the others too, as they stand in review."""
     annotator = known_annotator(project, annotator)
     remembers = suggestions and is_remembering(project)
     memory = memory_of(project, annotator or project.annotator) if remembers else None
-    for note in notes_to_export(project, report):
+    for note in notes_to_export(project, report, among):
         if (version := chosen_version(note, annotator, report)) is not None:
             yield replace(version.document, meta=note.document.meta)
         elif note.is_disputed and annotator is None:
@@ -92,9 +97,11 @@ def finished_documents(project: Project, *, latest: int | None = None) -> dict[i
     return {note_id: replace(each.document, kept={}) for note_id, each in chosen if each}
 
 
-def notes_to_export(project: Project, report: Report) -> Iterator[NoteVersions]:
+def notes_to_export(
+    project: Project, report: Report, among: Sequence[int] | None = None
+) -> Iterator[NoteVersions]:
     """A project from release 9a320a5 may hold a note's identified text among its metadata."""
-    for note in note_versions(project, note_ids(project)):
+    for note in note_versions(project, note_ids(project) if among is None else among):
         meta = without_copies(note.document.meta, note.document.text, report)
         yield replace(note, document=replace(note.document, meta=meta))
 

@@ -36,6 +36,7 @@ class WorkImporter:
         self._people = [*project.people(), project.user]
         # Whether a version was refused because the person has other spans on the note.
         self.has_clashed = False
+        self.needs_another_name = False
         self._parts_met = Known()
         # The reviews whose file does not say what they were finished under, by what they are
         # stored with.
@@ -60,6 +61,7 @@ class WorkImporter:
         if others and not named and _is_our_export(document):
             versions = (self._reader.on(document, work[name]) for name in reviews)
             if not any(_says_nothing_new(document, each) for each in versions):
+                self.needs_another_name = True
                 raise CnerError(
                     f"it was exported from a project, and the work of {' and '.join(others)} here "
                     "differs from it. To put it beside that work, give it a name (--annotator)."
@@ -165,7 +167,7 @@ class WorkImporter:
 
     def _check_replacing(self, note: str, annotator: str) -> None:
         if not self._replace:
-            self.has_clashed = True
+            self.has_clashed = self.needs_another_name = True
             raise CnerError(
                 f"{annotator} has other work on it in this project, so the file's labels were not "
                 "taken. Import them under another name (--annotator), or in its place (--replace)."

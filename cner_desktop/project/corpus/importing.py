@@ -8,6 +8,7 @@ from typing import Literal
 
 from cner_desktop.formats import Report
 from cner_desktop.phrasing import plural
+from cner_desktop.project.corpus.batches import record_import
 from cner_desktop.project.corpus.imported_scheme import SchemeImporter
 from cner_desktop.project.corpus.imported_work import THERE_ALREADY, WorkImporter
 from cner_desktop.project.corpus.note_placing import NotePlacer, Placed
@@ -93,6 +94,7 @@ class Importer:
         self.tally = Tally()
         self.has_met_labels = False
         self._has_spared_suggestions = False
+        self._first_added = 0
         self._placer = NotePlacer(report, keep_both=self.options.keep_both)
         self._scheme = SchemeImporter(report, from_files=self.options.scheme_from_files)
         self._work = WorkImporter(
@@ -110,6 +112,11 @@ class Importer:
     @property
     def could_replace(self) -> bool:
         return self._work.has_clashed or self._has_spared_suggestions
+
+    @property
+    def could_rename(self) -> bool:
+        """Whether labels were refused that would be taken as another person's."""
+        return self._work.needs_another_name
 
     def run(self, documents: Iterable[Document]) -> None:
         for batch in in_batches(documents):
@@ -154,6 +161,8 @@ class Importer:
                     self._add_labels(edit, stored.labels, each._replace(document=document), tally)
             tally.added += len(edit.added_notes)
             if edit.added_notes:
+                self._first_added = self._first_added or edit.added_notes[0]
+                record_import(edit.connection, self._first_added, edit.added_notes)
                 edit.log(f"Import {plural(len(edit.added_notes), 'note')}")
             elif edit.suggested_notes:
                 edit.log(f"Import suggestions for {plural(len(edit.suggested_notes), 'note')}")

@@ -1,4 +1,4 @@
-"""The notes of a project: listing and removing them."""
+"""The notes of a project: listing, flagging and removing them."""
 
 import json
 from collections.abc import Sequence
@@ -17,17 +17,20 @@ from sqlalchemy import (
     select,
 )
 
+from cner_desktop.phrasing import plural
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.project import Project
 from cner_desktop.project.records.changes import Place
 from cner_desktop.project.records.edits import Edit
-from cner_desktop.project.records.kinds import OF_NOTES, Kind
+from cner_desktop.project.records.kinds import OF_NOTES, Kind, review_id
 from cner_desktop.project.records.kinds.privacy import Choices, choices_in
 from cner_desktop.project.records.rivals import rivals_of
+from cner_desktop.project.review.finding.ordering import date_shown
+from cner_desktop.project.review.finding.spans import Value, has_value
 from cner_desktop.project.review.review import Status
 from cner_desktop.project.review.shown import is_shown
 from cner_desktop.project.storage import tables
-from cner_desktop.project.storage.rows import chunks, rows_of
+from cner_desktop.project.storage.rows import chunks, rows_by_id, rows_of
 
 _notes, _reviews = tables.notes.c, tables.reviews.c
 _PREVIEW_CHARACTERS = 160
@@ -41,6 +44,8 @@ class NoteFilter:
     flagged: bool = False
     # Notes in which the annotator has confirmed a span of this label.
     label_id: str | None = None
+    # The same for an attribute's value. With a label too, one span must have both.
+    value: Value | None = None
     # Part of the id, patient, date or a metadata value; or "column: value" for that column alone.
     words: str = ""
     # Asks about this note alone.
@@ -56,6 +61,8 @@ class NoteRow(NamedTuple):
     status: Status
     flagged: bool
     preview: str
+    patient: str = ""
+    date: str = ""
 
 
 def _with_review(project: Project, *columns: Any) -> Select[*tuple[Any, ...]]:
@@ -81,11 +88,16 @@ def note_ids(project: Project, wanted: NoteFilter | None = None) -> list[int]:
         query = query.where(_notes.id.in_(mine.where(_reviews.status.in_(wanted.statuses))))
     if wanted.flagged:
         query = query.where(_notes.id.in_(mine.where(_reviews.flagged)))
-    if wanted.label_id:
-        labelled = select(tables.entities.c.note_id).where(
-            tables.entities.c.label_id == wanted.label_id, is_shown(tables.entities, project)
+    if wanted.label_id or wanted.value:
+        entities = tables.entities
+        marked = select(entities.c.note_id).where(
+            is_shown(entities, project), has_value(entities, wanted.value)
         )
-        query = query.where(_notes.id.in_(labelled))
+        if wanted.label_id:
+            marked = marked.where(entities.c.label_id == wanted.label_id)
+        if wanted.note_id is not None:
+            marked = marked.where(entities.c.note_id == wanted.note_id)
+        query = query.where(_notes.id.in_(marked))
     if wanted.words.strip():
         query = query.where(_mentions(wanted.words.strip()))
     with project.read() as connection:
@@ -100,27 +112,36 @@ def _mentions(words: str) -> ColumnElement[bool]:
         named = func.lower(meta.c.key) == func.lower(column)
         in_meta = or_(in_meta, named & meta.c.value.contains(value, autoescape=True))
     patient = value if column.lower() == "patient" else words
-    has_value: ColumnElement[bool] = select(1).select_from(meta).where(in_meta).exists()
+    in_some: ColumnElement[bool] = select(1).select_from(meta).where(in_meta).exists()
     if json.dumps(sought := value if colon else words)[1:-1] == sought:
         # JSON spells it as it is, so most notes need not be parsed.
-        has_value = cast(_notes.meta, Text).contains(sought, autoescape=True) & has_value
+        in_some = cast(_notes.meta, Text).contains(sought, autoescape=True) & in_some
     return or_(
         _notes.name.contains(words, autoescape=True),
         _notes.patient.contains(patient, autoescape=True),
         _notes.date.contains(value if column.lower() == "date" else words, autoescape=True),
-        has_value,
+        in_some,
     )
 
 
 def note_rows(project: Project, ids: Sequence[int]) -> dict[int, NoteRow]:
     preview = func.substr(tables.note_texts.c.text, 1, _PREVIEW_CHARACTERS)
-    query = _with_review(project, _notes.id, _notes.name, _status, _reviews.flagged, preview)
+    facts = _notes["id", "name", "patient", "date", "meta"]
+    query = _with_review(project, *facts, _status, _reviews.flagged, preview)
     query = query.join(tables.note_texts, tables.note_texts.c.id == _notes.id)
     with project.read() as connection:
         return {
-            id: NoteRow(id, name, Status(status), bool(flagged), " ".join(preview.split()))
+            id: NoteRow(
+                id,
+                name,
+                Status(status),
+                bool(flagged),
+                " ".join(preview.split()),
+                patient or "",
+                date_shown(date, meta),
+            )
             for some in chunks(ids)
-            for id, name, status, flagged, preview in connection.execute(
+            for id, name, patient, date, meta, status, flagged, preview in connection.execute(
                 query.where(_notes.id.in_(some))
             )
         }
@@ -158,6 +179,22 @@ def status_counts(project: Project) -> dict[Status, int]:
         found = dict(connection.execute(begun).all())
     counts = {status: found.get(status, 0) for status in Status}
     return counts | {Status.NEW: total - counts[Status.STARTED] - counts[Status.FINISHED]}
+
+
+def flag_notes(project: Project, ids: Sequence[int], flagged: bool) -> None:
+    """One step of undo."""
+    person, action = project.annotator, "Flag" if flagged else "Unflag"
+    with project.edit(f"{action} {plural(len(ids), 'note')}") as edit:
+        notes = rows_by_id(edit.connection, tables.notes, ids).values()
+        wanted = {review_id(note["uuid"], person): note["id"] for note in notes}
+        known, rows = rows_by_id(edit.connection, tables.reviews, list(wanted)), []
+        for id, note_id in wanted.items():
+            row = {"id": id, "note_id": note_id, "annotator": person, "flagged": flagged}
+            if id in known and not known[id]["deleted"]:
+                rows.append(row)
+            elif flagged:
+                rows.append(row | {"deleted": False, "status": Status.NEW})
+        edit.put_all(tables.reviews, rows)
 
 
 def remove_note(project: Project, note_id: int) -> None:

@@ -1,21 +1,31 @@
 """Finds words in the notes, and gives each place with the text around it."""
 
+import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from sqlalchemy import column, func, select, table
+from sqlalchemy import JSON, column, func, select, table
 
 from cner_desktop.project.project import Project
 from cner_desktop.project.records.changes import Place
+from cner_desktop.project.review.finding import narrowing
+from cner_desktop.project.review.finding.ordering import date_shown
+from cner_desktop.project.review.finding.query import WORD_CHARACTER, Query, Term
+from cner_desktop.project.review.finding.spans import SpanFilter, WantedSpans
+from cner_desktop.project.review.marks import MarkIndex
 from cner_desktop.project.storage import tables
+from cner_desktop.project.storage.rows import chunks
+from cner_model import Entity
 
 MOST_HITS = 500
 _CONTEXT = 60
 _PAGE = 50
-_WORD_CHARACTER = r"[^\W_]"
+# How many notes a search sifts in one read: few at first, as a common word needs no more.
+_FIRST_STRIDE, _LONGEST_STRIDE = 250, 8000
 _index = table("note_search", column("rowid"), column("text"))
+_notes, _texts = tables.notes.c, tables.note_texts.c
 
 
 class Hit(NamedTuple):
@@ -28,6 +38,8 @@ class Hit(NamedTuple):
     after: str
     # What the list that holds it has to say about it.
     remark: str = ""
+    patient: str = ""
+    date: str = ""
 
 
 def hit_in(text: str, place: Place, note: str, remark: str = "") -> Hit:
@@ -39,30 +51,23 @@ def hit_in(text: str, place: Place, note: str, remark: str = "") -> Hit:
 
 def phrase_pattern(phrase: str, *, whole: bool) -> re.Pattern[str]:
     """In any case and spacing, from the start of a word; if `whole`, to the end of one too."""
-    words = phrase.split()
-    pattern = r"\s+".join(map(re.escape, words))
-    if words[0][0].isalnum():
-        pattern = f"(?<!{_WORD_CHARACTER}){pattern}"
-    if whole and words[-1][-1].isalnum():
-        pattern += f"(?!{_WORD_CHARACTER})"
-    return re.compile(pattern, re.IGNORECASE)
+    return re.compile(Term(phrase, True, whole).pattern, re.IGNORECASE)
 
 
 def notes_that_may_hold(
     project: Project, phrase: str, *, whole: bool
 ) -> Iterator[tuple[int, str, str]]:
     """Id, name and text. The index ignores signs and accents, so check with `phrase_pattern`."""
-    notes, texts = tables.notes.c, tables.note_texts.c
-    query = select(notes.id, notes.name, texts.text).join(tables.note_texts).where(~notes.removed)
-    if re.search(_WORD_CHARACTER, phrase):
-        # As one quoted string, nothing that was typed is query syntax.
-        quoted = '"{}"'.format(phrase.replace('"', '""').replace("\0", " "))
-        query = query.join(_index, _index.c.rowid == notes.id)
+    query = select(_notes.id, _notes.name, _texts.text)
+    query = query.join(tables.note_texts).where(~_notes.removed)
+    if re.search(WORD_CHARACTER, phrase):
+        quoted = narrowing.quoted(phrase)
+        query = query.join(_index, _index.c.rowid == _notes.id)
         query = query.where(_index.c.text.match(quoted if whole else f"{quoted}*"))
         order = _index.c.rowid
     else:
-        query = query.where(func.instr(texts.text, phrase.split()[0]) > 0)
-        order = notes.id
+        query = query.where(func.instr(_texts.text, phrase.split()[0]) > 0)
+        order = _notes.id
     last = 0
     while True:
         with project.read() as connection:
@@ -73,14 +78,95 @@ def notes_that_may_hold(
         last = page[-1].id
 
 
-def search(project: Project, typed: str) -> list[Hit]:
-    """The first `MOST_HITS` places where a word begins with what was typed."""
-    if not typed.strip():
+def search(
+    project: Project,
+    typed: str,
+    *,
+    within: SpanFilter | None = None,
+    among: Sequence[int] | None = None,
+    is_cancelled: Callable[[], bool] = lambda: False,
+) -> list[Hit]:
+    """The first `MOST_HITS` places in the notes `among`, in their order, or else in all.
+
+    With `within`, only places that touch such a span; or if nothing is typed, the spans themselves.
+    """
+    query = Query(typed)
+    if not (query.clauses or within):
         return []
-    pattern = phrase_pattern(typed, whole=False)
-    hits = (
-        hit_in(text, Place(note_id, *match.span()), name)
-        for note_id, name, text in notes_that_may_hold(project, typed, whole=False)
-        for match in pattern.finditer(text)
-    )
-    return list(islice(hits, MOST_HITS))
+    if among is None:
+        with project.read() as connection:
+            among = range(1, (connection.scalar(select(func.max(_notes.id))) or 0) + 1)
+    sieve = _Sieve(project, query, WantedSpans(project, within) if within else None)
+    return list(islice(sieve.hits(among, is_cancelled), MOST_HITS))
+
+
+class _Sieve:
+    def __init__(self, project: Project, query: Query, spans: WantedSpans | None) -> None:
+        self._project, self._query, self._spans = project, query, spans
+
+    def hits(self, ids: Sequence[int], is_cancelled: Callable[[], bool]) -> Iterator[Hit]:
+        """What is common is found soonest by reading on, and what is rare through the index."""
+        stride, sifted, found, is_narrowed = _FIRST_STRIDE, 0, 0, False
+        while ids:
+            some, ids = ids[:stride], ids[stride:]
+            for page in chunks(self._likely(some), _PAGE):
+                if is_cancelled():
+                    return
+                for hit in self._hits_in(page):
+                    found += 1
+                    yield hit
+            if is_cancelled():
+                return
+            sifted, stride = sifted + stride, min(2 * stride, _LONGEST_STRIDE)
+            is_rare = sifted * MOST_HITS > found * _LONGEST_STRIDE
+            if ids and is_rare and not is_narrowed:
+                ids, stride, is_narrowed = self._narrowed(ids), _FIRST_STRIDE, True
+
+    def _narrowed(self, ids: Sequence[int]) -> Sequence[int]:
+        with self._project.read() as connection:
+            if self._query.clauses:
+                ids = _only(ids, narrowing.indexed_candidates(connection, self._query))
+            if self._spans and len(ids) > narrowing.FEW_NOTES:
+                ids = _only(ids, self._spans.candidates(connection))
+        return ids
+
+    def _likely(self, ids: Sequence[int]) -> list[int]:
+        given = func.json_each(json.dumps(list(ids))).table_valued("value")
+        query = select(func.json_group_array(_texts.id, type_=JSON))
+        query = query.where(_texts.id.in_(select(given.c.value)))
+        if self._query.clauses:
+            query = query.where(narrowing.text_may_meet(self._query))
+        if self._spans:
+            query = query.where(self._spans.may_lie_in(_texts.id))
+        with self._project.read() as connection:
+            return list(_only(ids, set(connection.execute(query).scalar_one())))
+
+    def _hits_in(self, ids: Sequence[int]) -> Iterator[Hit]:
+        query = select(*_notes["id", "name", "patient", "date", "meta"], _texts.text)
+        query = query.join(tables.note_texts).where(_notes.id.in_(ids), ~_notes.removed)
+        with self._project.read() as connection:
+            notes = {note.id: note for note in connection.execute(query)}
+            spans = self._spans.in_notes(connection, ids) if self._spans else {}
+        for note in (notes[id] for id in ids if id in notes):
+            patient, date = note.patient or "", date_shown(note.date, note.meta)
+            for start, end, remark in self._places(note.text, spans.get(note.id, [])):
+                hit = hit_in(note.text, Place(note.id, start, end), note.name, remark)
+                yield hit._replace(patient=patient, date=date)
+
+    def _places(self, text: str, spans: list[Entity]) -> Iterator[tuple[int, int, str]]:
+        if self._spans is None:
+            yield from ((*place, "") for place in self._query.places_in(text))
+            return
+        name = self._spans.labels.name_shown
+        if self._query.clauses:
+            touching = MarkIndex(spans, in_order=True).touching
+            places = self._query.places_in(text) if spans else []
+            found = [(place, span) for place in places for span in touching(*place)[:1]]
+        else:
+            found = [((span.start, span.end), span) for span in spans]
+        for place, span in found:
+            yield *place, f"{name(span.label)}{', suggested' * (not span.is_confirmed)}"
+
+
+def _only(ids: Sequence[int], kept: set[int] | None) -> Sequence[int]:
+    return ids if kept is None else list(filter(kept.__contains__, ids))

@@ -16,6 +16,7 @@ from sqlalchemy.exc import DBAPIError
 
 from cner_desktop.formats.io.staging import written_whole
 from cner_desktop.project.errors import DamagedProjectError, ProjectError
+from cner_desktop.project.storage.search_words import keep_words_in_step
 
 APPLICATION_ID = int.from_bytes(b"CNER")
 _BUSY_SECONDS = 15
@@ -82,6 +83,7 @@ class Database:
         ):
             connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
+            keep_words_in_step(connection)
 
     def copy_to(self, target: Path) -> None:
         """A consistent copy through SQLite's backup interface, whole or absent."""

@@ -13,6 +13,7 @@ from cner_desktop.project.review.notes import note_ids, note_rows, note_texts
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.database import damage_in
 from cner_desktop.project.storage.rows import chunks, rows_of
+from cner_desktop.project.storage.search_words import is_index_whole
 from cner_desktop.project.storage.tables import Row
 from cner_desktop.project.team.merging.lost_ends import lost_ends
 from cner_desktop.project.team.merging.scheme_conflicts import scheme_conflicts
@@ -29,6 +30,8 @@ _NOUNS = {kind.table: kind.noun for kind in OF_NOTES if kind.refers_to} | {
 def faults_in(project: Project) -> Iterator[str]:
     with project.read() as connection:
         damage = damage_in(connection)
+        if not (damage or is_index_whole(connection)):
+            damage = ["The search index does not match the notes, so a search may miss some."]
     yield from damage
     for page in () if damage else chunks(note_ids(project), 200):
         texts = note_texts(project, page)

@@ -15,13 +15,15 @@ from PySide6.QtWidgets import (
 )
 
 from cner_desktop.app.exporting import export
+from cner_desktop.app.review.note_list import NoteList
 from cner_desktop.app.session import Session
 from cner_desktop.app.workspace import Workspace
 from cner_desktop.formats import DEFAULT_FORMAT, WRITABLE, Format
 from cner_desktop.formats.reports import concept_table
 from cner_desktop.formats.reports.concepts import ConceptFilter
+from cner_desktop.phrasing import plural
 from cner_desktop.project.people import is_team
-from cner_desktop.project.review.notes import status_counts
+from cner_desktop.project.review.notes import NoteFilter, note_ids
 from cner_desktop.project.review.review import Status
 from cner_desktop.ui.widgets.controls import choice, label, literal, named
 from cner_desktop.ui.widgets.dialog import Dialog
@@ -34,9 +36,20 @@ _TALLEST_TICKS = 260
 
 
 def export_notes(parent: QWidget, workspace: Workspace) -> None:
-    dialog = _ExportDialog(parent, workspace.session)
+    dialog = _ExportDialog(parent, workspace.session, workspace.notes)
     if dialog.run_modal():
         dialog.export()
+
+
+def _sources(every: list[int], notes: NoteList) -> dict[str, list[int]]:
+    sources = {"The whole project": every}
+    if notes.ids and notes.ids != every:
+        sources[f"The list, as it is filtered and ordered ({plural(len(notes.ids), 'note')})"] = (
+            notes.ids
+        )
+    if notes.selected:
+        sources[f"The {len(notes.selected):,} selected notes"] = notes.selected
+    return sources
 
 
 class _Ticks(QGridLayout):
@@ -61,20 +74,22 @@ class _Ticks(QGridLayout):
 
 
 class _ExportDialog(Dialog):
-    def __init__(self, parent: QWidget, session: Session) -> None:
+    def __init__(self, parent: QWidget, session: Session, notes: NoteList) -> None:
         super().__init__(parent, "Export")
         self._session = session
-        project, counts = session.project, status_counts(session.project)
+        project = session.project
         self._format = choice("Format", ((each.title, name) for name, each in WRITABLE.items()))
         last = project.recall("export_format", DEFAULT_FORMAT)
         self._format.setCurrentIndex(max(self._format.findData(last), 0))
         self._format.setMaxVisibleItems(len(WRITABLE))
-        team, finished = is_team(project), counts[Status.FINISHED]
-        finished_only = QRadioButton("Finished notes" if team else f"Finished notes ({finished:,})")
-        self._everything = QRadioButton(
-            f"All notes ({sum(counts.values()):,}), with their open suggestions"
-        )
-        (finished_only if team or finished else self._everything).setChecked(True)
+        self._is_team = is_team(project)
+        self._finished = set(note_ids(project, NoteFilter(statuses=(Status.FINISHED,))))
+        self._sources = _sources(note_ids(project), notes)
+        self._source = choice("From", ((title, title) for title in self._sources))
+        # A filter is often left on, where a selection is made for a purpose.
+        self._source.setCurrentIndex(len(self._sources) - 1 if notes.selected else 0)
+        self._finished_only, self._everything = QRadioButton(), QRadioButton()
+        self._finished_only.setChecked(True)
         people = ((name, name) for name in project.people())
         self._whose = choice("Whose work", [("The gold version", None), *people])
         self._labels = _Ticks("label", {each.name: each.name for each in session.labels})
@@ -93,9 +108,11 @@ class _ExportDialog(Dialog):
         self._suggestions = row(self._least_score, self._confirmed_only, None)
         self._form = QFormLayout(verticalSpacing=12, horizontalSpacing=16)
         self._form.addRow("Format", self._format)
-        self._form.addRow("Notes", column(finished_only, self._everything))
+        self._form.addRow("From", self._source)
+        self._form.setRowVisible(self._source, len(self._sources) > 1)
+        self._form.addRow("Notes", column(self._finished_only, self._everything))
         self._form.addRow("Whose work", self._whose)
-        self._form.setRowVisible(self._whose, team)
+        self._form.setRowVisible(self._whose, self._is_team)
         self._form.addRow("Concepts", self._concepts)
         self._form.addRow("Suggestions", self._suggestions)
         caution = label("An export holds patient text. Keep it as safe as the notes.", "muted")
@@ -104,6 +121,8 @@ class _ExportDialog(Dialog):
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         self._format.currentIndexChanged.connect(self._show_filters)
         self._everything.toggled.connect(self._show_filters)
+        self._source.currentIndexChanged.connect(self._show_counts)
+        self._show_counts()
         self._show_filters()
 
     def export(self) -> None:
@@ -113,7 +132,20 @@ class _ExportDialog(Dialog):
             suggestions=self._everything.isChecked(),
             annotator=self._whose.currentData(),
             concepts=self._concept_filter(),
+            among=self._among if self._source.currentIndex() else None,
         )
+
+    @property
+    def _among(self) -> list[int]:
+        return self._sources[self._source.currentText()]
+
+    def _show_counts(self) -> None:
+        ids = self._among
+        finished = len(self._finished.intersection(ids))
+        self._finished_only.setText("Finished notes" + f" ({finished:,})" * (not self._is_team))
+        self._everything.setText(f"All notes ({len(ids):,}), with their open suggestions")
+        if not (self._is_team or finished):
+            self._everything.setChecked(True)
 
     @property
     def _chosen_format(self) -> Format:

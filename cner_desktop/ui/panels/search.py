@@ -1,54 +1,60 @@
-"""Finds words in all the notes."""
-
-from functools import partial
+"""Finds words, and spans, in all the notes."""
 
 from PySide6.QtWidgets import QWidget
 
+from cner_desktop.app.finding.finder import INVITATION, Finder
+from cner_desktop.app.review.filter_choices import ORDERS
 from cner_desktop.app.session import Session
-from cner_desktop.phrasing import plural
-from cner_desktop.project.records.changes import Change
-from cner_desktop.project.records.kinds import Topic
-from cner_desktop.project.review.search import MOST_HITS, Hit, search
-from cner_desktop.ui.widgets.controls import label, line_edit
+from cner_desktop.project.review.finding.ordering import Order
+from cner_desktop.ui.widgets.controls import choice, label
+from cner_desktop.ui.widgets.filters import FilterBox, SpanChoices
 from cner_desktop.ui.widgets.hits import HitList
-from cner_desktop.ui.widgets.layouts import column
-
-_PAUSE_MILLISECONDS = 200
-_INVITATION = "Type a word or a phrase, in any case."
+from cner_desktop.ui.widgets.layouts import column, row
 
 
 class SearchPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.setWindowTitle("Search")
-        self._session = session
-        self._words = line_edit("Search the notes", "Search all notes")
-        self.setFocusProxy(self._words)
-        self._count = label(_INVITATION, "muted")
+        self._finder = finder = Finder(session)
+        # Enter was pressed before the places were found.
+        self._goes_when_found = False
+        words = FilterBox(session, "Search the notes", "Search all notes")
+        self.setFocusProxy(words)
+        spans = SpanChoices(session, "Search within a label", "Search within a value")
+        order = choice("Order of the places", ((name, each.value) for name, each in ORDERS.items()))
+        self._count = label(INVITATION, "muted", wrap=True)
         self._hits = HitList("Places found", session)
-        column(self._words, self._count, self._hits, on=self, margin=10)
-        self._pause = session.scheduler.timer(_PAUSE_MILLISECONDS, self._search)
-        self._words.textChanged.connect(lambda: self._pause.start())
-        self._words.returnPressed.connect(self._go_to_next)
-        session.changed.connect(self._follow)
+        beside = row(self._count, order)
+        beside.setStretch(0, 1)
+        order.setMinimumContentsLength(10)
+        column(words, spans, beside, self._hits, on=self, margin=10)
+        words.textChanged.connect(self._type)
+        words.returnPressed.connect(self._go_to_next)
+        words.left_downwards.connect(self._enter_list)
+        spans.chosen.connect(finder.look_within)
+        order.currentIndexChanged.connect(lambda: finder.put_in_order(Order(order.currentData())))
+        finder.found.connect(self._show)
 
-    def _follow(self, change: Change) -> None:
-        if Topic.NOTES in change and self._words.text():
-            self._pause.start()
+    def _type(self, typed: str) -> None:
+        self._goes_when_found = False
+        self._finder.type(typed)
 
-    def _search(self) -> None:
-        typed = self._words.text()
-        work = partial(search, self._session.project, typed)
-        self._session.scheduler.in_background(work, partial(self._show, typed))
-
-    def _show(self, typed: str, hits: list[Hit]) -> None:
-        if typed != self._words.text():
-            return
-        self._hits.show_hits(hits)
-        notes = plural(len({hit.place.note_id for hit in hits}), "note")
-        found = f"{'The first ' * (len(hits) == MOST_HITS)}{plural(len(hits), 'place')} in {notes}"
-        self._count.setText(found if hits else "Nothing found." if typed.strip() else _INVITATION)
+    def _show(self, is_same_question: bool) -> None:
+        if is_same_question:
+            self._hits.renew(self._finder.hits)
+        else:
+            self._hits.show_hits(self._finder.hits)
+        self._count.setText(self._finder.summary)
+        if self._goes_when_found and self._finder.is_up_to_date:
+            self._go_to_next()
 
     def _go_to_next(self) -> None:
+        self._goes_when_found = not self._finder.is_up_to_date
+        if not self._goes_when_found and self._hits.count():
+            self._hits.go_to_row((self._hits.currentRow() + 1) % self._hits.count())
+
+    def _enter_list(self) -> None:
         if self._hits.count():
-            self._hits.setCurrentRow((self._hits.currentRow() + 1) % self._hits.count())
+            self._hits.go_to_row(max(self._hits.currentRow(), 0))
+            self._hits.setFocus()

@@ -1,4 +1,4 @@
-"""The rows of the note list, each drawn on two lines."""
+"""The rows of the note list, with a line for the patient and date where a note has them."""
 
 from typing import Any
 
@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
 from cner_desktop.app.review.note_list import NoteList
 from cner_desktop.project.review.review import Status
+from cner_desktop.ui.widgets.hits import facts_of
 from cner_desktop.ui.widgets.tables import Index
 from cner_desktop.ui.widgets.theme import current_colours, legible
 
@@ -39,7 +40,8 @@ class NoteRows(QAbstractListModel):
         if role != Qt.ItemDataRole.AccessibleTextRole:
             return None
         note = self._notes.row(index.row())
-        return f"{note.name}, {note.status}{', flagged' * note.flagged}"
+        parts = note.name, note.status, "flagged" * note.flagged, facts_of(note.patient, note.date)
+        return ", ".join(filter(None, parts))
 
 
 class NotePainter(QStyledItemDelegate):
@@ -56,10 +58,17 @@ class NotePainter(QStyledItemDelegate):
         painter.drawText(area, side.AlignTop, _SIGNS[note.status])
         area.setLeft(area.left() + option.fontMetrics.height() + 4)
         painter.setPen(QColor(colours.muted))
-        preview = option.fontMetrics.elidedText(
-            note.preview, Qt.TextElideMode.ElideRight, area.width()
-        )
-        painter.drawText(area, side.AlignBottom, preview)
+        lines = [(side.AlignBottom, note.preview)]
+        if facts := facts_of(note.patient, note.date):
+            if option.fontMetrics.horizontalAdvance(facts) > area.width():
+                facts = facts.removeprefix("Patient ")
+            has_room = area.height() >= 3 * option.fontMetrics.height()
+            lines = (
+                [(side.AlignVCenter, facts), *lines] if has_room else [(side.AlignBottom, facts)]
+            )
+        for place, words in lines:
+            shown = option.fontMetrics.elidedText(words, Qt.TextElideMode.ElideRight, area.width())
+            painter.drawText(area, place, shown)
         if note.flagged:
             painter.setPen(legible("#D55E00"))
             painter.drawText(area, side.AlignTop | side.AlignRight, "⚑")

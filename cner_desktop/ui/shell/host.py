@@ -6,6 +6,7 @@ from cner_desktop.app.host.host import Host
 from cner_desktop.formats import Columns
 from cner_desktop.formats.notes.tables import TablePreview
 from cner_desktop.phrasing import local_time
+from cner_desktop.project.corpus.batches import PastImport
 from cner_desktop.project.review.occurrences import Occurrence
 from cner_desktop.project.storage.backups import Backup
 from cner_desktop.ui.exchange.table_preview import TableDialog
@@ -31,6 +32,12 @@ class QtHost(DialogPrompts, Host):
     ) -> list[Occurrence] | None:
         dialog = OccurrencesDialog(self._parent, label_name, found)
         return dialog.chosen() if dialog.run_modal() else None
+
+    def choose_import(self, imports: Sequence[PastImport]) -> PastImport | None:
+        # Here, so that the window does not load it at its start.
+        from cner_desktop.ui.exchange.imports_dialog import choose_import
+
+        return choose_import(self._parent, imports)
 
     def choose_backup(self, backups: Sequence[Backup]) -> Backup | None:
         dialog = Dialog(self._parent, "Restore a backup")

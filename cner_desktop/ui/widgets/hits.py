@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtCore import QRect, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
 from PySide6.QtWidgets import (
     QListWidget,
@@ -21,6 +21,11 @@ from cner_desktop.ui.widgets.theme import current_colours
 _Elide = Qt.TextElideMode
 
 
+def facts_of(patient: str, date: str) -> str:
+    """On one line."""
+    return " ".join(" · ".join(filter(None, (patient and f"Patient {patient}", date))).split())
+
+
 class HitList(QListWidget):
     def __init__(self, name: str, session: Session | None) -> None:
         """With no session, it leads nowhere."""
@@ -28,6 +33,7 @@ class HitList(QListWidget):
         self.setAccessibleName(name)
         self.setUniformItemSizes(True)
         self.hits: Sequence[Hit] = ()
+        self.has_facts = False
         self._session = session
         self.setItemDelegate(_HitPainter(self))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -36,14 +42,33 @@ class HitList(QListWidget):
 
     def show_hits(self, hits: Sequence[Hit], ticked: Sequence[bool] = ()) -> None:
         self.clear()
-        self.hits = hits
+        self.hits, self.has_facts = hits, any(hit.patient or hit.date for hit in hits)
         for number, hit in enumerate(hits):
             # The text is for screen readers.
-            item = QListWidgetItem(f"{hit.note} {hit.remark}: {hit.before}{hit.words}{hit.after}")
+            source = " ".join([hit.note, *filter(None, (hit.patient, hit.date)), hit.remark])
+            item = QListWidgetItem(f"{source}: {hit.before}{hit.words}{hit.after}")
             if ticked:
                 state = Qt.CheckState
                 item.setCheckState(state.Checked if ticked[number] else state.Unchecked)
             self.addItem(item)
+
+    def renew(self, hits: Sequence[Hit]) -> None:
+        """Keeps the user's place. If that hit has gone, the one that followed it comes next."""
+        if hits == self.hits:
+            return
+        passed, top = self.hits[: self.currentRow() + 1], self.verticalScrollBar().value()
+        rows = {hit.place: row for row, hit in enumerate(hits)}
+        with QSignalBlocker(self):
+            self.show_hits(hits)
+            self.setCurrentRow(next((rows[h.place] for h in passed[::-1] if h.place in rows), -1))
+        self.doItemsLayout()
+        self.verticalScrollBar().setValue(top)
+
+    def go_to_row(self, row: int) -> None:
+        """Even if it is the current one, which the user may since have left."""
+        with QSignalBlocker(self):
+            self.setCurrentRow(row)
+        self._go()
 
     def _go(self) -> None:
         if self._session is not None and self.selectedItems():
@@ -57,7 +82,7 @@ class _HitPainter(QStyledItemDelegate):
         self._owner = owner
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(100, 2 * option.fontMetrics.height() + 12)
+        return QSize(100, (3 if self._owner.has_facts else 2) * option.fontMetrics.height() + 12)
 
     def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
         super().initStyleOption(option, index)
@@ -92,6 +117,9 @@ class _HitPainter(QStyledItemDelegate):
         write(hit.words, bold, before, words, 0, _Elide.ElideRight)
         write(hit.after, plain, before + words, area.width() - before - words, 0, _Elide.ElideRight)
         painter.setPen(QColor(colours.muted))
+        # The patient has a line to itself, as an id that is cut short could be another's.
+        facts = facts_of(hit.patient, hit.date)
         source = " · ".join(filter(None, (hit.note, hit.remark)))
         write(source, plain, 0, area.width(), line + 2, _Elide.ElideMiddle)
+        write(facts, plain, 0, area.width(), 2 * line + 2, _Elide.ElideRight)
         painter.restore()

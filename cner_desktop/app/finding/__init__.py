@@ -1,0 +1,1 @@
+"""Searching the notes, and acting on many of them at once."""

@@ -1,0 +1,1 @@
+"""The parts of a search, and the orders in which notes are listed."""
