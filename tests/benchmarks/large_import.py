@@ -12,6 +12,7 @@ from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from time import thread_time
 
 from cner_model.annotations.built_in import CONCEPTS
 from cner_resources import fictional_notes
@@ -59,8 +60,11 @@ def in_the_window(path):
     app = window.application
 
     def time(name, work, target="≤ 200 ms"):
+        began = thread_time()
         spent = seconds_for(lambda: (work(), application.processEvents()))
-        show(f"100,000 notes: {name}", f"{1000 * spent:.0f} ms", target)
+        # On a busy machine, only the second says what the work cost.
+        figures = f"{1000 * spent:.0f} ms, CPU {1000 * (thread_time() - began):.0f}"
+        show(f"100,000 notes: {name}", figures, target)
 
     def filter_by(words):
         app.workspace.notes.filter_by_words(words)

@@ -131,9 +131,12 @@ class _Sieve:
         return ids
 
     def _likely(self, ids: Sequence[int]) -> list[int]:
-        given = func.json_each(json.dumps(list(ids))).table_valued("value")
         query = select(func.json_group_array(_texts.id, type_=JSON))
-        query = query.where(_texts.id.in_(select(given.c.value)))
+        if isinstance(ids, range):
+            query = query.where(_texts.id.between(ids[0], ids[-1]))
+        else:
+            given = func.json_each(json.dumps(list(ids))).table_valued("value")
+            query = query.where(_texts.id.in_(select(given.c.value)))
         if self._query.clauses:
             query = query.where(narrowing.text_may_meet(self._query))
         if self._spans:

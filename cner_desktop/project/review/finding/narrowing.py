@@ -13,8 +13,10 @@ from cner_desktop.project.storage.search_words import indexed_words
 FEW_NOTES = 3000
 # Looking up more words than this takes longer than reading the notes.
 _MOST_WORDS = 3000
+# For the parts of "s/p": most notes that have both do not have the term.
+_MOST_WORDS_A_PART = 200
 _MOST_LOOKUPS = 3
-_WORDS_LIKE = f"SELECT word FROM note_search_words WHERE word GLOB ? LIMIT {_MOST_WORDS + 1}"
+_WORDS_LIKE = "SELECT word FROM note_search_words WHERE word GLOB ? LIMIT ?"
 _NOTES_WITH_ANY = """
 SELECT json_group_array(note_search.rowid) FROM json_each(?) AS phrase
 CROSS JOIN note_search WHERE note_search.text MATCH phrase.value
@@ -63,8 +65,7 @@ def _candidates_for(connection: Connection, clause: Clause) -> set[int] | None:
         for phrases in _needs_of(connection, term):
             if not phrases:
                 return set()
-            if len(phrases) <= _MOST_WORDS:
-                needs.append(phrases)
+            needs.append(phrases)
     found: set[int] | None = None
     for phrases in sorted(needs, key=len)[:_MOST_LOOKUPS]:
         ids = connection.exec_driver_sql(_NOTES_WITH_ANY, (json.dumps(phrases),)).scalar_one()
@@ -80,6 +81,9 @@ def _needs_of(connection: Connection, term: Term) -> Iterator[list[str]]:
     if term.starts_word and words:
         yield [quoted(term.text) + "*" * (not term.ends_word)]
         return
+    most = _MOST_WORDS if len(words) == 1 else _MOST_WORDS_A_PART
     for number, word in enumerate(words):
         pattern = f"{'*' * (number == 0)}{word}{'*' * (number == len(words) - 1)}"
-        yield list(map(quoted, connection.exec_driver_sql(_WORDS_LIKE, (pattern,)).scalars()))
+        found = connection.exec_driver_sql(_WORDS_LIKE, (pattern, most + 1)).scalars().all()
+        if len(found) <= most:
+            yield list(map(quoted, found))
