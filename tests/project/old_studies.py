@@ -87,7 +87,7 @@ def account(project):
         "gold": _documents(export_documents(project, Report())),
         "suggested": _documents(suggested_documents(project)),
         "comments": {
-            names[id]: [each[1:] for each in comments.comments_on(project, id, everyone=True)]
+            names[id]: [each[1:4] for each in comments.comments_on(project, id, everyone=True)]
             for id in ids
         },
         "agreement": _less_new_figures(measure_agreement(project).as_dict()),

@@ -1,10 +1,11 @@
 """The Team menu."""
 
 from cner_desktop.app.application import Application
-from cner_desktop.app.commands.action import Action, Needs, showing
+from cner_desktop.app.commands.action import EDITING, Action, Needs, showing
 from cner_desktop.app.host.screens import Screen
 from cner_desktop.app.merging import merge_files
 from cner_desktop.app.opening import PROJECT_FILES
+from cner_desktop.app.team import label_queue
 
 _MENU = "&Team"
 
@@ -15,9 +16,31 @@ def _take_files_back(app: Application) -> None:
         merge_files(app.session, paths)
 
 
+def _go_on_in_queue(app: Application) -> None:
+    if not label_queue.go_on(app.session):
+        app.session.screen_wanted.emit(Screen.LABEL_QUEUE)
+
+
 ACTIONS = (
     Action("deal", "&Hand out notes…", _MENU, showing(Screen.DEAL), needs=Needs.WRITING),
     Action("take-back", "&Take files back…", _MENU, _take_files_back, needs=Needs.WRITING),
+    Action("inbox", "&Inbox", _MENU, showing(Screen.INBOX), ("Ctrl+Shift+I",)),
+    Action("updates", "&Updates…", _MENU, showing(Screen.UPDATES), needs=Needs.WRITING),
+    Action(
+        "label-queue",
+        "Catch up on a new &label…",
+        _MENU,
+        showing(Screen.LABEL_QUEUE),
+        needs=Needs.WRITING,
+    ),
+    Action(
+        "label-done",
+        "Finish for the new label alone",
+        "",
+        _go_on_in_queue,
+        (label_queue.GO_ON_KEY, "Ctrl+Shift+Enter"),
+        EDITING,
+    ),
     Action(
         "conflicts", "Settle &conflicts…", _MENU, showing(Screen.CONFLICTS), needs=Needs.WRITING
     ),

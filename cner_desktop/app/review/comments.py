@@ -2,6 +2,8 @@
 
 from cner_desktop.app.events import Event
 from cner_desktop.app.session import Session
+from cner_desktop.project.names import GOLD
+from cner_desktop.project.people import handed_to
 from cner_desktop.project.records.changes import Change
 from cner_desktop.project.records.kinds import Topic
 from cner_desktop.project.review.comments import Comment, add_comment, comments_on, delete_comment
@@ -12,7 +14,12 @@ class Comments:
         self._session = session
         self.listed: list[Comment] = []
         self.draft = ""
+        # Whom the draft answers. With nobody, it stays in the user's own thread.
+        self.addressee: str | None = None
         self._note_id: int | None = None
+        # Whose threads on the open note were asked for, from the inbox.
+        self._asked_for: set[str] = set()
+        self._is_hand_out = bool(handed_to(session.project))
         self.changed = Event[()]()
         self.draft_changed = Event[()]()
         session.note_opened.connect(self._change_note)
@@ -25,6 +32,22 @@ class Comments:
     def may_delete(self, comment: Comment) -> bool:
         return self.may_write and comment.author == self._session.project.user
 
+    def may_answer(self, comment: Comment) -> bool:
+        """In a hand-out, every comment goes to the lead."""
+        is_others = comment.thread != self._session.project.user
+        return self.may_write and is_others and not self._is_hand_out
+
+    def address(self, person: str | None) -> None:
+        self.addressee = None if person in (self._session.project.user, GOLD) else person
+        self.draft_changed.emit()
+
+    def show_thread_of(self, person: str) -> None:
+        """Until another note is opened."""
+        self.keep_draft()
+        self._asked_for.add(person)
+        self._refresh()
+        self.address(person)
+
     def set_draft(self, draft: str) -> None:
         self.draft = draft
         self.draft_changed.emit()
@@ -32,7 +55,7 @@ class Comments:
     def keep_draft(self) -> None:
         if self._note_id is not None and self.draft.strip():
             with self._session.host.explained():
-                add_comment(self._session.project, self._note_id, self.draft)
+                add_comment(self._session.project, self._note_id, self.draft, to=self.addressee)
                 self.set_draft("")
 
     def delete(self, comment: Comment) -> None:
@@ -43,6 +66,8 @@ class Comments:
         self.keep_draft()
         review = self._session.review
         self._note_id = review.note_id if review else None
+        self._asked_for.clear()
+        self.address(None)
         self._refresh()
 
     def _follow(self, change: Change) -> None:
@@ -52,5 +77,9 @@ class Comments:
     def _refresh(self) -> None:
         review = self._session.review
         project, everyone = self._session.project, self._session.is_adjudicating
-        self.listed = comments_on(project, review.note_id, everyone=everyone) if review else []
+        self.listed = (
+            comments_on(project, review.note_id, everyone=everyone, also=self._asked_for)
+            if review
+            else []
+        )
         self.changed.emit()

@@ -1,12 +1,13 @@
 """The commands of a team."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from cner_desktop.cli import options
+from cner_desktop.cli.commands import inbox
 from cner_desktop.cli.console import conclude, printable, progress, say
 from cner_desktop.cli.opening import changing, opened
 from cner_desktop.formats import Report
@@ -39,15 +40,21 @@ def deal(
         bool,
         typer.Option("--with-model", help="Send the fine-tuned model, which has read other notes."),
     ] = False,
+    as_update: Annotated[
+        bool, typer.Option("--update", help="Send them in updates of the files that they have.")
+    ] = False,
     seed: int = 0,
     take_over: options.TakeOver = False,
 ) -> None:
     """Deal notes to people, and write each a project file that holds only theirs."""
     from cner_desktop.project.team import dealing
-    from cner_desktop.project.team.handing_out import hand_out
+    from cner_desktop.project.team.handing_out import Handout, hand_out
+    from cner_desktop.project.team.updates.writing import Update, write_updates
 
     if again and (twice or most or pool != "new"):
         raise typer.BadParameter("It takes no --twice, --most or --pool.", param_hint="--again")
+    if as_update and (again or with_model):
+        raise typer.BadParameter("It takes no --again or --with-model.", param_hint="--update")
     with changing(opened(project, writing=True, take_over=take_over)) as lead:
         names, wanted = dealing.checked_people(lead, people), dealing.Pool(pool)
         if again:
@@ -59,16 +66,22 @@ def deal(
             why_none = f"There are no {dealing.POOL_TITLES[wanted]}. --pool picks others."
         if not hands:
             raise CnerError(why_none)
-        with progress("Handing out", unit="notes") as update:
-            handouts = hand_out(
-                lead,
-                hands,
-                out,
-                blind=blind,
-                columns=column or (),
-                with_model=with_model,
-                progress=update,
+        handouts: Sequence[Handout | Update]
+        if as_update:
+            handouts = write_updates(
+                lead, list(hands), out, hands=hands, blind=blind, columns=column or ()
             )
+        else:
+            with progress("Handing out", unit="notes") as update:
+                handouts = hand_out(
+                    lead,
+                    hands,
+                    out,
+                    blind=blind,
+                    columns=column or (),
+                    with_model=with_model,
+                    progress=update,
+                )
     for handout in handouts:
         say(handout.summary())
     for name in (name for name in names if name not in hands):
@@ -99,6 +112,7 @@ def merge(
     take_over: options.TakeOver = False,
 ) -> None:
     """Take returned files back into the project that they were dealt from."""
+    from cner_desktop.project.team.inbox import read_inbox
     from cner_desktop.project.team.merging.conflicts import conflicts
     from cner_desktop.project.team.merging.taking_back import take_back
 
@@ -109,6 +123,9 @@ def merge(
         report.notice(
             "Proposals and conflicts to settle, with `cner conflicts`", count=len(conflicts(lead))
         )
+        raised = (each for each in read_inbox(lead).open_items if each.person != lead.user)
+        count = sum(not each.is_proposal for each in raised)
+        report.notice("Flags and comments to read, with `cner inbox`", count=count)
     conclude(report, "\n".join(each.summary() for each in merged))
 
 
@@ -183,6 +200,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "excuse": excuse,
     "merge": merge,
     "conflicts": list_conflicts,
+    **inbox.COMMANDS,
     "audit": audit,
     "report": report,
 }

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 SUFFIX = ".cner"
+UPDATE_SUFFIX = ".cner-update"
 
 
 def is_project(path: Path) -> bool:

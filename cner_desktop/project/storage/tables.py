@@ -250,7 +250,19 @@ reviews = _shared(
     Index("ix_reviews_annotator", "annotator", "note_id", unique=True),
 )
 
-comments = _shared("comments", _in_note(), _required("author", Text), _required("text", Text))
+comments = _shared(
+    "comments",
+    _in_note(),
+    _required("author", Text),
+    _required("text", Text),
+    # Whom a reply answers. It goes to that person's file, and to no other.
+    Column("addressee", Text),
+)
+
+# `wish` is what was proposed, in words that name no note.
+proposal_replies = _shared(
+    "proposal_replies", *(_required(name, Text) for name in ("author", "addressee", "wish", "text"))
+)
 
 # That someone removed a note. `seen` names the people whose work on it they had before them, so
 # that a merge can tell whether the removal would take anyone else's work with it.

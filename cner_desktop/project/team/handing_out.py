@@ -10,21 +10,18 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from sqlalchemy import ColumnElement, Connection, Table, delete, func, select, true
+from sqlalchemy import Connection, delete
 
-from cner_desktop.formats.columns import listed, meant_by
 from cner_desktop.formats.io.file_names import FileNames
 from cner_desktop.formats.io.staging import put_in_place, scratch_in
 from cner_desktop.phrasing import numbered
 from cner_desktop.project.corpus.models import BUNDLED, copy_model, current_model
 from cner_desktop.project.corpus.versions import excuse_id
 from cner_desktop.project.errors import EditRefusedError, ProjectError
-from cner_desktop.project.people import handed_to
 from cner_desktop.project.project import Project
 from cner_desktop.project.records.changes import Change
-from cner_desktop.project.records.edits import Edit, Mode
+from cner_desktop.project.records.edits import Mode
 from cner_desktop.project.records.history import history_of
-from cner_desktop.project.records.kinds import OF_NOTES, OF_PROJECT, review_id
 from cner_desktop.project.records.row_merging import merge_rows
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.database import last_entry
@@ -32,16 +29,14 @@ from cner_desktop.project.storage.folders import SUFFIX, files_beside, make_priv
 from cner_desktop.project.storage.rows import (
     add_missing,
     chunks,
-    rows_by_id,
     rows_of,
     store,
     store_state,
 )
-from cner_desktop.project.storage.tables import Row
+from cner_desktop.project.team import packing
 from cner_desktop.project.team.dealing import Hands
+from cner_desktop.project.team.sent import store_base
 
-# What a note has in columns of its own. Like its metadata, each is sent only if it is asked for.
-_OWN_COLUMNS = ("patient", "date")
 _ACTION = "Hand out"
 _PAGE = 100
 
@@ -61,19 +56,6 @@ class Handout:
         return f"{self.person} gets {self.notes:,} in {self.path}.{beside}"
 
 
-def columns_of(project: Project) -> list[str]:
-    """What the notes have besides their text and id. Any of it may identify a patient."""
-    notes, meta = tables.notes.c, func.json_each(tables.notes.c.meta).table_valued("key")
-    names = select(meta.c.key).select_from(tables.notes.join(meta, true())).where(~notes.removed)
-    with project.read() as connection:
-        own = [
-            name
-            for name in _OWN_COLUMNS
-            if connection.scalar(select(notes.id).where(notes[name].is_not(None)))
-        ]
-        return list(dict.fromkeys([*own, *connection.scalars(names.distinct())]))
-
-
 def hand_out(
     project: Project,
     hands: Hands,
@@ -85,15 +67,12 @@ def hand_out(
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> list[Handout]:
     """Writes all the files, and then records the deal. No file is overwritten."""
-    if owner := handed_to(project):
-        raise EditRefusedError(
-            f"{project.path.name} was handed out to {owner}. Deal from the project it came from."
-        )
+    packing.check_is_leads(project)
     if folder.exists() and not folder.is_dir():
         raise ProjectError(f"{folder} is a file, but a folder is needed here.")
     if with_model and current_model(project).id == BUNDLED:
         raise EditRefusedError("No fine-tuned model is in use, and everyone has the bundled one.")
-    writer = _Writer(project, blind, _chosen_columns(project, columns), with_model)
+    writer = _Writer(project, blind, packing.chosen_columns(project, columns), with_model)
     total, done, handouts, names = sum(map(len, hands.values())), 0, [], FileNames()
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -122,17 +101,6 @@ def hand_out(
     return handouts
 
 
-def _chosen_columns(project: Project, typed: Sequence[str]) -> frozenset[str]:
-    offered, chosen = columns_of(project) if typed else [], set()
-    for wish in typed:
-        if not (found := meant_by(wish, offered)):
-            raise EditRefusedError(
-                f'The notes have no column "{wish}". They have {listed(offered) or "none"}.'
-            )
-        chosen.update(found)
-    return frozenset(chosen)
-
-
 @dataclass(frozen=True)
 class _Writer:
     project: Project
@@ -154,21 +122,24 @@ class _Writer:
     def write(self, path: Path, person: str, note_ids: Sequence[int]) -> Iterator[int]:
         """Yields how many more notes are written."""
         lead = self.project
-        # Numbered afresh, as even the gaps would tell of other notes.
         numbers = {note_id: number for number, note_id in enumerate(note_ids, 1)}
         with Project.building(path, lead.user) as handout:
             with handout.edit(_ACTION, mode=Mode.MERGE) as edit:
                 edit.changes_everything = True
                 with lead.read() as source:
-                    for kind in OF_PROJECT:
-                        store(edit.connection, kind.table, rows_of(source, kind.table))
+                    shared = packing.shared_part(source, person)
+                for table, rows in shared.items():
+                    store(edit.connection, table, rows)
+                    for row in () if table is tables.proposal_replies else rows:
+                        if row["version_vector"]:
+                            store_base(edit.connection, table, row)
                 for page in chunks(note_ids, _PAGE):
                     with lead.read() as source:
-                        content = self._their_part(source, person, page)
-                    for table, rows in content.items():
-                        key = "id" if table in (tables.notes, tables.note_texts) else "note_id"
-                        store(edit.connection, table, [r | {key: numbers[r[key]]} for r in rows])
-                    self._assign(edit, person, [numbers[note_id] for note_id in page])
+                        content = packing.their_notes(
+                            source, person, page, self.columns, blind=self.blind
+                        )
+                    packing.store_renumbered(edit.connection, content, numbers)
+                    packing.assign(edit, person, [numbers[each] for each in page], blind=self.blind)
                     yield len(page)
                 if self.with_model:
                     model = current_model(lead)
@@ -202,49 +173,6 @@ class _Writer:
         ):
             return bool(left.recall("deal") == [terms, last_entry(file)])
         return False
-
-    def _their_part(
-        self, source: Connection, person: str, page: Sequence[int]
-    ) -> dict[Table, list[Row]]:
-        def rows(table: Table, *conditions: ColumnElement[bool]) -> list[Row]:
-            query = select(table).where(*conditions)
-            return [dict(row) for row in source.execute(query).mappings()]
-
-        content = {
-            table: rows(table, table.c.id.in_(page)) for table in (tables.notes, tables.note_texts)
-        }
-        for note in content[tables.notes]:
-            note |= dict.fromkeys({*_OWN_COLUMNS} - self.columns)
-            note["meta"] = {name: v for name, v in note["meta"].items() if name in self.columns}
-        # A record of removing a note stays here: in their file it would remove the note again.
-        for table, owner in (
-            (k.table, k.owner) for k in OF_NOTES if k.table is not tables.removals
-        ):
-            content[table] = rows(table, table.c.note_id.in_(page), table.c[owner or ""] == person)
-        blind = {
-            row["note_id"] for row in content[tables.reviews] if _is_dealt(row) and row["blind"]
-        }
-        sighted = [] if self.blind else [note_id for note_id in page if note_id not in blind]
-        for table in tables.SUGGESTED:
-            content[table] = rows(table, table.c.note_id.in_(sighted))
-        return content
-
-    def _assign(self, edit: Edit, person: str, note_ids: Sequence[int]) -> None:
-        """A note that was dealt blind stays so when it is dealt again."""
-        notes = rows_by_id(edit.connection, tables.notes, note_ids).values()
-        wanted = {review_id(note["uuid"], person): note["id"] for note in notes}
-        known, rows = rows_by_id(edit.connection, tables.reviews, list(wanted)), []
-        for id, note_id in wanted.items():
-            row = {"id": id, "note_id": note_id, "annotator": person, "deleted": False}
-            if (old := known.get(id)) is None or old["deleted"]:
-                row |= {"status": "new", "flagged": False}
-            was_blind = old is not None and _is_dealt(old) and old["blind"]
-            rows.append(row | {"assigned": True, "blind": self.blind or was_blind})
-        edit.put_all(tables.reviews, rows)
-
-
-def _is_dealt(review: Row) -> bool:
-    return bool(review["assigned"] and not review["deleted"])
 
 
 def _record(ours: Connection, handout: Handout, note_ids: Sequence[int]) -> None:

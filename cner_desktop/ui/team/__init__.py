@@ -1,1 +1,1 @@
-"""A team at work: dealing, conflicts, agreement and audit."""
+"""A team at work: dealing, the inbox, updates, conflicts and audit."""

@@ -1,5 +1,6 @@
 """Handing notes out, and taking the files back."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -18,7 +19,8 @@ from cner_desktop.project.corpus.models import BUNDLED, current_model
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.project import Project
 from cner_desktop.project.team import dealing
-from cner_desktop.project.team.handing_out import Handout, columns_of, hand_out
+from cner_desktop.project.team.handing_out import Handout, hand_out
+from cner_desktop.project.team.packing import columns_of
 from cner_desktop.ui.widgets.controls import button, choice, label, line_edit, named
 from cner_desktop.ui.widgets.dialog import Dialog
 from cner_desktop.ui.widgets.layouts import column
@@ -27,11 +29,13 @@ _COLUMNS_SHOWN = 6
 
 
 class DealDialog(Dialog):
-    def __init__(self, parent: QWidget, project: Project) -> None:
-        super().__init__(parent, "Hand out notes")
+    def __init__(self, parent: QWidget, project: Project, updating: Sequence[str] = ()) -> None:
+        """With `updating`, the notes go to those people in updates of their files."""
+        super().__init__(parent, "Add notes to the updates" if updating else "Hand out notes")
         self._project, self._pools = project, dealing.pools(project)
         self.hands: dealing.Hands = {}
         self._people = line_edit("People", "Names, with commas between")
+        self._people.setText(", ".join(updating))
         titles = dealing.POOL_TITLES.items()
         self._pool = choice("Notes", ((f"{len(self._pools[p]):,} {t}", p.value) for p, t in titles))
         self._most = named(QSpinBox(maximum=10**7), "At most")
@@ -56,10 +60,9 @@ class DealDialog(Dialog):
         form.addRow("", self.blind)
         form.addRow("", self.with_model)
         form.setRowVisible(self._columns, bool(rows_shown))
-        form.setRowVisible(self.with_model, current_model(project).id != BUNDLED)
-        promise = label(
-            "Each person gets a project file that holds only their notes' texts and ids."
-        )
+        form.setRowVisible(self.with_model, not updating and current_model(project).id != BUNDLED)
+        kind = "an update" if updating else "a project file"
+        promise = label(f"Each person gets {kind} that holds only their notes' texts and ids.")
         answers = self.buttons(self._go, way_out="Cancel")
         column(promise, form, self._outcome, answers, on=self, margin=18).setSpacing(12)
         self.setMinimumWidth(600)

@@ -7,11 +7,14 @@ from PySide6.QtWidgets import QWidget
 
 from cner_desktop.app.host.screens import Screen
 from cner_desktop.app.workspace import Workspace
-from cner_desktop.ui.team import conflicts, dealing, reports
+from cner_desktop.ui.team import conflicts, dealing, inbox, label_queue, reports, updates
 
 DIALOGS: dict[Screen, Callable[[QWidget, Workspace], object]] = {
     Screen.DEAL: dealing.deal_notes,
     Screen.CONFLICTS: conflicts.settle_conflicts,
+    Screen.INBOX: inbox.show_inbox,
+    Screen.UPDATES: updates.updates,
+    Screen.LABEL_QUEUE: label_queue.choose_queue,
     Screen.EXCUSE: dealing.excuse_someone,
     Screen.CORPUS_REPORT: reports.show_corpus_report,
     Screen.HISTORY: reports.show_audit,

@@ -114,6 +114,15 @@ KINDS = (
         worded=wording.written_text,
     ),
     Kind(
+        table=tables.proposal_replies,
+        noun="reply",
+        topic=Topic.COMMENTS,
+        owner="author",
+        conflict="A reply to {addressee} was deleted in one copy and not in another",
+        worded=wording.written_text,
+        cleared={"text": ""},
+    ),
+    Kind(
         table=tables.entities,
         noun="confirmed span",
         topic=Topic.ANNOTATIONS,

@@ -53,6 +53,9 @@ def as_marked(spans: Sequence[Row], history: Sequence[Row], labels: Collection[s
             if before and is_label_edit and before[1] in labels:
                 given = given or before[1]
             if given is None:
+                if after and not is_label_edit:
+                    # An update has taken the merging back, and this label is the person's choice.
+                    moved.pop(after, None)
                 continue
             if after and (is_label_edit or before is None or after[1] == before[1]):
                 moved[after] = given

@@ -69,11 +69,28 @@ def proposed_label_ids(project: Project) -> set[str]:
     }
 
 
+def settled_records(project: Project, person: str) -> dict[str, Row]:
+    """This person's changes to the scheme and the guide that no longer wait, by table and id."""
+    records = {id: each for id, each in _records(project).items() if each["by"] == person}
+    waiting = {id for each in proposals(project) for id in each.record_ids} & records.keys()
+    # What takes a proposed attribute is a part of that proposal.
+    attributes = {
+        records[id]["row"]["id"] for id in waiting if records[id]["table"] == "attributes"
+    }
+    return {
+        f"{each['table']}:{each['row']['id']}": {n: each[n] for n in ("row", "first") if n in each}
+        for id, each in records.items()
+        if id not in waiting
+        and "note_id" not in each["row"]
+        and attributes.isdisjoint(each["row"].get("attributes", ()))
+    }
+
+
 def _records(project: Project) -> dict[str, Row]:
     state = tables.state.c
     query = select(tables.state).where(state.id.startswith(PREFIX)).order_by(state.id)
     with project.read() as connection:
-        return dict(connection.execute(query).all())
+        return {id: each for id, each in connection.execute(query) if not each.get("as_sent")}
 
 
 def _removal(project: Project, id: str, record: Row) -> Iterator[Proposal]:
@@ -91,6 +108,7 @@ def _removal(project: Project, id: str, record: Row) -> Iterator[Proposal]:
             [id],
             "remove",
             partial(erase_notes, ids=[note_id]),
+            note_id=note_id,
         )
 
 

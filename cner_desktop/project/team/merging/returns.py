@@ -19,7 +19,9 @@ from cner_desktop.project.scheme import guide
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.rows import rows_by_id, rows_of, store, store_state
 from cner_desktop.project.storage.tables import Row
+from cner_desktop.project.team import sent
 from cner_desktop.project.team.merging.label_edits import (
+    LABEL_COLUMNS,
     as_handed_out,
     as_marked,
     as_suggested,
@@ -38,6 +40,7 @@ class Return:
         # How often the hand-out's scheme and guide have been edited.
         self._edits = 0
         self._leads_labels: set[str] = set()
+        self._bases: dict[str, Row] = {}
         # The label that the hand-out merged each of the lead's into.
         self.heirs: dict[str, str] = {}
 
@@ -45,12 +48,14 @@ class Return:
         own = {row["id"]: row for row in rows_of(ours, tables.labels)}
         self._leads_labels = {id for id, row in own.items() if row["version_vector"]}
         labels, history = rows_of(theirs, tables.labels), history_of(theirs, None)
-        self._edits = len(history)
+        self._edits, self._bases = len(history), sent.bases_in(theirs)
         for label in labels:
             if label["id"] not in self._leads_labels:
                 store(ours, tables.labels, [label | _PROPOSED | {"key": None, "aliases": []}])
             if _is_news(label, own.get(label["id"])):
                 first, is_added = as_handed_out(label, history)
+                if base := self._base(tables.labels, label):
+                    first, is_added = {n: base[n] for n in LABEL_COLUMNS}, base["deleted"]
                 heirs = (each for each in labels if label["name"] in each["aliases"])
                 into = next((each["id"] for each in heirs if not each["deleted"]), None)
                 is_added |= label["id"] not in self._leads_labels
@@ -63,7 +68,8 @@ class Return:
             rows_by_id(side, tables.pages, [guide.PAGE]).get(guide.PAGE) for side in (theirs, ours)
         )
         if page and _is_news(page, own_page):
-            self._propose(ours, tables.pages, page)
+            base = self._base(tables.pages, page)
+            self._propose(ours, tables.pages, page, **{"first": base} if base else {})
 
     def _propose_parts(
         self, ours: Connection, theirs: Connection, table: Table, history: Sequence[Row]
@@ -75,9 +81,13 @@ class Return:
                 store(ours, table, [{**part, **_PROPOSED, **KIND_OF[table].cleared}])
             if _is_news(part, own.get(part["id"])):
                 takers = [label["id"] for label in labels if part["id"] in label["attributes"]]
-                self._propose(
-                    ours, table, part, takers=takers, first=first_state(table, part, history)
-                )
+                first = self._base(table, part) or first_state(table, part, history)
+                self._propose(ours, table, part, takers=takers, first=first)
+
+    def _base(self, table: Table, row: Row) -> Row | None:
+        """The lead's version that the hand-out last had, where it says so."""
+        held = self._bases.get(sent.base_id(table, row["id"]))
+        return held["row"] if held else None
 
     def propose_note(self, ours: Connection, note: Row) -> bool:
         """Returns whether it is proposed for the first time."""
@@ -126,11 +136,14 @@ class Return:
         earlier = ours.scalar(select(tables.state.c.value).filter_by(id=id))
         value = {"by": self.owner, "table": table.name, "row": row, "edits": self._edits, **facts}
         value["settled"] = earlier["settled"] if earlier else []
+        if (base := self._base(table, row)) and _says_the_same(table, row, base):
+            # Kept, so that an older copy of the hand-out does not bring the proposal back.
+            value["as_sent"] = True
         if earlier and _lateness(value) <= _lateness(earlier):
             return False
         store_state(ours, {id: value})
-        is_new = not earlier or earlier["row"]["version_vector"] != row["version_vector"]
-        self.has_proposed |= is_new
+        is_new = not earlier or sent.own_edits(earlier["row"], base) != sent.own_edits(row, base)
+        self.has_proposed |= is_new and "as_sent" not in value
         return is_new
 
 
@@ -140,6 +153,12 @@ def _lateness(proposal: Row) -> tuple[int, str, str, int, str]:
     said = json.dumps([proposal.get(fact) for fact in ("first", "into", "takers")], sort_keys=True)
     edits = version_vectors.length(vector)
     return edits, row.get("changed_at", ""), vector, proposal.get("edits", 0), said
+
+
+def _says_the_same(table: Table, row: Row, base: Row) -> bool:
+    if row["deleted"] or base["deleted"]:
+        return bool(row["deleted"] == base["deleted"])
+    return all(row[name] == base[name] for name in KIND_OF[table].compared if name != "aliases")
 
 
 def _is_news(row: Row, known: Row | None) -> bool:

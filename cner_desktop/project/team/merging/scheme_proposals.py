@@ -24,6 +24,7 @@ from cner_desktop.project.scheme.setting import remove_parts
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.rows import rows_by_id
 from cner_desktop.project.storage.tables import Row
+from cner_desktop.project.team import three_way
 from cner_desktop.project.team.merging.proposal import Proposal, digest, person_named
 from cner_model.annotations.schemes import Known
 
@@ -77,7 +78,7 @@ class SchemeProposals:
             own = rows_by_id(connection, kind.table, [row["id"]])[row["id"]]
         wished = {name: row[name] for name in kind.compared}
         held = {name: own[name] for name in kind.compared}
-        values = wished if own["deleted"] else _changed(held, record["first"], wished)
+        values = wished if own["deleted"] else three_way.changed(held, record["first"], wished)
         if row["deleted"] == own["deleted"] and (row["deleted"] or values == held):
             return
         context, name = Context(lambda id: self._labels[id].name), frozenset([row["id"]])
@@ -215,18 +216,3 @@ class SchemeProposals:
             if counts
             else "no spans"
         )
-
-
-def _changed(held: Any, first: Any, wished: Any) -> Any:
-    """What the lead holds, with only the changes that the hand-out made since it was written."""
-    if wished == first:
-        return held
-    if isinstance(held or wished, dict):
-        held, first, wished = held or {}, first or {}, wished or {}
-        merged = {k: _changed(held.get(k), first.get(k), wished.get(k)) for k in held | wished}
-        return {key: value for key, value in merged.items() if value is not None}
-    if isinstance(held or wished, list):
-        held, first, wished = held or [], first or [], wished or []
-        added = [each for each in wished if each not in first and each not in held]
-        return [each for each in held if each in wished or each not in first] + added
-    return wished

@@ -33,6 +33,7 @@ from cner_desktop.project.storage.database import damage_in
 from cner_desktop.project.storage.folders import SUFFIX, models_folder
 from cner_desktop.project.storage.rows import add_missing, chunks, rows_by_id, rows_of, store
 from cner_desktop.project.storage.tables import Row
+from cner_desktop.project.team import sent
 from cner_desktop.project.team.merging.note_matching import NoteMatcher
 from cner_desktop.project.team.merging.returns import PREFIX, Return
 from cner_model import CnerError
@@ -40,7 +41,12 @@ from cner_model import CnerError
 _ACTION = "Take back"
 _PAGE = 25
 # The state rows that go from one of the lead's copies to another. None holds a note's number.
-_DECISIONS = (excuse_id(""), *(f"{PREFIX}{kind.table.name}:" for kind in OF_PROJECT))
+_DECISIONS = (
+    excuse_id(""),
+    sent.DEALT_WITH,
+    sent.ON_THE_WAY,
+    *(f"{PREFIX}{kind.table.name}:" for kind in OF_PROJECT),
+)
 
 
 @dataclass
@@ -122,6 +128,11 @@ def _files_in(project: Project, paths: Sequence[Path], report: Report) -> list[P
 def _check(project: Project, source: Project) -> None:
     if source.path.samefile(project.path):
         raise ProjectError(f"{source.path} is this project itself. Choose a returned file.")
+    if about := source.recall("update"):
+        raise ProjectError(
+            f"{source.path.name} is an update for {about['for']}'s file. Take it in there, with "
+            "Team ▸ Updates or `cner take-update`."
+        )
     if source.recall("uuid") != project.recall("uuid"):
         raise ProjectError(
             f"{source.path} does not come from {project.path.name}, so it was not merged. "
@@ -177,7 +188,10 @@ class _Merge:
         rivals = rival_rows(theirs)
         for table in (kind.table for kind in OF_PROJECT):
             incoming = [*rows_of(theirs, table), *rivals.get(table, ())]
-            self._merged.scheme_or_guide |= bool(merge_rows(ours, table, incoming))
+            is_news = bool(merge_rows(ours, table, incoming))
+            self._merged.scheme_or_guide |= is_news and table is not tables.proposal_replies
+        if handed_to(self._project):
+            sent.merge_bases(ours, theirs)
         for name in tell_apart(edit):
             self._report.notice("Labels renamed, as another has their name", name)
         folder, state = models_folder(self._project.path), rows_of(theirs, tables.state)
@@ -217,6 +231,9 @@ class _Merge:
                 rows = back.as_marked(
                     ours, rows, history, translated(tables.suggestions, suggested)
                 )
+            if back and table is tables.reviews:
+                arrived = tables.state.c.id.in_([sent.ON_THE_WAY + row["id"] for row in rows])
+                ours.execute(delete(tables.state).where(arrived))
             changed[table] = merge_rows(ours, table, rows)
         add_missing(ours, tables.history, history)
         for note, text in (each for each in arrivals if each[0]["id"] in here):
