@@ -28,7 +28,9 @@ def test_the_lead_answers_from_the_inbox_and_the_reply_reaches_ben(user, tmp_pat
     user.will_answer([handout.path], "Open the inbox")
     user.do("take-back")
     user.wait()
-    assert (user.screens[-1], user.workspace.comments.listed) == (Screen.INBOX, [])
+    assert user.screens[-1] is Screen.INBOX
+    user.workspace.switch.show_own()
+    assert user.workspace.comments.listed == []
 
     inbox = InboxList(user.workspace)
     user.session.changed.connect(inbox.follow)
@@ -51,11 +53,11 @@ def test_the_lead_answers_from_the_inbox_and_the_reply_reaches_ben(user, tmp_pat
     updates.choose_update(user.session)
     user.wait()
     assert user.workspace.comments.listed[-1].text == "No, a finding."
-    assert "You finished 1 note without the labels lesion, finding." in user.notices
+    assert 'You finished 1 note without the labels "lesion" and "finding".' in user.notices
 
 
 def test_a_queue_finishes_notes_under_its_label_alone(reviewing):
-    user = reviewing(*(note(name, "[Rash|problem] 5 mg") for name in "abc"))
+    user = reviewing(*(note(name, "[Rash|problem] and 5 mg") for name in "abc"))
     project = user.session.project
     for name in "ab":
         finish_with(project, name, Rash="problem")
@@ -71,7 +73,10 @@ def test_a_queue_finishes_notes_under_its_label_alone(reviewing):
     user.workspace.reviewer.apply_label(label_id(project, "dose"))
     # Half done, it is not gold, and it keeps its place if the queue is left.
     assert (finished_under(), label_queues(project)[dose]) == ({"b": []}, [1, 2])
-    user.do("label-done")
+    user.select("and")
+    user.workspace.reviewer.apply_label(route)
+    user.will_answer("Go back")
+    user.do("label-done", "undo", "label-done")
     assert (user.session.note.name, user.listed_notes()) == ("b", ["b"])
     user.do("undo")
     assert user.listed_notes() == ["a", "b"]

@@ -135,7 +135,7 @@ def test_the_wrong_file_is_refused(lead, ben, tmp_path):
                 take_update(project, path)
     take_back(lead, [own], report := Report())
     assert "is an update for ben's file" in report.faults[0]
-    with pytest.raises(EditRefusedError, match="No file was handed out to di"):
+    with pytest.raises(EditRefusedError, match='No file was handed out to "di"'):
         update(lead, "di", hands={"di": [4]})
 
 

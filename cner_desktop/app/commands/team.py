@@ -28,7 +28,7 @@ ACTIONS = (
     Action("updates", "&Updates…", _MENU, showing(Screen.UPDATES), needs=Needs.WRITING),
     Action(
         "label-queue",
-        "Catch up on a new &label…",
+        "Catch up on a n&ew label…",
         _MENU,
         showing(Screen.LABEL_QUEUE),
         needs=Needs.WRITING,

@@ -76,10 +76,11 @@ class Comments:
 
     def _refresh(self) -> None:
         review = self._session.review
-        project, everyone = self._session.project, self._session.is_adjudicating
+        project, view = self._session.project, self._session.project.view
+        everyone, also = self._session.is_adjudicating, {*self._asked_for}
+        if review and view and review.note_id not in view.withheld:
+            everyone, also = view.person is None, also | {view.person or project.user}
         self.listed = (
-            comments_on(project, review.note_id, everyone=everyone, also=self._asked_for)
-            if review
-            else []
+            comments_on(project, review.note_id, everyone=everyone, also=also) if review else []
         )
         self.changed.emit()

@@ -8,6 +8,7 @@ from cner_desktop.app.host.screens import Screen
 from cner_desktop.app.workspace import Workspace
 from cner_desktop.phrasing import plural
 from cner_desktop.project.errors import EditRefusedError
+from cner_desktop.project.names import GOLD
 from cner_desktop.project.records.changes import Change, Place
 from cner_desktop.project.records.kinds import Topic
 from cner_desktop.project.team import inbox
@@ -26,6 +27,7 @@ _TOPICS = (Topic.COMMENTS, Topic.REVIEWS, Topic.STATE, Topic.SCHEME, Topic.GUIDE
 class InboxList:
     def __init__(self, workspace: Workspace) -> None:
         self._session, self._comments = workspace.session, workspace.comments
+        self._switch, self._tracker = workspace.switch, workspace.tracker
         self._project = workspace.session.project
         # None until it has been read.
         self._inbox: Inbox | None = None
@@ -107,11 +109,18 @@ class InboxList:
             self._project.undo()
 
     def open_note(self, draft: str = "") -> None:
-        """With the thread beside it, and what has been typed of a reply."""
+        """As that person marked it, beside their thread and what has been typed of a reply."""
         session, item = self._session, self._item
         if item.note_id is None:
             raise EditRefusedError("That is not about one note.")
-        session.go_to(Place(item.note_id))
+        if session.is_adjudicating and item.note_id in (session.scope or ()):
+            session.go_to(Place(item.note_id))
+        elif session.chose_blind or not self._tracker.is_team:
+            self._switch.show_own(item.note_id)
+        elif item.person == GOLD:
+            self._switch.show_gold(item.note_id)
+        else:
+            self._switch.show_person(item.person, item.note_id)
         self._comments.show_thread_of(item.person)
         self._comments.set_draft(draft)
         session.screen_wanted.emit(Screen.COMMENTS)

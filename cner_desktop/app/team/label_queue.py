@@ -10,7 +10,12 @@ from cner_desktop.phrasing import plural
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.records.changes import Change, Place
 from cner_desktop.project.records.kinds import Topic
-from cner_desktop.project.review.label_queue import finish_under, keep_in_queue, label_queues
+from cner_desktop.project.review.label_queue import (
+    finish_under,
+    keep_in_queue,
+    label_queues,
+    newly_used,
+)
 from cner_desktop.project.review.review import Status
 
 GO_ON_KEY = "Ctrl+Shift+Return"
@@ -61,6 +66,7 @@ class LabelQueue:
             raise EditRefusedError("Stop adjudicating first: the queue is of your own notes.")
         if not self._read():
             raise EditRefusedError("No note waits for that label.")
+        session.look_at(None)
         self._is_running = True
         session.notices.withdraw(_OFFER)
         session.changed.connect(self._follow)
@@ -79,8 +85,11 @@ class LabelQueue:
                 session.go_to(Place(note.note_id, mark.start, mark.end))
                 session.said.emit(f"A suggested {self._name} is open. Accept or reject it first.")
                 return
+            others = newly_used(note) - {self._label_id}
+            if others and not self._has_checked(others):
+                return
             position = self._waiting.index(note.note_id)
-            finish_under(note, self._label_id)
+            finish_under(note, {self._label_id, *others})
             if self._waiting:
                 self._open(self._waiting[position % len(self._waiting)])
         finally:
@@ -102,6 +111,14 @@ class LabelQueue:
     @property
     def _name(self) -> str:
         return self._session.labels[self._label_id].name
+
+    def _has_checked(self, label_ids: set[str]) -> bool:
+        """One span of a label makes a finished note count as finished under it."""
+        names = listed([each.name for each in self._session.labels if each.id in label_ids])
+        question = f"You have also marked {names}, which is new to this note."
+        explanation = "Go on only if you have marked all of those too. If not, delete those spans."
+        host = self._session.host
+        return bool(host.ask(question, explanation, "All are marked", cancel="Go back", wary=True))
 
     def _read(self) -> list[int]:
         queues = label_queues(self._session.project, [self._label_id])
@@ -128,7 +145,7 @@ class LabelQueue:
             self._show()
         else:
             self.stop()
-            session.said.emit(f"Every note that you finished now has the label {self._name}.")
+            session.said.emit(f"No more notes wait for the label {self._name}.")
             offer_queues(session)
 
     def _show(self) -> None:

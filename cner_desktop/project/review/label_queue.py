@@ -50,9 +50,19 @@ def keep_in_queue(project: Project, label_id: str, note_id: int) -> None:
         project.remember(name, [*filter(waiting.__contains__, kept), note_id])
 
 
-def finish_under(review: Review, label_id: str) -> None:
-    """Adds this one label to what the note was finished under, and no other new part."""
-    with review.project.edit("Finish a note for one label", Place(review.note_id)) as edit:
+def newly_used(review: Review) -> set[str]:
+    """The labels that its spans have, and that it has not been finished under."""
+    with review.project.read() as connection:
+        stored = connection.scalar(select(_reviews.known).filter_by(id=review.review_id))
+        known = ids_in(connection, stored or ())
+    return {
+        each.label for each in review.annotations if not review.labels[each.label].deleted
+    } - known
+
+
+def finish_under(review: Review, label_ids: Iterable[str]) -> None:
+    """Adds these labels to what the note was finished under, and no other new part."""
+    with review.project.edit("Finish a note for a new label", Place(review.note_id)) as edit:
         row = rows_by_id(edit.connection, tables.reviews, [review.review_id]).get(review.review_id)
         if row is None or row["deleted"] or row["known"] is None:
             raise EditRefusedError("This note has never been finished, so it needs every label.")
@@ -61,7 +71,7 @@ def finish_under(review: Review, label_id: str) -> None:
             review.review_id,
             status=Status.FINISHED,
             blind=row["blind"] and (review.dealt_blind or not review.used_suggestions),
-            known=stored_form(edit, {*ids_in(edit.connection, row["known"]), label_id}),
+            known=stored_form(edit, {*ids_in(edit.connection, row["known"]), *label_ids}),
         )
 
 

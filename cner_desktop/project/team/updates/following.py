@@ -87,7 +87,7 @@ class Follower:
         base = base or self._first(table, leads, own)
         if record:
             # What the lead has settled is no longer the owner's change.
-            base = self._joined(table, base, record.get("first", base), record["row"])
+            base = self._joined(table, base, record.get("first") or base, record["row"])
         if own["deleted"] and not base["deleted"] and not leads["deleted"]:
             return own
         row = self._joined(table, leads, base, own)
@@ -107,7 +107,9 @@ class Follower:
         if includes(own[_VERSION], leads[_VERSION]):
             return leads
         if table is tables.labels:
-            first = as_handed_out(own, self._history)[0]
+            first, is_added = as_handed_out(own, self._history)
+            # A label that was added here stays until the lead has it, as its spans do.
+            first["deleted"] = is_added and leads["deleted"]
         elif table is not tables.pages:
             first = first_state(table, own, self._history)
         elif sent.writers_of(own) & sent.writers_of(leads):
@@ -115,7 +117,7 @@ class Follower:
             first = {"text": shared_lines(self._text(leads), self._text(own))}
         else:
             first = {"text": ""}
-        return dict.fromkeys(KIND_OF[table].compared) | first | {"deleted": False}
+        return dict.fromkeys(KIND_OF[table].compared) | {"deleted": False} | first
 
     def _joined(self, table: Table, held: Row, first: Row, wished: Row) -> Row:
         if table is tables.pages:
