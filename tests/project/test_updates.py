@@ -90,6 +90,8 @@ def test_an_update_holds_nothing_but_what_is_theirs(lead, ben, tmp_path):
         for note_id in (1, 2):
             add_comment(cyril, note_id, "Hush")
         write_guide(cyril, "Hush")
+        labels.add_label(cyril, "Hush")
+        finish_with(cyril, "a", mole="Hush")
     add_comment(ben, 1, "Why?")
     merge(lead, handout.path, ben.path)
     add_comment(lead, 3, "Hush")
@@ -152,7 +154,7 @@ def test_waiting_proposals_outlive_updates_of_the_same_parts(lead, ben):
         write_guide(lead, f"{opening}\nTwo.\nThree.")
         take_update(ben, update(lead))
     assert {label.name: label.key for label in ben.labels()} == {
-        "disorder": "1", "test": "2", "treatment": "3", "lesion": "4", "dose": None,
+        "disorder": "1", "test": "2", "treatment": "3", "lesion": "4", "dose": "5",
     }  # fmt: skip
     assert (ben.labels()[problem].colour, read_guide(ben)) == (
         "#445566",
@@ -186,6 +188,17 @@ def test_once_proposals_are_settled_the_hand_out_follows_the_lead(lead, ben, cho
     assert take_update(ben, path).parts == []
     merge(lead, ben.path)
     assert [each.split()[-1] for each in questions(lead)] == ["illness."]
+
+
+def test_work_with_a_proposed_label_can_be_handed_out_again(lead, ben, tmp_path):
+    labels.add_label(ben, "lesion")
+    finish_with(ben, "a", mole="lesion")
+    merge(lead, ben.path)
+    (again,) = hand_out(lead, {"ben": [1]}, tmp_path / "again")
+    settle(lead, "Take")
+    with Project.open(again.path, "ben") as spare:
+        take_update(spare, update(lead))
+        assert marked(spare) == {"a": {"mole": "lesion"}}
 
 
 def test_a_label_that_both_added_is_one_label(lead, ben):

@@ -35,8 +35,8 @@ ACTIONS = (
     ),
     Action(
         "label-done",
-        "Finish for the new label alone",
-        "",
+        "&Finish this note for that label",
+        _MENU,
         _go_on_in_queue,
         (label_queue.GO_ON_KEY, "Ctrl+Shift+Enter"),
         EDITING,

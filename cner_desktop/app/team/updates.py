@@ -47,9 +47,10 @@ def take_in(session: Session, path: Path) -> None:
         if arrived.scheme:
             offer_queues(session)
         answers = [*[_REPLIES] * bool(arrived.replies), *[_GUIDE] * arrived.guide]
-        remarks = "\n\n".join(arrived.remarks())
+        heading = "The update is taken in." if arrived.parts else "There was nothing new."
+        words = "\n\n".join([arrived.summary(), *arrived.remarks()])
         way_out = "Close" if answers else "OK"
-        if answer := session.host.ask(arrived.summary(), remarks, *answers, cancel=way_out):
+        if answer := session.host.ask(heading, words, *answers, cancel=way_out):
             session.screen_wanted.emit(Screen.INBOX if answer == _REPLIES else Screen.GUIDE)
 
     work = partial(take_update, session.project, path)

@@ -55,7 +55,35 @@ def shared_part(source: Connection, person: str) -> Content:
     """The scheme, the guide, and the replies to this person's proposals."""
     content = {kind.table: rows_of(source, kind.table) for kind in OF_PROJECT}
     replies = content[tables.proposal_replies]
-    return content | {tables.proposal_replies: [r for r in replies if r["addressee"] == person]}
+    content[tables.proposal_replies] = [row for row in replies if row["addressee"] == person]
+    ends = {
+        id
+        for row in content[tables.relation_types]
+        if row["version_vector"]
+        for id in row["sources"] + row["targets"]
+    }
+    for table in (tables.labels, tables.attributes, tables.relation_types):
+        # A part with no version is someone's proposal, and goes only where a row refers to it.
+        content[table] = [
+            row if row["version_vector"] else _anonymous(table, row)
+            for row in content[table]
+            if row["version_vector"] or row["id"] in ends or _is_used(source, table, row, person)
+        ]
+    return content
+
+
+def _anonymous(table: Table, proposed: Row) -> Row:
+    ends: Row = {"sources": [], "targets": []} if table is tables.relation_types else {}
+    return proposed | ends | {"changed_by": ""}
+
+
+def _is_used(source: Connection, table: Table, part: Row, person: str) -> bool:
+    return any(
+        source.scalar(select(kind.table.c.id).filter_by(annotator=person, **{column: part["id"]}))
+        for kind in OF_NOTES
+        for column, referred in kind.refers_to.items()
+        if referred is table
+    )
 
 
 def their_notes(

@@ -10,7 +10,7 @@ from cner_desktop.app.workspace import Workspace
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.people import handed_to
 from cner_desktop.project.project import Project
-from cner_desktop.project.team.updates.writing import Contents, contents_for, holders
+from cner_desktop.project.team.updates.writing import Contents, contents_for, holders, work_blind
 from cner_desktop.ui.team.dealing import DealDialog
 from cner_desktop.ui.widgets.controls import button, label, named
 from cner_desktop.ui.widgets.dialog import Dialog
@@ -71,6 +71,7 @@ def _ask(parent: QWidget, workspace: Workspace, contents: dict[str, Contents]) -
         send_updates(session, people)
     elif dialog.result() == _WITH_NOTES:
         deal = DealDialog(parent, session.project, updating=people)
+        deal.blind.setChecked(work_blind(session.project, people))
         if deal.run_modal():
             blind, columns = deal.blind.isChecked(), deal.chosen_columns()
             people = list(dict.fromkeys([*people, *deal.hands]))

@@ -21,6 +21,7 @@ from cner_desktop.project.storage.tables import Row
 from cner_desktop.project.team import sent
 from cner_desktop.project.team.merging.label_edits import as_handed_out, as_marked, first_state
 from cner_desktop.project.team.three_way import changed, changed_text, shared_lines
+from cner_model.annotations.scheme_files import LABEL_KEYS
 
 _VERSION = "version_vector"
 # Stands for the lead's guide until they write one.
@@ -173,14 +174,16 @@ class Follower:
             rows[row["id"]] = _advanced(row | change, row)
 
     def _keep_own_keys(self, rows: dict[str, Row]) -> None:
-        """A label that arrives with a key that the owner has given out goes without."""
+        """A label that arrives with a key that the owner has given out gets a free one here."""
         live = [(row, self._leads(id)) for id, row in rows.items() if not row["deleted"]]
         given = {row["key"] for row, leads in live if not leads or leads["key"] != row["key"]}
         for row, leads in live:
             if leads and row["key"] and leads["key"] == row["key"] and row["key"] in given:
-                rows[row["id"]] = row | {"key": None}
+                taken = {each["key"] for each in rows.values() if not each["deleted"]}
+                free = {"key": next((key for key in LABEL_KEYS if key not in taken), None)}
+                rows[row["id"]] = row | free
                 settled = self._bases[sent.base_id(tables.labels, row["id"])]["settled"]
-                self._keep_base(tables.labels, leads | {"key": None}, settled)
+                self._keep_base(tables.labels, leads | free, settled)
 
     def _bring_back_spans(self, label_ids: set[str]) -> None:
         """Of labels whose merging or removal was declined: as the lead has them, as marked."""

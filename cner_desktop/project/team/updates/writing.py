@@ -66,6 +66,13 @@ def holders(project: Project) -> list[str]:
         return sorted(set(connection.scalars(query)) - {GOLD})
 
 
+def work_blind(project: Project, people: Sequence[str]) -> bool:
+    """Whether any of them has been dealt notes blind."""
+    query = select(_reviews.id).filter_by(assigned=True, blind=True, deleted=False)
+    with project.read() as connection:
+        return bool(connection.scalar(query.where(_reviews.annotator.in_(people)).limit(1)))
+
+
 def contents_for(project: Project, person: str) -> Contents:
     with project.read() as source:
         replies = [
