@@ -79,5 +79,6 @@ def test_shortcuts_work_from_the_search_box_and_typing_stays(reviewing):
     user.wait_for(
         lambda: user.sees("3 places") and "rash" in rows_in(user.window, "Places found")[0][0]
     )
+    assert user.selected is None
     user.press("Escape")
     assert user.view.hasFocus()

@@ -104,7 +104,8 @@ def _turn_page(direction: int, app: Application) -> None:
 
 
 def _is_flagged(app: Application) -> bool:
-    return app.session.note.flagged
+    selected = app.workspace.notes.selected
+    return batches.are_all_flagged(app.session, selected) if selected else app.session.note.flagged
 
 
 def _toggle_flag(app: Application) -> None:

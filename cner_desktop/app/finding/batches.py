@@ -22,7 +22,7 @@ _NO_IMPORTS = (
     "No import that this project has a record of still has notes here. "
     "You can select notes in the list, and remove those."
 )
-_REST_OF_IMPORT = "What it added to the scheme, or to notes that were here before it, stays."
+_REST_OF_IMPORT = "What the import added to the scheme, or to earlier notes, stays."
 
 
 def are_all_flagged(session: Session, ids: Sequence[int]) -> bool:

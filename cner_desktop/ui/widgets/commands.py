@@ -55,6 +55,7 @@ class Commands(QObject):
     def _follow(self, workspace: Workspace) -> None:
         workspace.session.scheme_changed.connect(self._renew)
         workspace.session.marks_changed.connect(self._refresh)
+        workspace.notes.selection_changed.connect(self._refresh)
         workspace.panels_toggled.connect(self._refresh)
         self._renew()
 

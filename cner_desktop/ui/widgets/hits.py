@@ -41,6 +41,8 @@ class HitList(QListWidget):
         self.itemActivated.connect(self._go)
 
     def show_hits(self, hits: Sequence[Hit], ticked: Sequence[bool] = ()) -> None:
+        # It is emptied row by row, and would select, and so go to, the next hit on the way.
+        self.selectionModel().clear()
         self.clear()
         self.hits, self.has_facts = hits, any(hit.patient or hit.date for hit in hits)
         for number, hit in enumerate(hits):
