@@ -5,7 +5,7 @@ import pytest
 from msgspec.structs import replace
 
 from cner_desktop.app.commands.catalogue import actions_of
-from cner_desktop.app.commands.span import assertion_actions
+from cner_desktop.app.commands.span import value_actions
 from cner_desktop.app.events import Event
 from cner_desktop.app.host.screens import Screen
 from cner_desktop.project.project import Project
@@ -40,7 +40,7 @@ def test_an_action_waits_for_what_it_needs(user, project):
 
 
 def test_the_default_scheme_gives_the_documented_keys():
-    assert [(each.title, *each.keys) for each in assertion_actions(CONCEPTS, ())] == [
+    assert [(each.title, *each.keys) for each in value_actions(CONCEPTS, ())] == [
         ("Present", "P"),
         ("Absent", "N"),
         ("Possible", "U"),
@@ -57,7 +57,7 @@ def test_a_schemes_key_never_displaces_another():
         keys={"yes": "x", "no": "N", "nay": "n"},
         titles={"no": "denied"},
     )
-    actions = assertion_actions(replace(CONCEPTS, attributes=(own,)), {"X"})
+    actions = value_actions(replace(CONCEPTS, attributes=(own,)), {"X"})
     assert [(each.title, *each.keys) for each in actions] == [
         ("Yes",),
         ("Denied", "N"),

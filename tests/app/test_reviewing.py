@@ -127,11 +127,15 @@ def test_what_is_typed_outlasts_a_change_of_note_and_closing(reviewing):
 @pytest.mark.parametrize(
     ("attributes", "fullest", "shortest"),
     [
-        ({"assertion": "present"}, "problem", "pr"),
-        ({"assertion": "associated_with_someone_else"}, "problem someone else", "pr som"),
-        ({"use": "not_given", "assertion": "absent"}, "problem absent not given", "pr abs not"),
-        ({"Historical": "true"}, "problem Historical", "pr His"),
-        ({"remark": "a\nb " * 20}, "problem a b a b a b a b a b a b …", "pr a b"),
+        ({"assertion": "present"}, "problem", "Pr"),
+        ({"assertion": "associated_with_someone_else"}, "problem · someone else", "someone else"),
+        (
+            {"use": "not_given", "assertion": "absent"},
+            "problem · absent · not given",
+            "absent · not given",
+        ),
+        ({"Historical": "true"}, "problem · Historical", "Pr · Historical"),
+        ({"x": "a\nb " * 20}, f"problem · {'a b ' * 6}…", f"Pr · {'a b ' * 6}…"),
     ],
 )
 def test_a_tag_says_every_value_but_a_default(attributes, fullest, shortest):
@@ -151,7 +155,7 @@ def test_a_doubtful_assertion_is_marked_visited_and_not_accepted_in_bulk(reviewi
     (gout,) = filter(user.session.is_doubtful, user.session.open_suggestions)
     assert (gout.words(suggested.text), user.selected) == ("gout", "gout")
     tags = tags_of(gout, "problem", CHART_REVIEW, gout.doubts(0.7))
-    assert (tags[0], tags[-1]) == ("problem present? 55%", "pr pre?")
+    assert (tags[0], tags[-1]) == ("problem · present? 55%", "present?")
     user.workspace.reviewer.accept_scored_at_least(90)
     assert user.session.open_suggestions == [gout]
 
@@ -159,7 +163,7 @@ def test_a_doubtful_assertion_is_marked_visited_and_not_accepted_in_bulk(reviewi
 def test_codes_are_on_the_fullest_tag_and_in_the_details():
     drug = Entity(0, 1, "id", {"use": "stopped"}, codes=(Code("RxNorm", "11289", "warfarin"),))
     tags = tags_of(drug, "treatment", CHART_REVIEW, {})
-    assert tags[:2] == ("treatment stopped RxNorm 11289", "treatment stopped")
+    assert tags[:2] == ("treatment · stopped · RxNorm 11289", "treatment · stopped")
     assert in_full(drug, CHART_REVIEW) == ["use: stopped", "RxNorm 11289 (warfarin)"]
 
 

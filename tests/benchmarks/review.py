@@ -14,8 +14,8 @@ from PySide6.QtWidgets import QApplication
 from cner_desktop.project.preferences import Preferences
 from cner_desktop.project.project import Project
 from cner_desktop.ui.shell.launch import start
-from tests.benchmarks.common import CNER, SCORE, cost_of, notes_in, seconds_for, show
-from tests.benchmarks.reviewers import by_keyboard, by_mouse
+from tests.benchmarks.common import CHARTS, CNER, SCORE, cost_of, notes_in, seconds_for, show
+from tests.benchmarks.reviewers import by_keyboard, by_mouse, in_full
 from tests.notes import note
 from tests.project.helpers import add
 from tests.ui.driver import Driver
@@ -35,29 +35,50 @@ def opened(path):
     return user
 
 
+def with_suggestions(scratch, gold, scheme):
+    tagged, project = scratch / f"{gold.stem}-tagged.jsonl", scratch / f"{gold.stem}.cner"
+    cost_of(*CNER, "tag", gold, "--out", tagged, "--scheme", scheme)
+    cost_of(*CNER, "import", project, tagged, "--scheme", scheme)
+    return project
+
+
+def actions_to_reach(gold, project, reviewer, *, blind=False):
+    copy = project.with_stem(f"{project.stem}-{reviewer.__name__}-{blind}")
+    copy.write_bytes(project.read_bytes())
+    user = opened(copy)
+    if blind:
+        user.choose("blind")
+    spent = sum(reviewer(user, each) for each in notes_in(gold))
+    user.leave()
+    scores = cost_of(*CNER, "evaluate", copy, gold, "--json").output
+    assert '"f1": 1.0' in scores[:120]
+    return spent
+
+
 def actions(scratch):
-    notes, project = notes_in(SCORE), scratch / "suggested.cner"
-    cost_of(*CNER, "tag", SCORE, "--out", scratch / "tagged.jsonl", "--format", "jsonl")
-    cost_of(*CNER, "import", project, scratch / "tagged.jsonl")
+    project = with_suggestions(scratch, SCORE, "concepts")
+    concepts = sum(len(each.entities) for each in notes_in(SCORE))
     for name, reviewer, blind, target in (
-        ("mouse and keyboard", by_mouse, False, "≤ 0.6"),
+        ("mouse and keyboard", by_mouse, False, "≤ 0.45"),
         ("keyboard alone", by_keyboard, False, "≤ 1.5"),
         ("mouse and keyboard, no suggestions", by_mouse, True, ""),
         ("keyboard alone, no suggestions", by_keyboard, True, ""),
     ):
-        copy = scratch / f"{name}.cner"
-        copy.write_bytes(project.read_bytes())
-        user = opened(copy)
-        if blind:
-            user.choose("blind")
-        spent = sum(reviewer(user, each) for each in notes)
-        user.leave()
-        assert '"f1": 1.0' in cost_of(*CNER, "evaluate", copy, SCORE, "--json").output[:120]
-        show(
-            f"actions a concept, {name}",
-            f"{spent / sum(len(n.entities) for n in notes):.2f}",
-            target,
-        )
+        spent = actions_to_reach(SCORE, project, reviewer, blind=blind)
+        show(f"actions a concept, {name}", f"{spent / concepts:.3f}", target)
+
+
+def charts(scratch):
+    notes = notes_in(CHARTS)
+    spent = actions_to_reach(CHARTS, with_suggestions(scratch, CHARTS, "chart-review"), in_full)
+    entities = [entity for each in notes for entity in each.entities]
+    values = [value for entity in entities for value in entity.attributes.values()]
+    others = len(entities) + sum(len(each.relations) for each in notes)
+    unusual = sum(value not in ("present", "given") for value in values)
+    show(
+        "actions an entity, attribute or relation", f"{spent / (others + len(values)):.3f}", "≤ 0.4"
+    )
+    show("the same, not counting “present” and “given”", f"{spent / (others + unusual):.3f}")
 
 
 def latency(scratch):
@@ -97,5 +118,5 @@ if __name__ == "__main__":
         os.environ["XDG_CONFIG_HOME"] = folder
         Preferences(name="ana").save()
         application = QApplication([])
-        for part in sys.argv[1:] or ("latency", "actions"):
+        for part in sys.argv[1:] or ("latency", "actions", "charts"):
             globals()[part](Path(folder))

@@ -1,6 +1,6 @@
 """Scripted reviewers, who turn a note's suggestions into its gold spans and count their actions.
 
-A key with its modifiers, a click, a drag or a turn of the wheel is one action. Both reviewers
+A key with its modifiers, a click, a drag or a turn of the wheel is one action. All reviewers
 bring every line of the note into view, and finish it with the dialog's one key.
 """
 
@@ -8,6 +8,7 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
+from cner_model.annotations.built_in import CHART_REVIEW
 from cner_model.annotations.entities import keep_longest
 from tests.ui.driver import MIDDLE, PLAIN, SHIFT
 
@@ -55,21 +56,19 @@ class Reviewer:
 
 class MouseReviewer(Reviewer):
     def bring(self, start, end):
-        """A turn of the wheel is three notches."""
         viewport, bar = self.view.viewport(), self.view.verticalScrollBar()
         while (
             bar.value() < bar.maximum()
             and self.view.boxes(start, end)[-1].bottom() > viewport.height()
         ):
-            how = (
-                QPoint(),
-                QPoint(0, -360),
-                Qt.MouseButton.NoButton,
-                PLAIN,
-                Qt.ScrollPhase.NoScrollPhase,
-            )
-            QApplication.sendEvent(viewport, QWheelEvent(QPointF(9, 9), QPointF(9, 9), *how, False))
-            self.actions += 1
+            self.turn_wheel(-1)
+
+    def turn_wheel(self, direction):
+        """By three notches."""
+        angle, at = QPoint(0, 360 * direction), QPointF(9, 9)
+        how = QPoint(), angle, Qt.MouseButton.NoButton, PLAIN, Qt.ScrollPhase.NoScrollPhase
+        QApplication.sendEvent(self.view.viewport(), QWheelEvent(at, at, *how, False))
+        self.actions += 1
 
     def act(self, gesture, *arguments):
         gesture(*arguments)
@@ -113,6 +112,71 @@ class MouseReviewer(Reviewer):
             ):
                 self.press("Ctrl+Z")
             KeyboardReviewer.select(self, start, end)
+
+
+class ChartReviewer(MouseReviewer):
+    """Also mends every attribute and relation. It draws all arcs, so as to see the suggested."""
+
+    def __init__(self, user, note):
+        super().__init__(user, note)
+        keys = {entity.key: key for key, entity in self.gold.items()}
+        self.links = {(keys[r.source.key], keys[r.target.key], r.type) for r in note.relations}
+        if not user.window.commands["all-arcs"].isChecked():
+            self.press("Z")
+
+    def misasserts(self, mark):
+        return mark.attributes != self.gold[mark.key].attributes
+
+    def mend_assertion(self, mark):
+        wanted = self.gold[mark.key].attributes
+        if assertion := wanted.get("assertion"):
+            self.press(CHART_REVIEW.attribute("assertion").keys[assertion])
+        else:
+            self.press("I", wanted.get("use", "0")[0].upper())
+
+    def next_fault(self):
+        """A relation is mended as soon as all spans up to its later end are right."""
+        key, mark = fault = super().next_fault()
+        reached = min((each[0] for each in fault if each), default=len(self.user.text))
+        shown = {each.key: each for each in self.user.relations}
+        due = [link for link in self.links ^ shown.keys() if max(link[:2])[1] <= reached]
+        if link := min(due, key=lambda link: (max(link[:2]), link), default=None):
+            return link, shown.get(link)
+        return key, mark
+
+    def mend(self, key, mark):
+        if key is None or isinstance(key[0], int):
+            self.back_to((key or mark)[0])
+            return super().mend(key, mark)
+        user, marks = self.user, {each.key: each for each in self.user.marks}
+        first, last = (marks[end] for end in sorted(key[:2]))
+        self.bring(*last[:2])
+        if mark is not None:
+            self.back_to(last.start)
+            return self.unlink(mark, last)
+        if self.view.shows_whole(first) and self.view.shows_whole(last):
+            return self.act(user.drag, user.tag_point(first), user.point(*last[:2]))
+        self.back_to(first.start)
+        self.act(user.click, first[:2])
+        self.press("K")
+        self.bring(*last[:2])
+        self.act(user.click, last[:2])
+        return self.press("L")
+
+    def unlink(self, relation, end):
+        user = self.user
+        point = user.arc_point(relation)
+        if self.view.arcs.relation_at(QPointF(point) + self.view.scrolled) == relation:
+            return self.act(user.click_at, point, MIDDLE)
+        # Another arc's handle covers this one's.
+        self.act(user.click, end[:2])
+        self.press(*["Y"] * (user.note.relations_of(end).index(relation) + 1))
+        return self.act(user.click_at, user.arc_point(relation), MIDDLE)
+
+    def back_to(self, offset):
+        bar = self.view.verticalScrollBar()
+        while bar.value() and self.view.boxes(offset, offset + 1)[0].top() < 0:
+            self.turn_wheel(1)
 
 
 class KeyboardReviewer(Reviewer):
@@ -210,6 +274,10 @@ def reviewed(reviewer):
 
 def by_mouse(user, note):
     return reviewed(MouseReviewer(user, note))
+
+
+def in_full(user, note):
+    return reviewed(ChartReviewer(user, note))
 
 
 def by_keyboard(user, note):

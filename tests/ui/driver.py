@@ -35,6 +35,7 @@ LEFT, MIDDLE, RIGHT = (
     Qt.MouseButton.RightButton,
 )
 PLAIN, SHIFT = Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ShiftModifier
+CONTROL = Qt.KeyboardModifier.ControlModifier
 
 
 def click_button(owner, title):
@@ -159,6 +160,10 @@ class Driver:
         return self._app.session.index.marks
 
     @property
+    def relations(self):
+        return self._app.session.relations
+
+    @property
     def selection(self):
         """The edges of the selected span or words."""
         return self._app.workspace.selection.edges
@@ -236,6 +241,20 @@ class Driver:
     def tags(self):
         """In full, for the spans in view."""
         return [each.look.tags[0] for each in self.highlights()]
+
+    def arcs(self):
+        """The words at the ends of each relation that is drawn."""
+        drawn = (arc.link.relation for arc in self.view.arcs.arcs() if arc.link.relation)
+        return sorted((r.source.words(self.text), r.target.words(self.text)) for r in drawn)
+
+    def tag_point(self, mark):
+        tag = next(each for each in self.highlights() if each.entity.key == mark.key)
+        return (tag.tag_box.center() - self.view.scrolled).toPoint()
+
+    def arc_point(self, relation):
+        arcs = self.view.arcs.arcs()
+        arc = next(a for a in arcs if a.link.relation and a.link.relation.key == relation.key)
+        return (arc.handle.center() - self.view.scrolled).toPoint()
 
     def drawn_text(self, start, end):
         """What the widget holds between two of the note's offsets."""
@@ -359,6 +378,10 @@ class Driver:
 
     def press(self, *keys):
         for key in keys:
+            if menu := QApplication.activePopupWidget():
+                QTest.keyClick(menu, *self.chord(key))
+                QApplication.processEvents()
+                continue
             if QApplication.activeWindow() is not self.window:
                 self.window.activateWindow()
                 QTest.qWaitForWindowActive(self.window)
@@ -382,8 +405,11 @@ class Driver:
         x = {"left": box.left(), "centre": box.center().x(), "right": box.right()}[side]
         return QPoint(round(x), round(box.center().y()))
 
-    def click(self, edges, button=LEFT):
-        QTest.mouseClick(self.view.viewport(), button, PLAIN, self.point(*edges))
+    def click(self, edges, button=LEFT, modifier=PLAIN):
+        self.click_at(self.point(*edges), button, modifier)
+
+    def click_at(self, point, button=LEFT, modifier=PLAIN):
+        QTest.mouseClick(self.view.viewport(), button, modifier, point)
 
     def open_context_menu(self, edges):
         self.click(edges, RIGHT)

@@ -192,7 +192,7 @@ def test_a_gap_is_no_part_of_its_entity(charting):
 
 def test_attributes_and_codes_are_shown(charting):
     user = charting(FINISHED)
-    assert user.tags()[1] == "treatment stopped RxNorm 11289"
+    assert user.tags()[1] == "treatment · stopped · RxNorm 11289"
     rows = rows_in(user.window, "Spans")
     assert rows[1] == ("warfarin", "treatment", "stopped, RxNorm 11289", "✓")
     assert rows[3] == ("Left arm pain", "problem", "possible", "✓")
@@ -226,7 +226,7 @@ def test_assertions_follow_the_scheme(charting):
     )
     user = charting(note("n", "Rash, gout", score=None), scheme=Scheme((Label("sign"),), (own,)))
     user.press("Right", "1", "Right", "Right", "1", "J", "P")
-    assert (user.assertions(), user.tags()) == (["affirmed", "denied"], ["sign", "sign no"])
+    assert (user.assertions(), user.tags()) == (["affirmed", "denied"], ["sign", "sign · no"])
 
 
 def test_a_scheme_with_no_assertion_offers_none_until_a_label_takes_it(charting):

@@ -1,5 +1,7 @@
 """All the actions, in the order of the menus. A new module of actions is named here."""
 
+from dataclasses import replace
+
 from cner_desktop.app.application import Application
 from cner_desktop.app.commands import (
     adjudication,
@@ -18,7 +20,9 @@ from cner_model.annotations.built_in import CONCEPTS
 
 _BEFORE_THE_SCHEMES = (*file.ACTIONS, *edit.ACTIONS, *span.DECIDING)
 _AFTER_THE_SCHEMES = (
+    span.ATTRIBUTES,
     *span.RESHAPING,
+    *span.LINKING,
     *span.IN_BULK,
     *note.ACTIONS,
     *view.ACTIONS,
@@ -35,5 +39,10 @@ _FIXED_KEYS = {key for each in _BEFORE_THE_SCHEMES + _AFTER_THE_SCHEMES for key 
 def actions_of(application: Application) -> dict[str, Action]:
     """By id. Some follow the open project's scheme, or with none open, a new project's."""
     scheme = application.session.scheme if application.has_project else CONCEPTS
-    from_scheme = span.assertion_actions(scheme, _FIXED_KEYS)
-    return {each.id: each for each in (*_BEFORE_THE_SCHEMES, *from_scheme, *_AFTER_THE_SCHEMES)}
+    from_scheme = span.value_actions(scheme, _FIXED_KEYS - span.YIELDING_KEYS)
+    taken = {key.casefold() for each in from_scheme for key in each.keys}
+    others = (
+        replace(each, keys=()) if any(key.casefold() in taken for key in each.keys) else each
+        for each in _AFTER_THE_SCHEMES
+    )
+    return {each.id: each for each in (*_BEFORE_THE_SCHEMES, *from_scheme, *others)}

@@ -5,16 +5,19 @@ from functools import partial
 
 from cner_desktop.app.application import Application
 from cner_desktop.app.commands.action import EDITING, Action, Needs
+from cner_desktop.app.editing import attributes, fragments, links
 from cner_desktop.app.host.screens import Screen
 from cner_desktop.app.review.relations import RelationReviewer
 from cner_desktop.app.review.reviewer import Reviewer
+from cner_desktop.app.workspace import Workspace
 from cner_desktop.project.errors import EditRefusedError
 from cner_model.annotations.entities import ASSERTION
 from cner_model.annotations.scheme_files import LABEL_KEYS
-from cner_model.annotations.schemes import Scheme
+from cner_model.annotations.schemes import FLAG, Scheme
 
 _MENU = "&Span"
 ASSERTION_MENU = f"{_MENU}/Asser&tion"
+_LINKS = f"{_MENU}/Relations and ar&cs"
 # Four keys in a row: the start's two, then the end's two.
 _EDGE_KEYS = {"Q": (True, -1), "W": (True, 1), "E": (False, -1), "R": (False, 1)}
 
@@ -77,18 +80,43 @@ def _label_action(key: str) -> Action:
     return _in_note(f"label-{key}", f"Label {key}", command, key, menu="")
 
 
-def assertion_actions(scheme: Scheme, taken_keys: Collection[str]) -> list[Action]:
-    """One for each value. A value whose key another action has goes without."""
-    if (attribute := scheme.attribute(ASSERTION)) is None:
-        return []
+def _in_workspace(command: Callable[[Workspace], object]) -> Callable[[Application], object]:
+    return lambda app: command(app.workspace)
+
+
+def _accept_with_links(app: Application) -> None:
+    if app.workspace.relations.has_the_keys:
+        _accept(app)
+    else:
+        app.workspace.reviewer.accept_with_links_and_go_on()
+
+
+def _hold(workspace: Workspace) -> None:
+    selection, target = workspace.selection, workspace.reviewer.target
+    selection.hold(None if target == selection.held else target)
+    if selection.held is not None:
+        workspace.session.said.emit(
+            "Now select another span and press L to link them, or J to join them. Esc lets go."
+        )
+
+
+def value_actions(scheme: Scheme, taken_keys: Collection[str]) -> list[Action]:
+    """For each assertion, and each other value that has a key. A key serves only its first."""
     actions, taken = [], {key.casefold() for key in taken_keys}
-    for value in attribute.values:
-        key, title = attribute.keys.get(value, ""), attribute.title(value).replace("&", "&&")
-        keys = [key] if key and key.casefold() not in taken else []
-        taken.add(key.casefold())
-        command = _by_reviewer(partial(Reviewer.set_attribute, name=attribute.name, value=value))
-        title = title[:1].upper() + title[1:]
-        actions.append(_in_note(f"assert-{value}", title, command, *keys, menu=ASSERTION_MENU))
+    for attribute in sorted(scheme.attributes, key=lambda each: each.name != ASSERTION):
+        for value in attribute.values:
+            key, title = attribute.keys.get(value, ""), attribute.title(value)
+            keys = [key] if key and key.casefold() not in taken else []
+            taken.add(key.casefold())
+            if attribute.name == ASSERTION:
+                id, menu, title = f"assert-{value}", ASSERTION_MENU, title[:1].upper() + title[1:]
+            elif keys:
+                id, menu = f"set-{attribute.name}={value}", f"{_MENU}/Ot&her values"
+                title = title if value == FLAG else f"{attribute.name}: {title}"
+            else:
+                continue
+            command = _in_workspace(partial(attributes.choose, name=attribute.name, value=value))
+            actions.append(_in_note(id, title.replace("&", "&&"), command, *keys, menu=menu))
     return actions
 
 
@@ -102,18 +130,51 @@ DECIDING = (
         "D",
         needs=Needs.NOTE,
     ),
-    _in_note("accept", "&Accept", _accept, "Space", "A", starts_group=True),
+    _in_note("accept", "&Accept", _accept, "Space", starts_group=True),
+    _in_note("accept-linked", "Accept &with its links", _accept_with_links, "A"),
     _in_note("reject", "&Reject or delete", _reject, "X", "Del", "Backspace"),
     *map(_label_action, LABEL_KEYS),
 )
+ATTRIBUTES = _in_note("attributes", "Attr&ibutes…", _in_workspace(attributes.ask), "I")
 RESHAPING = (
     *(_edge_action(key, by_word) for by_word in (True, False) for key in _EDGE_KEYS),
     _in_note("split", "Sp&lit", _by_reviewer(Reviewer.split), "B"),
     _in_note("merge", "&Merge with the next", _by_reviewer(Reviewer.merge), "M"),
+    _in_note("hold", "Hold, to lin&k or join", _in_workspace(_hold), "K"),
+    _in_note("join", "&Join as a fragment", _in_workspace(fragments.join_on), "J"),
+    _in_note("take-out", "Take the words o&ut", _in_workspace(fragments.take_out), "Shift+J"),
     _in_note(
         "occurrences", "&Other occurrences…", lambda app: app.workspace.occurrences.choose(), "O"
     ),
 )
+LINKING = (
+    _in_note(
+        "link", "Link to the &nearest or held span", _in_workspace(links.link_on), "L", menu=_LINKS
+    ),
+    _in_note(
+        "next-relation",
+        "Ne&xt relation of the span",
+        lambda app: app.workspace.relations.step_in_text(),
+        "Y",
+        menu=_LINKS,
+        needs=Needs.NOTE,
+    ),
+    _in_note("relation-type", "Change the &type…", _in_workspace(links.ask_type), "T", menu=_LINKS),
+    _in_note("reverse", "&Reverse", _in_workspace(links.reverse), "Shift+T", menu=_LINKS),
+    Action(
+        "all-arcs",
+        "Show all ar&cs",
+        _LINKS,
+        lambda app: app.workspace.selection.show_all_arcs(
+            not app.workspace.selection.shows_all_arcs
+        ),
+        ("Z",),
+        in_note=True,
+        checked=lambda app: app.workspace.selection.shows_all_arcs,
+    ),
+)
+# A scheme may give these to its values, and then the actions above go without them.
+YIELDING_KEYS = frozenset("IJKLTYZ") | {"Shift+J", "Shift+T"}
 IN_BULK = (
     _in_note(
         "accept-sentence",

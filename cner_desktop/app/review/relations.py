@@ -1,13 +1,15 @@
 """The open note's relations: how each is put in words, and stepping through and deciding them."""
 
-from cner_desktop.app.review.reviewer import what_is_left
+from bisect import bisect_left
+
+from cner_desktop.app.review.reviewer import refuse_if_unjudged, what_is_left
 from cner_desktop.app.review.selection import Selection
-from cner_desktop.app.review.wording import score_text, values_of
+from cner_desktop.app.review.wording import clipped, score_text, values_of
 from cner_desktop.app.session import Session
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.review import linking
 from cner_desktop.project.team.adjudication import Adjudication
-from cner_model.annotations.entities import Relation
+from cner_model.annotations.entities import Entity, Relation
 
 
 class RelationReviewer:
@@ -17,6 +19,8 @@ class RelationReviewer:
         self._session, self._selection = session, selection
         # While the user works down the list of relations.
         self.leads = False
+        # The span whose relations are being stepped through.
+        self._hub: Entity | None = None
 
     @property
     def has_the_keys(self) -> bool:
@@ -26,6 +30,14 @@ class RelationReviewer:
     def ends_of(self, relation: Relation) -> list[str]:
         text = self._session.note.text
         return [" ".join(end.words(text).split()) for end in (relation.source, relation.target)]
+
+    def in_brief(self, relation: Relation) -> str:
+        return " → ".join(f"“{clipped(words)}”" for words in self.ends_of(relation))
+
+    def check_ends_judged(self, relation: Relation) -> None:
+        """Whatever confirms a relation confirms its ends."""
+        still_open = (end for end in (relation.source, relation.target) if not end.is_confirmed)
+        refuse_if_unjudged(self._session, self._selection, still_open)
 
     def remark_on(self, relation: Relation) -> str:
         """Its type and attributes, and if it is open, what stands behind it."""
@@ -42,6 +54,33 @@ class RelationReviewer:
             raise EditRefusedError("This note has no relations.")
         self._selection.select_relation(onward[0])
 
+    def step_in_text(self) -> None:
+        """Through the selected span's relations, and back to it. With none, to the next open."""
+        selection, note = self._selection, self._session.note
+        selected, hub = selection.relation, selection.entity or self._hub
+        own = note.relations_of(hub) if hub else []
+        if selection.entity is not None and own:
+            self._hub = hub
+            selection.select_relation(own[0])
+        elif hub is not None and selected is not None and selected in own:
+            if later := own[own.index(selected) + 1 :]:
+                selection.select_relation(later[0])
+            else:
+                selection.select_key(hub.key)
+        else:
+            self._hub = None
+            if self._session.open_relations:
+                self.step_to_open()
+            else:
+                self.step(1)
+
+    def accept(self, relation: Relation) -> None:
+        self.check_ends_judged(relation)
+        linking.accept(self._session.note, [relation])
+
+    def reject(self, relation: Relation) -> None:
+        linking.remove(self._session.note, relation)
+
     def step_to_open(self) -> None:
         if following := next((each for each in self._onward(1) if not each.is_confirmed), None):
             self._selection.select_relation(following)
@@ -51,14 +90,14 @@ class RelationReviewer:
     def accept_and_go_on(self) -> None:
         """With its ends. With no relation selected, it only goes on."""
         if self._selection.relation is not None:
-            linking.accept(self._session.note, [self._selection.relation])
+            self.accept(self._selection.relation)
         self.step_to_open()
 
     def reject_and_go_on(self) -> None:
         if (selected := self._selection.relation) is None:
             raise EditRefusedError("Select a relation first: click it, or press Tab.")
         following = next((each for each in self._onward(1) if not each.is_confirmed), selected)
-        linking.remove(self._session.note, selected)
+        self.reject(selected)
         if selected.is_confirmed:
             return
         if following == selected:
@@ -70,4 +109,6 @@ class RelationReviewer:
         """All of them, from the one beyond the selection round to the selection."""
         relations, selected = self._session.relations[::direction], self._selection.relation
         after = relations.index(selected) + 1 if selected in relations else 0
+        if selected is None and direction > 0 and (edges := self._selection.edges):
+            after = bisect_left(relations, edges[0], key=lambda each: each.source.start)
         return relations[after:] + relations[:after]

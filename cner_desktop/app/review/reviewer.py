@@ -11,7 +11,7 @@ from cner_desktop.phrasing import plural
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.review import corrections
 from cner_desktop.project.review.marks import reading_order
-from cner_model.annotations.entities import Entity, Key, Range
+from cner_model.annotations.entities import Entity, Key, Range, Relation
 from cner_model.annotations.schemes import Attribute
 
 _KEYS_NAMED = 3
@@ -23,8 +23,26 @@ def what_is_left(session: Session) -> str:
     if entities := session.open_suggestions:
         return f"The text has {plural(len(entities), 'span')} still open."
     if relations := session.open_relations:
-        return f"The Relations tab has {plural(len(relations), 'relation')} still open."
+        return f"The note has {plural(len(relations), 'relation')} still open. Y leads there."
     return "No suggestions are open. Ctrl+Enter finishes the note."
+
+
+def _counted(entities: Sequence[Entity], relations: Sequence[Relation], noun: str) -> str:
+    counts = (len(entities), noun), (len(relations), "relation")
+    return " and ".join(plural(*each) for each in counts if each[0])
+
+
+def refuse_if_unjudged(session: Session, selection: Selection, entities: Iterable[Entity]) -> None:
+    """Leads to the first remembered phrase that would pass for its attribute's default."""
+    for entity in entities:
+        for name in session.unjudged(entity):
+            selection.hold(None)
+            selection.select(entity)
+            attribute = session.scheme.attribute(name) or Attribute(name)
+            keys = [f"{key} for {attribute.title(v)}" for v, key in attribute.keys.items()]
+            how = f"press {', '.join(keys[:_KEYS_NAMED])}, or use" if keys else "use"
+            words = " ".join(entity.words(session.note.text).split())
+            raise EditRefusedError(f"Set the {name} of “{words}” first: {how} the Span menu.")
 
 
 class Reviewer:
@@ -66,20 +84,11 @@ class Reviewer:
         self._refuse_if_unjudged(self._session.index.marks)
 
     def _refuse_if_unjudged(self, entities: Iterable[Entity]) -> None:
-        """Leads to the first remembered phrase that would pass for its attribute's default."""
-        session = self._session
-        for entity in entities:
-            for name in session.unjudged(entity):
-                self._selection.select(entity)
-                attribute = session.scheme.attribute(name) or Attribute(name)
-                keys = [f"{key} for {attribute.title(v)}" for v, key in attribute.keys.items()]
-                how = f"press {', '.join(keys[:_KEYS_NAMED])}, or use" if keys else "use"
-                words = " ".join(entity.words(session.note.text).split())
-                raise EditRefusedError(f"Set the {name} of “{words}” first: {how} the Span menu.")
+        refuse_if_unjudged(self._session, self._selection, entities)
 
     def reject(self, entity: Entity) -> None:
         session = self._session
-        linked = [r for r in session.relations if r.is_confirmed and entity in (r.source, r.target)]
+        linked = [each for each in session.note.relations_of(entity) if each.is_confirmed]
         corrections.remove(session.note, entity)
         if linked:
             session.said.emit(
@@ -87,13 +96,33 @@ class Reviewer:
             )
 
     def accept_and_go_on(self) -> None:
+        self._accept_and_go_on(self.accept)
+
+    def _accept_and_go_on(self, accept: Callable[[Entity], None]) -> None:
         """With no entity selected, it only goes on: nothing is accepted unseen."""
         selected = self._selection.entity
         is_open = selected is not None and not selected.is_confirmed
         onward = self._onward(1, wrap=not is_open)
         if selected is not None:
-            self.accept(selected)
+            accept(selected)
         self._go_on(onward)
+
+    def accept_with_links(self, entity: Entity) -> None:
+        """With all that its arcs show: its open relations, and the spans at their other ends."""
+        session = self._session
+        links = [each for each in session.note.relations_of(entity) if not each.is_confirmed]
+        # Each dispute needs a decision of its own.
+        if not links or session.is_adjudicating:
+            self.accept(entity)
+            return
+        ends = dict.fromkeys([entity, *(end for each in links for end in each[1:3])])
+        still_open = [each for each in ends if not each.is_confirmed]
+        self._refuse_if_unjudged(still_open)
+        corrections.accept(session.note, still_open, links)
+        session.said.emit(f"Accepted {_counted(still_open, links, 'span')}.")
+
+    def accept_with_links_and_go_on(self) -> None:
+        self._accept_and_go_on(self.accept_with_links)
 
     def reject_and_go_on(self) -> None:
         target, onward = self.target, self._onward(1)
@@ -124,7 +153,7 @@ class Reviewer:
         ]
 
     def accept_scored_at_least(self, percent: int) -> None:
-        self._accept_in_bulk(self.scored_at_least(percent))
+        self._accept_in_bulk(self.scored_at_least(percent), with_arcs=False)
 
     def apply_label(self, label_id: str) -> None:
         selection, note = self._selection, self._session.note
@@ -201,16 +230,30 @@ class Reviewer:
             if any(start < edges[1] and edges[0] < end for start, end in each.fragments)
         ]
 
-    def _accept_in_bulk(self, entities: Sequence[Entity]) -> None:
+    def _accept_in_bulk(self, entities: Sequence[Entity], *, with_arcs: bool = True) -> None:
         if self._session.is_adjudicating:
             raise EditRefusedError("Each disputed span needs a decision of its own.")
         still_open = [each for each in entities if not each.is_confirmed]
-        if not still_open:
+        judged = [each for each in still_open if not self._session.unjudged(each)]
+        standing = [*judged, *(each for each in entities if each.is_confirmed)]
+        links = self._arcs_among(standing) if with_arcs else []
+        if not (still_open or links):
             raise EditRefusedError("There are no open suggestions there.")
-        if judged := [each for each in still_open if not self._session.unjudged(each)]:
-            corrections.accept(self._session.note, judged, bulk=True)
+        corrections.accept(self._session.note, judged, links, bulk=True)
         self._refuse_if_unjudged(still_open)
-        self._session.said.emit(f"Accepted {plural(len(judged), 'suggestion')}.")
+        self._session.said.emit(f"Accepted {_counted(judged, links, 'suggestion')}.")
+
+    def _arcs_among(self, entities: Sequence[Entity]) -> list[Relation]:
+        """Their open relations with one another, but only while those are drawn."""
+        if not self._selection.shows_all_arcs:
+            return []
+        keys, note = {each.key for each in entities}, self._session.note
+        return [
+            each
+            for entity in entities
+            for each in note.relations_of(entity)
+            if not each.is_confirmed and each.source.key == entity.key and each.target.key in keys
+        ]
 
     def _onward(self, direction: int, *, wrap: bool = False) -> list[Entity]:
         """The entities beyond the selection, nearest first."""

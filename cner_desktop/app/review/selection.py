@@ -6,7 +6,7 @@ from cner_desktop.app.events import Event
 from cner_desktop.app.review.words import Words
 from cner_desktop.app.session import Session
 from cner_desktop.project.records.changes import Place
-from cner_model.annotations.entities import Entity, Key, Range, Relation
+from cner_model.annotations.entities import Entity, Key, Range, Relation, RelationKey
 
 
 class Viewport(Protocol):
@@ -45,6 +45,10 @@ class Selection:
         self.entity: Entity | None = None
         self.relation: Relation | None = None
         self.text: Range | None = None
+        # Where a link or a join begins, while the selection goes to find its other end.
+        self.held: Entity | None = None
+        # Whether every relation is drawn, and not only the selection's.
+        self.shows_all_arcs = bool(session.project.recall("all_arcs"))
         self.words = Words("")
         self.viewport: Viewport = _Unseen()
         self.changed = Event[()]()
@@ -71,29 +75,49 @@ class Selection:
         return self._session.note.text[slice(*self.text)] if self.text else ""
 
     def clear(self) -> None:
+        self.held = None
         self._set()
+
+    def hold(self, entity: Entity | None) -> None:
+        if entity != self.held:
+            self.held = entity
+            self.changed.emit()
+
+    def show_all_arcs(self, shown: bool) -> None:
+        self.shows_all_arcs = shown
+        self._session.remember("all_arcs", shown)
+        self.changed.emit()
 
     def select(self, entity: Entity, *, scroll: bool = True) -> None:
         self._set(entity=entity)
         if scroll:
             self.viewport.reveal(entity.start)
 
-    def select_relation(self, relation: Relation) -> None:
+    def select_relation(self, relation: Relation, *, scroll: bool = True) -> None:
         """Where both ends do not fit in view, its source is shown."""
         self._set(relation=relation)
-        for end in (relation.target, relation.source):
+        for end in (relation.target, relation.source) if scroll else ():
             self.viewport.reveal(end.start)
 
     def select_key(self, key: Key) -> None:
         """The entity that has this key, or else its words. It does not scroll."""
-        there = self._session.index.touching(*key[:2])
-        entity = next((each for each in there if each.key == key), None)
+        entity = self._entity_with(key)
         self._set(entity=entity, text=None if entity else key[:2])
+
+    def select_relation_key(self, key: RelationKey) -> None:
+        """The relation that has this key, or else nothing. It does not scroll."""
+        source = self._entity_with(key[0])
+        there = self._session.note.relations_of(source) if source else []
+        self._set(relation=next((each for each in there if each.key == key), None))
 
     def select_text(self, edges: Range | None, *, scroll_to: int | None = None) -> None:
         self._set(text=edges)
         if scroll_to is not None:
             self.viewport.reveal(scroll_to)
+
+    def _entity_with(self, key: Key) -> Entity | None:
+        there = self._session.index.touching(*key[:2])
+        return next((each for each in there if each.key == key), None)
 
     def _set(
         self,
@@ -111,11 +135,12 @@ class Selection:
         self.clear()
 
     def _follow_marks(self) -> None:
+        if self.held is not None:
+            self.hold(self._entity_with(self.held.key))
         if self.entity is not None:
             self.select_key(self.entity.key)
         elif self.relation is not None:
-            key, relations = self.relation.key, self._session.relations
-            self._set(relation=next((each for each in relations if each.key == key), None))
+            self.select_relation_key(self.relation.key)
 
     def _go_to(self, place: Place) -> None:
         edges = place.start, place.end

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from cner_desktop.app.review.short_names import short_names
+from cner_model.annotations.built_in import USES
 from cner_model.annotations.entities import Entity
 from cner_model.annotations.schemes import FLAG, Attribute, Scheme
 from cner_model.text.phrases import REMEMBERED
@@ -11,6 +13,8 @@ from cner_model.text.phrases import REMEMBERED
 _LONGEST_ON_A_TAG = 24
 # On a suggestion that repeats a phrase which the user has marked.
 REMEMBERED_SIGN = "↺"
+# Between a label and a value, which would otherwise read as one phrase.
+_APART = " · "
 
 
 class Value(NamedTuple):
@@ -55,30 +59,40 @@ def tags_of(
     doubts: Mapping[str | None, float],
     unjudged: Sequence[str] = (),
 ) -> tuple[str, ...]:
-    """From fullest to shortest. A default goes without saying, unless it is in doubt.
+    """From fullest to shortest. A value is never cut short, and the usual one goes unsaid.
 
-    A question mark follows what is doubted: a value, or for the span itself, the whole tag.
+    A question mark follows what is doubted, and the name of an attribute that is yet to be set.
     """
+    held, taken = entity.attributes, scheme.attributes_of(label)
+    usual = {each.name: USES[0] for each in taken if each.values == USES and not each.default}
     said = [
-        (_clipped(each.title), doubts.get(each.attribute))
-        for each in values_of(entity.attributes, scheme)
-        if not each.is_default or each.attribute in doubts
+        each
+        for each in values_of(held, scheme)
+        if each.attribute in doubts
+        or not (each.is_default or held[each.attribute] == usual.get(each.attribute))
     ]
-    scored = [title if score is None else f"{title}? {score_text(score)}" for title, score in said]
+    asked = [f"{name}?" for name in (*unjudged, *(name for name in usual if name not in held))]
+    source = f"{REMEMBERED_SIGN} " * (entity.model == REMEMBERED and not entity.is_confirmed)
 
-    def marked(length: int | None) -> list[str]:
-        return [title[:length] + "?" * (score is not None) for title, score in said]
+    def tag(name: str, *parts: str) -> str:
+        return source + _APART.join(filter(None, (name, *parts)))
 
-    doubt = f"{score_text(doubts[None])}?" if None in doubts else ""
-    asked = [f"{name}?" for name in unjudged]
-    source = REMEMBERED_SIGN * (entity.model == REMEMBERED and not entity.is_confirmed)
-    forms = (
-        (source, label, *scored, *asked, *code_texts(entity), doubt),
-        (source, label, *marked(None), *(asked or [doubt[-1:]])),
-        (source, label[:4], *marked(None), "?" if asked else doubt[-1:]),
-        (source, label[:2], *marked(3), "?" if asked else doubt[-1:]),
-    )
-    return tuple(" ".join(filter(None, form)) for form in forms)
+    def doubted(title: str, attribute: str) -> str:
+        return f"{title}? {score_text(doubts[attribute])}" if attribute in doubts else title
+
+    scored = [doubted(_named(each, scheme), each.attribute) for each in said]
+    marked = [_named(each, scheme) + "?" * (each.attribute in doubts) for each in said] + asked
+    doubt = "?" * (None in doubts)
+    names = [name + doubt for name in _names_of(label, scheme)]
+    whole = f"{label} {score_text(doubts[None])}?" if doubt else label
+    forms = [tag(whole, *scored, *asked, *code_texts(entity))]
+    forms += [tag(name, *marked) for name in names]
+    # A value that only one label takes says which that is.
+    own = {each.name for each in taken if len(each.labels) == 1 and not each.free_text}
+    if any(each.attribute in own for each in said):
+        forms[-1] = tag(doubt, *marked)
+        forms.insert(-1, tag(names[0], *marked))
+    return tuple(dict.fromkeys(forms))
 
 
 def disputed_tags(claims: Mapping[str, Entity], label: str, scheme: Scheme) -> tuple[str, ...]:
@@ -88,17 +102,30 @@ def disputed_tags(claims: Mapping[str, Entity], label: str, scheme: Scheme) -> t
     names = [value.attribute for value in stated]
     differing = {name for name in names if names.count(name) > 1}
     people = ", ".join(
-        " ".join([who, *(_clipped(each.title) for each in some if each.attribute in differing)])
+        " ".join([who, *(clipped(each.title) for each in some if each.attribute in differing)])
         for who, some in values.items()
     )
     agreed = _worth_saying([each for each in stated if each.attribute not in differing])
     tag = " ".join([*agreed, people if differing else f"by {people}"])
-    return f"{label} {tag}", f"{label[:4]} {tag}"
+    return f"{label} {tag}", f"{_names_of(label, scheme)[-1]}{_APART}{tag}"
+
+
+def _names_of(label: str, scheme: Scheme) -> tuple[str, ...]:
+    return short_names(scheme.label_names).get(label, (label,))
+
+
+def _named(value: Value, scheme: Scheme) -> str:
+    """With its attribute's name, where the value alone would not say which that is."""
+    attribute = scheme.attribute(value.attribute) or Attribute(value.attribute)
+    others = (each for each in scheme.attributes if each is not attribute)
+    is_shared = any(value.title in map(each.title, each.values) for each in others)
+    is_plain = value.title == attribute.name or not (attribute.free_text or is_shared)
+    return clipped(value.title) if is_plain else f"{attribute.name}: {clipped(value.title)}"
 
 
 def _worth_saying(values: list[Value]) -> list[str]:
-    return [_clipped(each.title) for each in values if not each.is_default]
+    return [clipped(each.title) for each in values if not each.is_default]
 
 
-def _clipped(title: str) -> str:
+def clipped(title: str) -> str:
     return title[:_LONGEST_ON_A_TAG] + "…" * (len(title) > _LONGEST_ON_A_TAG)

@@ -12,9 +12,9 @@ from cner_desktop.project.records.scheme.known import part_ids, stored_form
 from cner_desktop.project.review.recording import Recorder, recording
 from cner_desktop.project.review.review import IMPORTED, Origin, Review, Status
 from cner_desktop.project.storage import tables
-from cner_model import Entity
+from cner_model import Entity, Relation
 from cner_model.annotations.documents import with_only
-from cner_model.annotations.entities import Key
+from cner_model.annotations.entities import Key, Range
 from cner_model.annotations.schemes import Attribute
 from cner_model.text.phrases import REMEMBERED
 
@@ -34,12 +34,22 @@ def mark(review: Review, start: int, end: int, label_id: str) -> Key:
     return new.key
 
 
-def accept(review: Review, suggestions: Sequence[Entity], *, bulk: bool = False) -> None:
-    """Confirms each suggestion, with the attributes shown on it."""
-    if suggestions:
-        action = f"Accept {len(suggestions):,} in bulk" if bulk else "Accept a suggestion"
-        with recording(review, action, suggestions[0]) as record:
-            record.confirm(suggestions, Origin.BULK if bulk else Origin.ACCEPTED)
+def accept(
+    review: Review,
+    suggestions: Sequence[Entity],
+    relations: Sequence[Relation] = (),
+    *,
+    bulk: bool = False,
+) -> None:
+    """Confirms each suggestion, with the attributes shown on it, and each relation's ends."""
+    if count := len(suggestions) + len(relations):
+        action = f"Accept {count:,} in bulk" if bulk else "Accept a suggestion"
+        origin = Origin.BULK if bulk else Origin.ACCEPTED
+        first = suggestions[0] if suggestions else relations[0].source
+        with recording(review, action, first) as record:
+            record.confirm(suggestions, origin)
+            if relations:
+                record.add_relations(relations, origin)
 
 
 def remove(review: Review, target: Entity) -> None:
@@ -77,13 +87,36 @@ def split(review: Review, target: Entity, left_end: int, right_start: int) -> Ke
     return left.key
 
 
-def merge(review: Review, first: Entity, second: Entity) -> Key:
+def add_fragment(review: Review, target: Entity, words: Range) -> Key:
+    new = _closed_up(review, target.at([*target.fragments, words]))
+    if new.key == target.key:
+        raise EditRefusedError("The span has those words already.")
+    return _change(review, "Add words to a span", target, new)
+
+
+def take_out(review: Review, target: Entity, words: Range) -> Key:
+    """From its middle, they leave a gap."""
+    parts = (
+        part
+        for start, end in target.fragments
+        for part in ((start, min(end, words[0])), (max(start, words[1]), end))
+    )
+    kept = tuple((start, end) for start, end in parts if start < end)
+    if not kept:
+        raise EditRefusedError("A span needs some text in it.")
+    if kept == target.fragments:
+        raise EditRefusedError("Those words are not in the span.")
+    return _change(review, "Take words out of a span", target, target.at(kept))
+
+
+def merge(review: Review, first: Entity, second: Entity, *, with_between: bool = True) -> Key:
     """Into one with the first's label, and the attributes, codes and relations of both."""
     inner_edges = min(first.end, second.end), max(first.start, second.start)
-    bridge = [inner_edges] * (inner_edges[0] < inner_edges[1])
+    bridge = [inner_edges] * (with_between and inner_edges[0] < inner_edges[1])
     whole = first.at([*first.fragments, *second.fragments, *bridge]).united_with(second)
+    whole = whole if with_between else _closed_up(review, whole)
     whole = _validated(review, labelled(review, whole, first.label), replacing=(first, second))
-    with recording(review, "Merge two spans", whole) as record:
+    with recording(review, f"{'Merge' if with_between else 'Join'} two spans", whole) as record:
         whole_id = record.replace(first, whole)
         taken = set(map(_link, review.relation_rows_of(first)))
         for row in review.relation_rows_of(second):
@@ -150,6 +183,12 @@ def check_value(taken: Iterable[Attribute], taker: str, name: str, value: str) -
         raise EditRefusedError(f"{value!r} is not a value of {name}.")
 
 
+def _closed_up(review: Review, entity: Entity) -> Entity:
+    """Fragments with only spaces between them are one."""
+    gaps = (gap for gap in entity.gaps if review.text[slice(*gap)].strip(" \t"))
+    return entity._replace(gaps=tuple(gaps))
+
+
 def _between(entity: Entity, start: int, end: int) -> Entity:
     """An edge that lands in a gap goes on to the next fragment, and takes in none of the gap."""
     for gap_start, gap_end in entity.gaps:
@@ -175,7 +214,6 @@ def _validated(review: Review, entity: Entity, *, replacing: Sequence[Entity] = 
     if trimmed is None:
         raise EditRefusedError("A span needs some text in it.")
     replaced = {each.id for each in replacing if each.is_confirmed}
-    same = (m for m in review.marks if m.start == trimmed.start and m.key == trimmed.key)
-    if any(each.is_confirmed and each.id not in replaced for each in same):
+    if any(each.id not in replaced for each in review.confirmed_as(trimmed.key)):
         raise EditRefusedError("Those words have that label already.")
     return trimmed

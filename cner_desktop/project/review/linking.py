@@ -1,6 +1,6 @@
 """What a person can do to a note's relations. Each function is one edit, and one step of undo."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.records.annotation_rows import attribute_columns
@@ -14,16 +14,31 @@ from cner_model.annotations.entities import with_value
 
 def link(review: Review, type: str, source: Entity, target: Entity) -> None:
     """Between two marks. One that is still a suggestion is accepted."""
-    defaults = {
-        each.name: each.default
-        for each in review.scheme.attributes
-        if each.default and type in each.relations
-    }
-    new = Relation(type, source, target, defaults)
+    new = Relation(type, source, target, _attributes_for(review, type, {}))
     _check(review, new)
-    suggested = next((each for each in review.open_relations if each.key == new.key), None)
+    suggested = next((each for each in review.relations_of(source) if each.key == new.key), None)
     with recording(review, "Link two spans", source) as record:
         record.add_relations([suggested or new], Origin.ACCEPTED if suggested else Origin.MARKED)
+
+
+def change(review: Review, old: Relation, type: str, source: Entity, target: Entity) -> None:
+    """Its type or its direction. It keeps the attributes that the new type takes."""
+    new = Relation(type, source, target, _attributes_for(review, type, old.attributes))
+    if new.key == old.key:
+        accept(review, [old])
+        return
+    _check(review, new)
+    action = "Reverse a relation" if type == old.type else "Change a relation's type"
+    with recording(review, action, source) as record:
+        record.bar_relation(old)
+        if not old.is_confirmed:
+            record.add_relations([new], Origin.MARKED)
+            return
+        record.edit.delete_all(tables.relations, review.repeats_of(old))
+        ends = {"type_id": type, "source_id": source.id, "target_id": target.id}
+        record.edit.put(
+            tables.relations, old.id, origin=Origin.MARKED, **ends, **attribute_columns(new)
+        )
 
 
 def accept(review: Review, suggestions: Sequence[Relation], *, bulk: bool = False) -> None:
@@ -60,11 +75,16 @@ def set_attribute(review: Review, target: Relation, name: str, value: str | None
             record.add_relations([new], Origin.MARKED)
 
 
+def _attributes_for(review: Review, type: str, held: Mapping[str, str]) -> dict[str, str]:
+    taken = (each for each in review.scheme.attributes if type in each.relations)
+    return {each.name: value for each in taken if (value := held.get(each.name, each.default))}
+
+
 def _check(review: Review, new: Relation) -> None:
     if new.source == new.target:
         raise EditRefusedError("A span cannot be linked to itself.")
     if not review.permits(new):
         source, target = (review.labels[end.label].name for end in (new.source, new.target))
         raise EditRefusedError(f"The scheme has no relation {new.type} from {source} to {target}.")
-    if any(each.key == new.key for each in review.confirmed_relations):
+    if any(each.is_confirmed and each.key == new.key for each in review.relations_of(new.source)):
         raise EditRefusedError("Those spans have that relation already.")

@@ -42,6 +42,11 @@ class MarkIndex:
         return [mark for mark in near if mark.end > start]
 
 
+def share_words(first: Entity, second: Entity) -> bool:
+    """What lies in a gap is no part of an entity."""
+    return any(a < d and c < b for a, b in first.fragments for c, d in second.fragments)
+
+
 def likeness(first: Entity, second: Entity) -> tuple[float, bool, bool]:
     """Greater for entities that are more alike."""
     shared = min(first.end, second.end) - max(first.start, second.start)

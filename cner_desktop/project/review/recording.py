@@ -44,9 +44,11 @@ class Recorder:
         return str(row["id"])
 
     def confirm(self, suggestions: Iterable[Entity], origin: Origin) -> None:
-        taken = {mark.key: mark.id for mark in self._review.marks if mark.person and mark.id}
-        self._accepted = taken | self._accepted
         fresh = {each.key: each for each in suggestions if each.key not in self._accepted}
+        for mark in (mark for key in list(fresh) for mark in self._review.confirmed_as(key)):
+            if mark.id:
+                self._accepted[mark.key] = mark.id
+                fresh.pop(mark.key, None)
         rows = {key: self._entity_row(each, origin, each) for key, each in fresh.items()}
         self.edit.put_all(tables.entities, rows.values())
         self._accepted |= {key: row["id"] for key, row in rows.items()}

@@ -1,6 +1,7 @@
 """One note as one annotator sees it: their work, and the suggestions that are still open."""
 
-from bisect import insort
+from bisect import bisect_left, bisect_right, insort
+from collections.abc import Collection, Iterable, Sequence
 from enum import StrEnum
 from functools import cache, cached_property
 from operator import itemgetter
@@ -16,11 +17,11 @@ from cner_desktop.project.records.annotation_rows import (
     read_suggestions,
     relation_in,
 )
-from cner_desktop.project.records.changes import Change
+from cner_desktop.project.records.changes import Change, RowChange
 from cner_desktop.project.records.kinds import Topic, review_id
 from cner_desktop.project.records.scheme.stored import StoredScheme
-from cner_desktop.project.review.marks import MarkIndex, likeness, reading_order
-from cner_desktop.project.review.open_relations import follow_ends
+from cner_desktop.project.review.marks import MarkIndex, likeness, reading_order, share_words
+from cner_desktop.project.review.open_relations import ShownRelations, follower
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.tables import Row
 from cner_model import Document, Entity, Relation
@@ -48,7 +49,7 @@ class Origin(StrEnum):
 
 # Stands for the model of suggestions that came from a file.
 IMPORTED = "imported"
-_edges = itemgetter(0, 1)
+_age = itemgetter("changed_at", "id")
 _READ = (
     tables.entities,
     tables.relations,
@@ -104,6 +105,7 @@ class Review:
         self.review_id = review_id(note.uuid, self.annotator)
         self.stored_scheme = StoredScheme(connection)
         self.labels, self.scheme = self.stored_scheme.labels, self.stored_scheme.scheme
+        self._relation_types = self.stored_scheme.known.relations
         self.status, self.flagged, self.dealt_blind = Status.NEW, False, False
         self._annotations: dict[str, Entity] = {}
         self._rejections: dict[str, Entity] = {}
@@ -199,24 +201,43 @@ class Review:
         was_finished = self.status is Status.FINISHED
         for each in mine:
             self._take(each.table, each.row)
-        self._forget_relations()
+        vars(self).pop("rejected_ranges", None)
         spans = [row for each in mine for row in each[1:] if row and "start" in row]
         if was_finished != (self.status is Status.FINISHED):
             self._marks = None
+            self._forget_relations()
         elif spans:
             self._renew(min(row["start"] for row in spans), max(row["end"] for row in spans))
+        if mine and "_shown" in vars(self):
+            self._renew_relations(mine)
         return bool(mine)
+
+    def _renew_relations(self, changes: Sequence[RowChange]) -> None:
+        """Works out again only those at the spans and the relations that have changed."""
+        rows = [row for each in changes for row in each[1:] if row]
+        ranges = {(row["start"], row["end"]) for row in rows if "start" in row}
+        ranges |= {tuple(row["source"]) for row in rows if "source" in row}
+        ids = {each.row["id"] for each in changes if each.table is tables.relations}
+        if ends := {each.row["id"] for each in changes if each.table is tables.entities}:
+            stored = self._relation_rows.items()
+            ids.update(id for id, r in stored if r["source_id"] in ends or r["target_id"] in ends)
+        self._place_relations(self._shown, self._shown.suggested_near(ranges), ids)
 
     def _renew(self, start: int, end: int) -> None:
         """Works out again only the marks that touch this range."""
-        if self._marks is not None:
-            confirmed = list(self._annotations.values())
-            near = self._suggested.touching(start, end)
-            fresh = [] if self.status is Status.FINISHED else self._undecided(near, confirmed)
-            fresh += [mark for mark in confirmed if mark.start < end and start < mark.end]
-            self._marks = [mark for mark in self._marks if mark[0] >= end or mark[1] <= start]
-            for mark in fresh:
-                insort(self._marks, mark, key=reading_order)
+        if self._marks is None:
+            return
+        near = self._suggested.touching(start, end)
+        low = min((start, *(each.start for each in near)))
+        high = max((end, *(each.end for each in near)))
+        confirmed = [m for m in self._annotations.values() if m[0] < high and low < m[1]]
+        fresh = [] if self.status is Status.FINISHED else self._undecided(near, confirmed)
+        fresh += [mark for mark in confirmed if mark.start < end and start < mark.end]
+        later = bisect_left(self._marks, end, key=itemgetter(0))
+        marks = [mark for mark in self._marks[:later] if mark[1] <= start]
+        self._marks = marks + self._marks[later:]
+        for mark in fresh:
+            insort(self._marks, mark, key=reading_order)
 
     def _take(self, table: Table, row: Any) -> None:
         live = not row["deleted"]
@@ -258,6 +279,11 @@ class Review:
             self._marks = sorted([*confirmed, *self._open(confirmed)], key=reading_order)
         return self._marks
 
+    def confirmed_as(self, key: Key) -> list[Entity]:
+        first = bisect_left(self.marks, key, key=reading_order)
+        alike = self.marks[first : bisect_right(self.marks, key, first, key=reading_order)]
+        return [mark for mark in alike if mark.is_confirmed]
+
     @property
     def open_suggestions(self) -> list[Entity]:
         return (
@@ -269,58 +295,75 @@ class Review:
         """Each once, though merging two spans, or two copies of a project, can repeat one."""
         return list({relation.key: relation for relation in self._stored_relations()}.values())
 
-    def repeats_of(self, relation: Relation) -> list[str | None]:
+    def repeats_of(self, relation: Relation) -> list[str]:
         """The ids of the other rows that say the same as a confirmed relation."""
-        alike = (each for each in self._stored_relations() if each.key == relation.key)
-        return [each.id for each in alike if each.id != relation.id]
+        return [id for id in self._shown.ids_of(relation.key) if id != relation.id]
 
     def _stored_relations(self) -> list[Relation]:
-        """Those whose type and both ends are live, oldest first."""
-        ends, types = self._annotations, self.stored_scheme.known.relations
-        return [
-            relation_in(row, ends[row["source_id"]], ends[row["target_id"]])
-            for row in sorted(self._relation_rows.values(), key=itemgetter("changed_at", "id"))
-            if row["source_id"] in ends and row["target_id"] in ends and row["type_id"] in types
-        ]
+        """Oldest first."""
+        rows = sorted(self._relation_rows.values(), key=_age)
+        return [relation for row in rows if (relation := self._stored_relation(row["id"]))]
+
+    def _stored_relation(self, id: str) -> Relation | None:
+        """It counts only while its type and both of its ends are live."""
+        row, ends = self._relation_rows.get(id), self._annotations
+        if row is None or row["type_id"] not in self._relation_types:
+            return None
+        source, target = ends.get(row["source_id"]), ends.get(row["target_id"])
+        return relation_in(row, source, target) if source and target else None
 
     def relation_rows_of(self, entity: Entity) -> list[Row]:
         rows = self._relation_rows.values() if entity.is_confirmed else ()
         return [row for row in rows if entity.id in (row["source_id"], row["target_id"])]
 
-    @cached_property
+    @property
     def relations(self) -> list[Relation]:
         """Confirmed relations and open suggested ones, in reading order. Their ends are marks."""
-        offered = {key: each[0] for key, each in self._followed.items()}
-        shown = offered | {relation.key: relation for relation in self.confirmed_relations}
-        return [shown[key] for key in sorted(shown)]
+        return self._shown.in_order
+
+    def relations_of(self, entity: Entity) -> list[Relation]:
+        """Those on show that have it at either end."""
+        found = self._shown.of(entity)
+        return [each for each in found if each.is_confirmed] if self.hides_suggestions else found
 
     @property
     def open_relations(self) -> list[Relation]:
         shown = () if self.hides_suggestions else self.relations
-        return [relation for relation in shown if not relation.is_confirmed]
+        return [relation for relation in shown if relation.person is None]
 
-    @cached_property
+    @property
     def followed_relations(self) -> dict[RelationKey, list[Relation]]:
         """The relations as they were suggested, by the key that each has on today's marks."""
-        return {key: suggested for key, (_, suggested) in self._followed.items()}
+        return self._shown.followed
 
     @cached_property
-    def _followed(self) -> dict[RelationKey, tuple[Relation, list[Relation]]]:
-        if self.status is Status.FINISHED or not self.suggested_relations:
-            return {}
-        return follow_ends(
-            self.suggested_relations,
-            MarkIndex(self.marks, in_order=True),
-            settles=lambda mark, end: self.settles(mark, end) and not self._bars_relations(end),
-            permits=self.permits,
-            rejections=self._relation_rejections.values(),
-        )
+    def _shown(self) -> ShownRelations:
+        suggested = [] if self.status is Status.FINISHED else self.suggested_relations
+        shown = ShownRelations(suggested)
+        self._place_relations(shown, range(len(suggested)), self._relation_rows)
+        return shown
+
+    def _place_relations(
+        self, shown: ShownRelations, numbers: Collection[int], ids: Iterable[str]
+    ) -> None:
+        """The suggested relations with these numbers, and the rows with these ids."""
+        offered = {}
+        if numbers:
+            follow = follower(
+                MarkIndex(self.marks, in_order=True),
+                settles=lambda mark, end: self.settles(mark, end) and not self._bars_relations(end),
+                permits=self.permits,
+                rejections=self._relation_rejections.values(),
+            )
+            offered = {number: follow(self.suggested_relations[number]) for number in numbers}
+        stored = {id: self._stored_relation(id) for id in ids}
+        shown.update(offered, stored, age=lambda id: _age(self._relation_rows[id]))
 
     def _bars_relations(self, end: Entity) -> bool:
         return end[:2] in self.rejected_ranges
 
     def _forget_relations(self) -> None:
-        for name in ("relations", "followed_relations", "_followed", "rejected_ranges"):
+        for name in ("_shown", "rejected_ranges"):
             vars(self).pop(name, None)
 
     def permits(self, relation: Relation) -> bool:
@@ -354,13 +397,20 @@ class Review:
             touching = MarkIndex(confirmed).touching
             return [s for s in offered if not any(self.settles(m, s) for m in touching(*s[:2]))]
         covered = bytearray(len(self.text))
-        for start, end in map(_edges, confirmed):
+        for start, end in (edges for mark in confirmed for edges in mark.fragments):
             covered[start:end] = b"\1" * (end - start)
         find = covered.find
-        return [each for each in offered if find(1, each[0], each[1]) < 0]
+        return [
+            each
+            for each in offered
+            if find(1, each[0], each[1]) < 0
+            or (each.gaps and all(find(1, *edges) < 0 for edges in each.fragments))
+        ]
 
     def settles(self, confirmed: Entity, suggestion: Entity) -> bool:
         """Where suggestions are nested, an entity settles only the one that is most like it."""
+        if not share_words(confirmed, suggestion):
+            return False
         own = likeness(confirmed, suggestion)
         return all(likeness(confirmed, other) <= own for other in self._nested_with(suggestion))
 

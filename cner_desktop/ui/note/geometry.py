@@ -15,12 +15,18 @@ class Geometry:
     def __init__(self, document: QTextDocument, text: TextMap) -> None:
         self._document = document
         self._text = text
+        self._top_margin = document.rootFrame().frameFormat().topMargin()
         self._remembered = lru_cache(maxsize=_BOXES_KEPT)(self._measure)
         self._last_lines = lru_cache(maxsize=1)(self._find_lines)
 
     def boxes(self, start: int, end: int) -> list[QRectF]:
         """One for each line that the range runs over."""
         return self._remembered(start, end, self._document.textWidth())
+
+    def forget(self) -> None:
+        """For when the lines have moved, at the same width."""
+        self._remembered.cache_clear()
+        self._last_lines.cache_clear()
 
     def _measure(self, start: int, end: int, _width: float) -> list[QRectF]:
         first, last = self._text.position(start), self._text.position(end)
@@ -62,7 +68,7 @@ class Geometry:
 
     def _line_at(self, y: float) -> tuple[QTextBlock, QTextLine]:
         # Asked about the margin while it is still laying out, Qt answers with the last line so far.
-        y = max(y, self._document.documentMargin() + 1)
+        y = max(y, self._top_margin + 1)
         hit = self._document.documentLayout().hitTest(QPointF(0, y), Qt.HitTestAccuracy.FuzzyHit)
         block = self._document.findBlock(max(0, hit))
         if self._origin(block).y() > y and block.previous().isValid():

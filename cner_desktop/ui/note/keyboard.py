@@ -33,7 +33,9 @@ class Keyboard:
         selection = self._selection
         if event.matches(QKeySequence.StandardKey.Copy) and selection.edges:
             QApplication.clipboard().setText(selection.spelling)
-        elif event.key() == Key.Key_Escape and (selection.edges or selection.relation):
+        elif event.key() == Key.Key_Escape and (
+            selection.edges or selection.relation or selection.held
+        ):
             selection.clear()
         elif event.key() in _MOVES:
             held = event.modifiers()

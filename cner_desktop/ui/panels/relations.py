@@ -4,7 +4,7 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, Qt
 from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import QCheckBox, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from cner_desktop.app.review.relations import RelationReviewer
 from cner_desktop.app.workspace import Workspace
@@ -26,9 +26,13 @@ class _Rows(QAbstractListModel):
         self.relations: list[Relation] = []
 
     def show_relations(self, relations: list[Relation]) -> None:
-        self.beginResetModel()
-        self.relations = relations
-        self.endResetModel()
+        if len(relations) != len(self.relations):
+            self.beginResetModel()
+            self.relations = relations
+            self.endResetModel()
+        elif relations:
+            self.relations = relations
+            self.dataChanged.emit(self.index(0), self.index(len(relations) - 1))
 
     def rowCount(self, parent: Index = _TOP) -> int:
         return 0 if parent.isValid() else len(self.relations)
@@ -94,11 +98,17 @@ class RelationsPanel(QWidget):
         self._reject = button("Reject", commands["reject"].trigger)
         self._accept.setToolTip("Accept the relation and its ends (Space)")
         self._reject.setToolTip("Its ends stay (X)")
-        for each in (self._accept, self._reject):
+        self._retype = button("Type…", lambda: commands["relation-type"].trigger())
+        self._retype.setToolTip("Change the relation's type")
+        self._all_arcs = QCheckBox("Show all arcs")
+        self._all_arcs.clicked.connect(lambda: commands["all-arcs"].trigger())
+        self._may_edit = commands["accept"].isEnabled
+        for each in (self._accept, self._reject, self._retype, self._all_arcs):
             each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        heading = row(self._summary, self._accept, self._reject)
+        heading = row(self._summary, self._all_arcs)
         heading.setStretch(0, 1)
-        column(heading, table, on=self, margin=10)
+        tools = row(self._accept, self._reject, self._retype, None)
+        column(heading, table, tools, on=self, margin=10)
         commands.give_note_keys(table)
         table.selectionModel().selectionChanged.connect(self._lead_text)
         table.focus_changed.connect(self._take_lead)
@@ -115,8 +125,9 @@ class RelationsPanel(QWidget):
         if relations or self._rows.relations:
             self._rows.show_relations(relations)
             bar.setValue(top)
-        counts = [f"{sum(each.is_confirmed for each in relations):,} confirmed"]
-        if still_open := len(session.open_relations):
+        still_open = len(session.review.open_relations) if session.review else 0
+        counts = [f"{len(relations) - still_open:,} confirmed"]
+        if still_open:
             counts.append(
                 f"{still_open:,} {'disputed' if session.is_adjudicating else 'suggested'}"
             )
@@ -129,10 +140,13 @@ class RelationsPanel(QWidget):
             self._table.selectRow(self._rows.relations.index(selected))
         else:
             self._table.clearSelection()
-        may_edit = selected is not None and not self._session.project.read_only
+        may_edit = selected is not None and self._may_edit()
         is_confirmed = selected is not None and selected.is_confirmed
         self._accept.setEnabled(may_edit and not is_confirmed)
         self._reject.setEnabled(may_edit)
+        self._retype.setEnabled(may_edit)
+        self._retype.setVisible(len(self._session.scheme.relations) > 1)
+        self._all_arcs.setChecked(self._selection.shows_all_arcs)
         self._reject.setText("Delete" if is_confirmed else "Reject")
 
     def _lead_text(self) -> None:

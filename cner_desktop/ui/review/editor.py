@@ -1,22 +1,21 @@
 """The middle of the window: the open note under its heading and toolbar."""
 
-from PySide6.QtCore import QPoint, QRectF, Qt
+from PySide6.QtCore import QPoint, QRectF
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from cner_desktop.app.application import Application
-from cner_desktop.app.commands.span import ASSERTION_MENU
 from cner_desktop.phrasing import plural
 from cner_desktop.project.review.review import Status
 from cner_desktop.project.team.adjudication import Adjudication
 from cner_desktop.ui.note.looks import Looks
 from cner_desktop.ui.note.view import NoteView
+from cner_desktop.ui.review.context_menu import context_menu
 from cner_desktop.ui.review.label_bar import LabelBar
 from cner_desktop.ui.review.occurrences import OccurrenceOffer
 from cner_desktop.ui.widgets.commands import Commands
 from cner_desktop.ui.widgets.controls import (
     ElidedLabel,
     button,
-    drop_down,
     empty_state,
     label,
     named,
@@ -24,16 +23,18 @@ from cner_desktop.ui.widgets.controls import (
 )
 from cner_desktop.ui.widgets.layouts import column, row
 from cner_desktop.ui.widgets.lifetimes import listen
-from cner_desktop.ui.widgets.menus import Menu
 from cner_model.annotations.entities import ASSERTION
 
 _HINT = "Tab next span · Space accept · X reject · select words and press 1 2 3 · F1 all keys"
+_LINKING_HINT = (
+    "Tab next · Space accept · A with its links · X reject · L link · Z all arcs · F1 all keys"
+)
 
 
 class Editor(QStackedWidget):
     def __init__(self, application: Application, commands: Commands) -> None:
         super().__init__()
-        workspace = application.workspace
+        self._workspace = workspace = application.workspace
         self._session, self._selection = workspace.session, workspace.selection
         self._reviewer, self._commands = workspace.reviewer, commands
         self._looks = Looks(self._session)
@@ -44,7 +45,7 @@ class Editor(QStackedWidget):
         self._picker = named(LabelBar(self._view, most=6), "Label picker")
         self._picker.setProperty("role", "card")
         self._picker.hide()
-        self._assertions = drop_down("Assertion")
+        self._attributes = tool_button(commands["attributes"], "Attributes")
         self._name, self._details = ElidedLabel("heading"), ElidedLabel("muted")
         self._state = label(role="muted")
         self.addWidget(self._no_note())
@@ -73,7 +74,7 @@ class Editor(QStackedWidget):
         heading.setStretch(0, 1)
         tools = row(
             self._labels,
-            self._assertions,
+            self._attributes,
             None,
             tool_button(commands["accept"], "Accept"),
             tool_button(commands["reject"], "Reject"),
@@ -96,6 +97,9 @@ class Editor(QStackedWidget):
         for bar in (self._labels, self._picker):
             bar.chosen.connect(self._apply_label)
         self._commands.give_note_keys(view)
+        accept = self._commands["accept"]
+        accept.enabledChanged.connect(self._labels.setEnabled)
+        self._labels.setEnabled(accept.isEnabled())
 
     def _apply_label(self, label_id: str) -> None:
         with self._session.remarked():
@@ -108,11 +112,13 @@ class Editor(QStackedWidget):
     def _show_scheme(self) -> None:
         for bar in (self._labels, self._picker):
             bar.show_labels(self._session.labels)
-        self._labels.setEnabled(not self._session.project.read_only)
-        assertions = self._commands.in_menu(ASSERTION_MENU)
-        self._assertions.menu().clear()
-        self._assertions.menu().addActions(assertions)
-        self._assertions.setVisible(bool(assertions))
+        scheme, action = self._session.scheme, self._commands["attributes"]
+        names = [each.name for each in scheme.attributes if each.labels or each.relations]
+        # The scheme may have taken its key, and then it is a new action.
+        self._attributes.setDefaultAction(action)
+        action.setIconText("Assertion ▾" if names == [ASSERTION] else "Attributes ▾")
+        self._attributes.setVisible(bool(names))
+        self._offer.set_hint(_LINKING_HINT if scheme.relations else _HINT)
 
     def _show_note(self) -> None:
         note = self._session.review
@@ -137,7 +143,7 @@ class Editor(QStackedWidget):
         else:
             kind = "disputed" if session.is_adjudicating else "suggested"
             state.append("blind" if session.blind else f"{still_open:,} {kind}")
-            if relations := session.open_relations:
+            if relations := session.note.open_relations:
                 state[-1] += f", and {plural(len(relations), 'relation')}"
             if isinstance(session.review, Adjudication) and session.review.awaited:
                 state.append(f"waiting for {', '.join(session.review.awaited)}")
@@ -150,23 +156,5 @@ class Editor(QStackedWidget):
             self._picker.float_beside(box, room)
 
     def _show_menu(self, point: QPoint) -> None:
-        session, selection, commands = self._session, self._selection, self._commands
-        menu = Menu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        groups = [[commands["accept-sentence"], commands["accept-visible"]]]
-        if selection.entity is not None:
-            menu.addActions([commands["accept"], commands["reject"]])
-            menu.addSeparator()
-            groups.insert(0, [commands[each] for each in ("split", "merge", "occurrences")])
-            if ASSERTION in session.labels[selection.entity.label].attributes:
-                groups.insert(0, commands.in_menu(ASSERTION_MENU))
-        elif selection.text and session.index.touching(*selection.text):
-            groups.insert(0, [commands["split"]])
-        if self._labels.isEnabled():
-            self._labels.add_to_menu(menu, list(session.labels))
-        for group in groups:
-            menu.addSeparator()
-            menu.addActions(group)
-        # What it would act on may have changed.
-        listen(menu, session.marks_changed, menu.close)
+        menu = context_menu(self, self._workspace, self._commands, self._labels)
         menu.popup(self._view.viewport().mapToGlobal(point))

@@ -31,6 +31,10 @@ class OccurrenceOffer(QFrame):
         occurrences.offer_changed.connect(self._refresh)
         self._refresh()
 
+    def set_hint(self, hint: str) -> None:
+        self._hint = hint
+        self._refresh()
+
     def _refresh(self) -> None:
         offer = self._occurrences.offer
         self._words.setText(offer or self._hint)

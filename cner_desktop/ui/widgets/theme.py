@@ -47,6 +47,8 @@ DARK = Colours(
     "#4D4019",
 )
 _in_use = LIGHT
+# WCAG's, for small text.
+_LEAST_CONTRAST = 4.5
 
 _STYLE = """
 QMainWindow::separator, QSplitter::handle {{ background: {line}; }}
@@ -106,18 +108,42 @@ def current_colours() -> Colours:
 
 def legible(colour: str) -> QColor:
     """A label's colour, made dark or light enough to write with on the page."""
-    return _with_lightness(colour, 0.7 if _in_use is DARK else 0.3)
+    return _ink(colour, _in_use is DARK)
 
 
 @cache
-def _with_lightness(colour: str, lightness: float) -> QColor:
-    return QColor.fromHslF(QColor(colour).hslHueF(), QColor(colour).hslSaturationF(), lightness)
+def _ink(colour: str, is_on_dark: bool) -> QColor:
+    hue, saturation = QColor(colour).hslHueF(), QColor(colour).hslSaturationF()
+    if is_on_dark:
+        return QColor.fromHslF(hue, saturation, 0.7)
+    # At one lightness, yellow and green are far fainter on white than blue is.
+    inks = (QColor.fromHslF(hue, saturation, percent / 100) for percent in range(30, -1, -1))
+    return next(each for each in inks if 1.05 / (_luminance(each) + 0.05) >= _LEAST_CONTRAST)
+
+
+def _luminance(colour: QColor) -> float:
+    weighed = (0.2126, colour.redF()), (0.7152, colour.greenF()), (0.0722, colour.blueF())
+    return float(sum(weight * part**2.2 for weight, part in weighed))
 
 
 def faded(colour: str | QColor, opacity: float) -> QColor:
     result = QColor(colour)
     result.setAlphaF(opacity)
     return result
+
+
+def tinted(colour: str, strength: float) -> QColor:
+    """The page's colour with some of this one. Opaque, so that one over another stays clean."""
+    return _mixed(_in_use.page, colour, strength)
+
+
+@cache
+def _mixed(base: str, colour: str, strength: float) -> QColor:
+    red, green, blue = (
+        round(part(QColor(base)) * (1 - strength) + part(QColor(colour)) * strength)
+        for part in (QColor.red, QColor.green, QColor.blue)
+    )
+    return QColor(red, green, blue)
 
 
 def _palette(colours: Colours) -> QPalette:

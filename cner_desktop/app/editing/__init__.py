@@ -1,0 +1,1 @@
+"""Links, attributes and fragments: the edits that take more than a span and a key."""
