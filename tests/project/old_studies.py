@@ -136,7 +136,7 @@ def _less_new_figures(figures):
         return list(map(_less_new_figures, figures))
     if not isinstance(figures, dict):
         return figures
-    new = ("attributes", "relation_f1", "relations")
+    new = ("attributes", "relation_f1", "relations", "measures", "confusion")
     return {name: _less_new_figures(each) for name, each in figures.items() if name not in new}
 
 

@@ -49,7 +49,6 @@ def project(tmp_path):
     ("other", "undecided"),
     [
         (replace(NOTE, relations=(OF_DOSE,)), (0, 1)),
-        (changed(DRUG, DRUG.with_attribute("use", "given")), (1, 2)),
         (changed(DRUG, DRUG._replace(codes=(Code("RxNorm", "1"),))), (1, 2)),
         (changed(DOSE, DOSE._replace(gaps=())), (2, 2)),
     ],

@@ -2,9 +2,8 @@ import csv
 import json
 
 from cner_desktop.project.project import Project
-from cner_model import Document, Entity
+from cner_model import Document
 from tests.notes import note
-from tests.project.helpers import add
 from tests.ui.driver import click_button, named, rows_in, tick_only, words_in
 
 TEXT = "Severe chest pain and fever. Gave aspirin."
@@ -78,22 +77,6 @@ def test_three_annotators_from_dealing_to_training(reviewing, cner, tiny_model, 
     assert all("severe" in path.read_text() for path in (tmp_path / "cy").glob("*.con"))
     assert cner("train", lead, "--from", tiny_model, "--out", tmp_path / "m").returncode == 0
     assert json.loads((tmp_path / "m/model.json").read_text())["training"]["data"]["spans"] == 9
-
-
-def test_adjudication_names_each_version_and_can_be_undone(reviewing):
-    user = reviewing(note("n", "No [fever|problem] or [rash|problem]", score=None))
-    other = note("n", "No [fever|problem] or rash", score=None)
-    absent = Entity(3, 8, "problem", {"assertion": "absent"})
-    add(user.project, Document("n", other.text, (absent,)), annotator="ben")
-    user.choose("adjudicate")
-    user.wait_for(lambda: user.is_adjudicating)
-    assert user.tags() == ["problem ana present, ben absent", "problem by ana"]
-    user.press("V")
-    assert user.spans(confirmed=True) == []
-    user.press("Tab", "N", "Tab", "X", "Ctrl+Z")
-    assert (user.spans(confirmed=False), user.selected) == ([("rash", "problem")], "rash")
-    click_button(user.notice("Adjudicating"), "Stop")
-    assert user.assertions() == ["present", "present"]
 
 
 def test_the_history_is_shown_and_saved(reviewing, tmp_path):

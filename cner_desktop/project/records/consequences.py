@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from sqlalchemy import Connection, select
 
 from cner_desktop.project.errors import EditRefusedError
+from cner_desktop.project.names import GOLD
 from cner_desktop.project.records.changes import RowChange
 from cner_desktop.project.records.kinds import KINDS, own_id
 from cner_desktop.project.records.rivals import people_on
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.rows import rows_by_id
+from cner_model.annotations.schemes import UNDECIDED
 
 _OF_VERSIONS = {kind.table for kind in KINDS if kind.is_version}
 
@@ -29,6 +31,34 @@ def refuse_label_twins(connection: Connection, changes: Sequence[RowChange]) -> 
         uses = Counter(pair for row in live for pair in (("name", row.name), ("key", row.key)))
         for column, value in (pair for pair in claimed if uses[pair] > 1):
             raise EditRefusedError(f"Another label has the {column} {value} already.")
+
+
+def refuse_undecided_gold(connection: Connection, changes: Sequence[RowChange]) -> None:
+    """An adjudicated note is never finished while one of its attributes is in dispute."""
+    for table, _, review in changes:
+        if table is not tables.reviews or not review or review["deleted"]:
+            continue
+        if (review["annotator"], review["status"]) == (GOLD, "finished") and (
+            names := _undecided_attributes(connection, review["note_id"])
+        ):
+            raise EditRefusedError(
+                f"The annotators differ on {' and '.join(sorted(names))} in this note. "
+                "Decide that first: Team ▸ Disputes ▸ Next dispute leads to it."
+            )
+
+
+def _undecided_attributes(connection: Connection, note_id: int) -> set[str]:
+    spans, links = (
+        connection.execute(
+            select(table).filter_by(note_id=note_id, annotator=GOLD, deleted=False)
+        ).all()
+        for table in (tables.entities, tables.relations)
+    )
+    live = {row.id for row in spans}
+    rows = [*spans, *(row for row in links if {row.source_id, row.target_id} <= live)]
+    return {
+        name for row in rows for name, value in (row.attributes or {}).items() if value == UNDECIDED
+    }
 
 
 def reviews_worked_on(connection: Connection, changes: Sequence[RowChange]) -> list[RowChange]:

@@ -129,6 +129,7 @@ class Edit:
         if any(each.table is tables.note_texts and not each.after for each in changes):
             purge_search_index(connection)
         consequences.refuse_label_twins(connection, changes)
+        consequences.refuse_undecided_gold(connection, changes)
         if self.place is not None:
             self._write(tables.reviews, consequences.reviews_worked_on(connection, changes))
         self._write(tables.removals, consequences.removals_by(self._user, connection, changes))

@@ -1,19 +1,14 @@
 """Adjudication is a review whose suggestions are whatever the annotators differ on."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
+from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
-from cner_desktop.project.corpus.versions import (
-    finished_note_ids,
-    keeper_of,
-    note_versions,
-    read_page,
-)
+from cner_desktop.project.corpus.versions import finished_note_ids, note_versions, read_page
 from cner_desktop.project.names import GOLD
 from cner_desktop.project.project import Project
 from cner_desktop.project.records.annotation_rows import (
-    Annotations,
     attribute_columns,
     entity_columns,
     entity_in,
@@ -21,58 +16,69 @@ from cner_desktop.project.records.annotation_rows import (
 from cner_desktop.project.records.changes import Place
 from cner_desktop.project.records.edits import Mode
 from cner_desktop.project.review.marks import MarkIndex
+from cner_desktop.project.review.open_relations import follow_ends
 from cner_desktop.project.review.recording import Recorder
 from cner_desktop.project.review.review import Origin, Review, Status
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.tables import Row
+from cner_desktop.project.team.comparison import Comparison
 from cner_model import Entity, Relation
-from cner_model.annotations.consensus import Consensus
-from cner_model.annotations.entities import Key
+from cner_model.annotations.entities import Key, RelationKey
+
+
+class _Arrears(NamedTuple):
+    """What the gold version lacks of what everyone agrees on."""
+
+    # Changes to rows that were taken as agreed, where later versions say otherwise.
+    entity_rows: list[Row]
+    relation_rows: list[Row]
+    entities: list[Entity]
+    relations: list[Relation]
 
 
 class Adjudication(Review):
-    """Taking one person's span settles the others' that stand in its place."""
+    """Taking one person's span settles the others' that stand in its place.
 
-    def __init__(self, project: Project, note_id: int) -> None:
+    An attribute that people differ on is `UNDECIDED`, also once its span or relation is taken.
+    """
+
+    def __init__(self, project: Project, note_id: int, *, begin: bool = True) -> None:
+        """Unless it is to `begin`, nothing is written, and what is agreed only seems taken."""
         super().__init__(project, note_id, annotator=GOLD)
-        if self.status is not Status.FINISHED and self.people and not project.read_only:
-            self._take_what_is_agreed()
+        # Of several that are disputed on one span, the one that the adjudicator has turned to.
+        self.attribute_in_question: str | None = None
+        if begin and not project.read_only:
+            take_what_is_agreed([self])
+        elif arrears := self._arrears():
+            self._suppose_taken(arrears)
 
     def _load_suggestions(self, connection: Connection) -> None:
         note = read_page(connection, [self.note_id])[self.note_id]
-        ids = {label.name: label.id for label in self.labels}
-        versions = [
-            each.document.mapped(lambda entity: entity._replace(label=ids[entity.label]))
-            for each in note.people.values()
-        ]
+        self.comparison = comparison = Comparison(note, self.labels, self.scheme)
         self.people, self.awaited = list(note.people), sorted(note.awaited - {GOLD})
-        consensus, keeper = Consensus(versions), keeper_of(versions or [note.document])
-        self._kept = dict(keeper.kept)
+        # Whether every version that is expected is here, and free of conflicts.
+        self.has_everyone = not (self.awaited or note.unsettled)
         lapsed = select(tables.entities).filter_by(deleted=True, **self._taken_as_agreed)
         self._lapsed_ids = {
             entity_in(r).key: r["id"] for r in connection.execute(lapsed).mappings()
         }
         # For each entity and relation that anyone marked: who did, and how.
-        self.claims, self.relation_claims = consensus.entities, consensus.relations
-        self._agreed = {key for key, claims in self.claims.items() if consensus.is_agreed(claims)}
-        self._agreed_relations = {
-            key for key, claims in self.relation_claims.items() if consensus.is_agreed(claims)
-        }
-        self._offer(
-            Annotations(
-                [
-                    consensus.commonest(each, ids_of=keeper.annotator)
-                    for each in self.claims.values()
-                ],
-                [
-                    consensus.commonest(each, ids_of=keeper.annotator)
-                    for each in self.relation_claims.values()
-                ],
-            )
-        )
+        self.claims, self.relation_claims = comparison.claims, comparison.relation_claims
+        self._agreed, self._agreed_relations = comparison.agreed, comparison.agreed_relations
+        self._offer(comparison.offered)
 
     def suggested_file(self, connection: Connection) -> Row | None:
-        return self._kept or None
+        return self.comparison.kept or None
+
+    def claimed_relations(self) -> dict[RelationKey, tuple[Relation, list[Relation]]]:
+        """Everyone's, decided or not: each on today's marks, with those that became it."""
+        return follow_ends(
+            self.suggested_relations,
+            MarkIndex(self.marks, in_order=True),
+            settles=self.settles,
+            permits=self.permits,
+            rejections=(),
+        )
 
     def makers_of(self, relation: Relation) -> list[str]:
         """Who marked a relation on show, wherever its ends were in their versions."""
@@ -101,8 +107,9 @@ class Adjudication(Review):
     def _taken_as_agreed(self) -> Row:
         return {"note_id": self.note_id, "annotator": GOLD, "origin": Origin.AGREED}
 
-    def _take_what_is_agreed(self) -> None:
-        """No step of undo: it is nobody's decision, and follows the versions as they arrive."""
+    def _arrears(self) -> _Arrears | None:
+        if self.status is Status.FINISHED or not self.people:
+            return None
         with self.project.read() as connection:
             untouched = {
                 id
@@ -120,16 +127,24 @@ class Adjudication(Review):
             if each.key in self._agreed_relations
             and self._agreed >= {each.source.key, each.target.key}
         ]
-        if not (entities or relations or agreed or links or self.status is Status.NEW):
-            return
-        with self.project.edit("Begin adjudication", Place(self.note_id), mode=Mode.FINAL) as edit:
-            edit.put_all(tables.relations, relations)
-            edit.put_all(tables.entities, entities)
-            record = Recorder(edit, self)
-            record.confirm(agreed, Origin.AGREED)
-            record.add_relations(links, Origin.AGREED)
-            record.put_review(status=Status.STARTED)
-        self.reload()
+        arrears = _Arrears(entities, relations, agreed, links)
+        return arrears if any(arrears) or self.status is Status.NEW else None
+
+    def _suppose_taken(self, arrears: _Arrears) -> None:
+        common = {"annotator": GOLD, "suggested": None, "deleted": False, "changed_at": ""}
+        for row in arrears.entity_rows:
+            self._take(tables.entities, common | row)
+        for row in arrears.relation_rows:
+            self._take(tables.relations, self._relation_rows[row["id"]] | row)
+        for each in arrears.entities:
+            row = common | entity_columns(each, each.label)
+            self._take(tables.entities, row | {"id": str(each.key)})
+        ids = {mark.key: mark.id for mark in self.annotations}
+        for link in arrears.relations:
+            ends = {"source_id": ids.get(link.source.key), "target_id": ids.get(link.target.key)}
+            row = common | attribute_columns(link) | ends
+            self._take(tables.relations, row | {"id": str(link.key), "type_id": link.type})
+        self._offer(self.comparison.offered)
 
     def _entities_revised(self, untouched: Container[str | None]) -> Iterator[Row]:
         """Changes to those that were taken as agreed, where later versions say otherwise."""
@@ -153,6 +168,34 @@ class Adjudication(Review):
                 yield {"id": relation.id, "deleted": True}
             elif now is not None and now.attributes != relation.attributes:
                 yield {"id": relation.id} | attribute_columns(now)
+
+
+def take_what_is_agreed(notes: Iterable[Adjudication]) -> None:
+    """No step of undo: it is nobody's decision, and follows the versions as they arrive."""
+    behind = [(note, arrears) for note in notes if (arrears := note._arrears())]
+    if not behind:
+        return
+    first = behind[0][0]
+    with first.project.edit("Begin adjudication", Place(first.note_id), mode=Mode.FINAL) as edit:
+        for note, arrears in behind:
+            edit.put_all(tables.relations, arrears.relation_rows)
+            edit.put_all(tables.entities, arrears.entity_rows)
+            record = Recorder(edit, note)
+            record.confirm(arrears.entities, Origin.AGREED)
+            record.add_relations(arrears.relations, Origin.AGREED)
+            record.put_review(status=Status.STARTED)
+    for note, _ in behind:
+        note.reload()
+
+
+def begin_all(project: Project, note_ids: Iterable[int]) -> list[Adjudication]:
+    """As opening each would, in one transaction."""
+    notes = [Adjudication(project, each, begin=False) for each in note_ids]
+    for note in notes:
+        # Forgets what only seemed taken.
+        note.reload()
+    take_what_is_agreed(notes)
+    return notes
 
 
 def notes_to_adjudicate(project: Project) -> list[int]:

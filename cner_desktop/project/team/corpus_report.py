@@ -12,6 +12,7 @@ from cner_desktop.project.project import Project
 from cner_desktop.project.review.notes import note_ids
 from cner_desktop.project.storage import tables
 from cner_desktop.project.team.agreement import measure_agreement
+from cner_desktop.project.team.agreement.measures import COLUMNS
 from cner_model import Document
 from cner_model.annotations.entities import ASSERTION
 from cner_model.text.segmentation import sentences, tokenise
@@ -21,7 +22,8 @@ _METHOD = (
     "the parts of the scheme that both had. Exact F1 needs the same fragments and label; overlap "
     "F1 the same label and overlapping edges. Kappa is Cohen's, on each token's label. An "
     "attribute's figure is the share that agree, of the spans that both marked alike. Relation F1 "
-    "needs the same type and both ends exact. Rows that join pairs pool their counts."
+    "needs the same type and both ends exact. Rows that join pairs pool their counts. "
+    "Intervals are percentiles of 2,000 resamples of the notes that had something to compare."
 )
 
 
@@ -72,7 +74,10 @@ def corpus_report(project: Project) -> str:
             markdown_table([by.title(), "Notes", *agreement.columns], agreement.rows(by))
             for by in ("pair", "label")
         ]
-        parts.append(_METHOD)
+        parts += [
+            markdown_table(COLUMNS, (each.cells() for each in agreement.pooled.measures)),
+            _METHOD,
+        ]
     return "\n\n".join(parts) + "\n"
 
 

@@ -7,7 +7,9 @@ from PySide6.QtWidgets import QWidget
 from cner_desktop.app.host.screens import Screen
 from cner_desktop.app.workspace import Workspace
 from cner_desktop.ui.adjudication.agreement import show_agreement
+from cner_desktop.ui.adjudication.ruling import show_ruling
 
 DIALOGS: dict[Screen, Callable[[QWidget, Workspace], object]] = {
     Screen.AGREEMENT: show_agreement,
+    Screen.RULING: show_ruling,
 }

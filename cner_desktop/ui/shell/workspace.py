@@ -25,6 +25,7 @@ class WorkspaceView(QWidget):
     def __init__(self, application: Application, commands: Commands) -> None:
         super().__init__()
         self._workspace = workspace = application.workspace
+        self._commands = commands
         session = workspace.session
         self._notes = NoteListView(workspace)
         self._editor = Editor(application, commands)
@@ -41,6 +42,7 @@ class WorkspaceView(QWidget):
             panel.windowTitleChanged.connect(self._retitle_tabs)
         self._screens: dict[Screen, Callable[[], object]] = {
             Screen.TEXT: self._editor.setFocus,
+            Screen.VERSIONS: self._focus_versions,
             Screen.NEXT_AREA: self._focus_next_area,
             Screen.TRAINING: TrainingDialog(self, workspace).bring_up,
             **{screen: partial(self._show_panel, panel) for screen, panel in panels.items()},
@@ -55,9 +57,26 @@ class WorkspaceView(QWidget):
         splitter.setStretchFactor(1, 1)
         splitter.setSizes([240, 760, 350])
         # Below, so that the text does not move under the pointer as they come and go.
-        layout = column(splitter, NoticeStrips(session.notices), on=self)
+        self._layout = layout = column(splitter, NoticeStrips(session.notices), on=self)
         layout.setSpacing(0)
         layout.setStretch(0, 1)
+        self._versions: QWidget | None = None
+        session.annotator_changed.connect(self._offer_versions)
+
+    def _offer_versions(self) -> None:
+        is_adjudicating = self._workspace.session.is_adjudicating
+        if is_adjudicating and self._versions is None:
+            # Here, as most who open the window never adjudicate.
+            from cner_desktop.ui.adjudication.versions import VersionsPanel
+
+            self._versions = VersionsPanel(self._workspace, self._commands)
+            self._layout.insertWidget(1, self._versions)
+        if self._versions is not None:
+            self._versions.setVisible(is_adjudicating)
+
+    def _focus_versions(self) -> None:
+        if self._versions is not None and self._versions.isVisible():
+            self._versions.setFocus()
 
     def _offer_relations(self) -> None:
         has_types = bool(self._workspace.session.scheme.relations)
@@ -78,8 +97,8 @@ class WorkspaceView(QWidget):
         panel.setFocus()
 
     def _focus_next_area(self) -> None:
-        areas = [self._editor, self._tabs.currentWidget(), self._notes]
-        shown = [area for area in areas if area.isVisible()]
+        areas = [self._editor, self._versions, self._tabs.currentWidget(), self._notes]
+        shown = [area for area in areas if area is not None and area.isVisible()]
         focused = QApplication.focusWidget()
         now = next(
             (n for n, area in enumerate(shown) if focused and area.isAncestorOf(focused)), -1

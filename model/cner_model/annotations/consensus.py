@@ -1,7 +1,7 @@
 """What several people's versions of one note have in common."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence, Sized
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeVar
 
 from cner_model.annotations.documents import Document
@@ -51,11 +51,13 @@ class Consensus:
         return all(map(self.is_agreed, entities)) and all(map(self.is_agreed, relations))
 
     def is_agreed(self, claims: Mapping[str, Annotation]) -> bool:
-        votes: tuple[Sized, ...] = (
-            *self._values(claims).values(),
-            *_codes(claims.values()).values(),
-        )
-        return len(claims) == len(self._versions) and all(len(each) == 1 for each in votes)
+        values = self._values(claims).values()
+        return self.is_marked_by_all(claims) and all(len(each) == 1 for each in values)
+
+    def is_marked_by_all(self, claims: Mapping[str, Annotation]) -> bool:
+        """With the same codes, whatever its attributes."""
+        codes = _codes(claims.values()).values()
+        return len(claims) == len(self._versions) and all(len(each) == 1 for each in codes)
 
     def commonest(self, claims: Mapping[str, Annotation], *, ids_of: str | None) -> Annotation:
         """With the values and codes that most gave it, and the id that one person has for it."""

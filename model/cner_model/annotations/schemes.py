@@ -14,6 +14,8 @@ from cner_model.annotations.entities import Entity, Relation
 MOST_LABELS = 500
 # The only value of an attribute that is either set or not, such as brat's binary ones.
 FLAG = "true"
+# Holds the place of a value that annotators differ on, until an adjudicator chooses one.
+UNDECIDED = "(undecided)"
 
 # Values that files use are listed in a scheme only while they look like choices. Others may be
 # free text, a date or a number that identifies a patient.
@@ -64,7 +66,7 @@ class Attribute(_Part, frozen=True):
         return cls(name, listed, is_free, labels=labels, relations=relations)
 
     def takes(self, value: str) -> bool:
-        return self.free_text or value in self.values
+        return self.free_text or value in self.values or value == UNDECIDED
 
     def title(self, value: str) -> str:
         return self.name if value == FLAG else self.titles.get(value, value)
