@@ -1,5 +1,6 @@
 """Disputes one at a time, and rulings on all like ones."""
 
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -14,12 +15,14 @@ from cner_desktop.project.records.changes import Place
 from cner_desktop.project.review import corrections
 from cner_desktop.project.review.review import Review, Status
 from cner_desktop.project.scheme.guide import read_guide, write_guide
+from cner_desktop.project.team.agreement import measure_agreement
 from cner_desktop.project.team.audit import audit_trail
+from cner_desktop.project.team.handing_out import hand_out
 from cner_desktop.project.team.merging.conflicts import conflicts
 from cner_model import Code, Document, Entity, Relation
 from cner_model.annotations.built_in import CHART_REVIEW
 from tests.project.chart import DOSE, DRUG, LINKS, NOTE, OF_DOSE, OF_OFTEN, changed, gold, links
-from tests.project.helpers import add, label_id, marked
+from tests.project.helpers import add, label_id, marked, merge
 
 TEXT = "No severe chest pain or fever"
 
@@ -131,14 +134,13 @@ def test_spans_attributes_codes_and_relations_are_decided_apart(user, judging):
     )
     project = judging(ana=[ours], ben=[theirs])
     asked = []
-    for key in "211111":
+    for key in "21111":
         asked.append(Judge(user.workspace).in_hand.question)
         user.do(f"take-version-{key}")
     assert asked == [
         "What is marked in “warfarin”?",
         "What is the use of “warfarin”?",
         "What is marked in “5 big mg”?",
-        "How are “warfarin” and “5 … mg” linked?",
         "How are “warfarin” and “daily” linked?",
         "What is the sure of detail “warfarin” → “5 … mg”?",
     ]
@@ -245,3 +247,33 @@ def test_a_read_only_project_shows_the_versions_too(user, project):
     show_versions_at(user.session, Place(1, *problem("fever")[:2]))
     assert (rows(user), len(left(user))) == (["present", "absent"], 1)
     assert user.session.note.status is Status.NEW
+
+
+def test_a_note_dealt_blind_to_the_user_is_in_no_ruling_and_no_example(user, judging, tmp_path):
+    project = judging(**like_notes())
+    hand_out(project, {"lead": [2]}, tmp_path / "out", blind=True)
+    assert [hit.note for hit in ruling_of(user, "not marked").hits] == ["a", "c"]
+    table = measure_agreement(project).pooled.confusion["spans", None]
+    assert {hit.note for hits in table.examples.values() for hit in hits} == set("acd")
+
+
+def test_a_ruling_on_a_relation_can_be_changed_in_one_note(user, judging):
+    def both(note):
+        return [replace(note, id=name) for name in "ab"]
+
+    project = judging(ana=both(NOTE), ben=both(replace(NOTE, relations=(OF_DOSE,))))
+    ruling = ruling_of(user, "detail: “warfarin” → “daily”")
+    ruling.finishes = True
+    ruling.apply()
+    user.wait()
+    user.do("take-version-2", "finish")
+    assert [len(each.relations) for each in export_documents(project, Report())] == [1, 2]
+
+
+def test_copies_merge_though_one_has_finished_what_the_other_has_begun(user, judging, tmp_path):
+    project = judging(ana=[version(problem("fever"))], ben=[version(problem("fever", "absent"))])
+    laptop = shutil.copy(project.path, tmp_path / "laptop.cner")
+    user.do("take-version-2", "finish")
+    with Project.open(laptop, "lead") as copy:
+        merge(copy, project.path)
+        assert gold(copy).entities[0].assertion == "absent"

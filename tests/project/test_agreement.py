@@ -41,7 +41,7 @@ def test_each_difference_has_its_cell_and_its_example(project):
             ("problem", "(not marked)"): ["cyst"],
             ("(not marked)", "problem"): ["wart"],
         },
-        "Attribute assertion": {("present", "absent"): ["rash"]},
+        "Attribute: assertion": {("present", "absent"): ["rash"]},
         "Relations": {("near", "(reversed)"): ["rash"], ("by", "(other ends)"): ["rash"]},
     }
 
@@ -62,7 +62,7 @@ def test_counts_and_intervals_follow_the_notes(project, cner):
     assert share["interval"] == [pytest.approx(0.44, abs=0.07), 1.0]
     assert found["confusion"][1]["cells"][1]["examples"][0] == {"note": "n0", "start": 0, "end": 4}
     printed = " ".join(cner("agreement", project.path, "--confusion").stdout.split())
-    assert "Attribute assertion present absent 2 n0 0-4" in printed
+    assert "Attribute: assertion present absent 2 n0 0-4" in printed
     assert "second across) absent present present 2 6" in printed
 
 

@@ -7,8 +7,7 @@ from cner_desktop.app.application import Application
 from cner_desktop.app.commands.action import EDITING, Action, Needs, showing
 from cner_desktop.app.host.screens import Screen
 from cner_desktop.app.judging.judge import Judge, stop_adjudicating
-from cner_desktop.project.corpus.versions import finished_note_ids
-from cner_desktop.project.team.adjudication import notes_to_adjudicate
+from cner_desktop.project.team.adjudication import notes_to_adjudicate, open_to_adjudication
 
 _MENU = "&Team"
 _DISPUTES = f"{_MENU}/D&isputes"
@@ -40,8 +39,11 @@ def _disputed(app: Application, note_ids: list[int]) -> None:
 
 def _any_finished(app: Application) -> None:
     session = app.session
-    if not (note_ids := finished_note_ids(session.project)):
-        app.host.tell("Nobody has finished a note yet, so there is nothing to adjudicate.")
+    if not (note_ids := open_to_adjudication(session.project)):
+        app.host.tell(
+            "There is nothing to adjudicate until someone has finished a note. "
+            "A note that was dealt to you blind also waits for your version."
+        )
         return
     was_open = session.review and session.review.note_id
     session.adjudicate(note_ids)

@@ -3,11 +3,10 @@
 from cner_desktop.app.host.screens import Screen
 from cner_desktop.app.session import Session
 from cner_desktop.app.workspace import Workspace
-from cner_desktop.project.corpus.versions import finished_note_ids
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.records.changes import Place
 from cner_desktop.project.review.review import Status
-from cner_desktop.project.team.adjudication import Adjudication
+from cner_desktop.project.team.adjudication import Adjudication, open_to_adjudication
 from cner_desktop.project.team.disputes.attributes import AttributeDispute
 from cner_desktop.project.team.disputes.dispute import Answer, Dispute
 from cner_desktop.project.team.disputes.finding import Disputes
@@ -17,7 +16,7 @@ from cner_model import Entity
 def show_versions_at(session: Session, place: Place) -> None:
     """Adjudication is where everyone's work on a place is seen side by side."""
     if not session.is_adjudicating:
-        session.adjudicate(finished_note_ids(session.project))
+        session.adjudicate(open_to_adjudication(session.project))
     session.go_to(place)
     session.screen_wanted.emit(Screen.TEXT)
 

@@ -47,13 +47,18 @@ def agreement(
 
 def _differences(details: "Details") -> Iterator[str]:
     found = [
-        (count, topic.title, cell, details.confusion[topic].examples[cell][0])
+        (count, topic.title, cell, details.confusion[topic].examples.get(cell, [])[:1])
         for topic in details.topics
         for cell, count in details.confusion[topic].differences
     ]
     rows = [
-        [title, *cell, f"{count:,}", f"{hit.note} {hit.place.start}-{hit.place.end}"]
-        for count, title, cell, hit in sorted(found, key=lambda e: -e[0])[:_DIFFERENCES_LISTED]
+        [
+            title,
+            *cell,
+            f"{count:,}",
+            "".join(f"{h.note} {h.place.start}-{h.place.end}" for h in hits),
+        ]
+        for count, title, cell, hits in sorted(found, key=lambda e: -e[0])[:_DIFFERENCES_LISTED]
     ]
     if rows:
         yield table(["Commonest differences", "First", "Second", "Count", "Example"], rows)

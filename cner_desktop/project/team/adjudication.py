@@ -16,14 +16,14 @@ from cner_desktop.project.records.annotation_rows import (
 from cner_desktop.project.records.changes import Place
 from cner_desktop.project.records.edits import Mode
 from cner_desktop.project.review.marks import MarkIndex
-from cner_desktop.project.review.open_relations import follow_ends
 from cner_desktop.project.review.recording import Recorder
 from cner_desktop.project.review.review import Origin, Review, Status
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.tables import Row
 from cner_desktop.project.team.comparison import Comparison
+from cner_desktop.project.team.progress import blind_notes
 from cner_model import Entity, Relation
-from cner_model.annotations.entities import Key, RelationKey
+from cner_model.annotations.entities import Key
 
 
 class _Arrears(NamedTuple):
@@ -69,16 +69,6 @@ class Adjudication(Review):
 
     def suggested_file(self, connection: Connection) -> Row | None:
         return self.comparison.kept or None
-
-    def claimed_relations(self) -> dict[RelationKey, tuple[Relation, list[Relation]]]:
-        """Everyone's, decided or not: each on today's marks, with those that became it."""
-        return follow_ends(
-            self.suggested_relations,
-            MarkIndex(self.marks, in_order=True),
-            settles=self.settles,
-            permits=self.permits,
-            rejections=(),
-        )
 
     def makers_of(self, relation: Relation) -> list[str]:
         """Who marked a relation on show, wherever its ends were in their versions."""
@@ -198,10 +188,16 @@ def begin_all(project: Project, note_ids: Iterable[int]) -> list[Adjudication]:
     return notes
 
 
+def open_to_adjudication(project: Project) -> list[int]:
+    """The notes that anyone has finished, less those that the user has yet to finish blind."""
+    blind = blind_notes(project)
+    return [each for each in finished_note_ids(project) if each not in blind]
+
+
 def notes_to_adjudicate(project: Project) -> list[int]:
     """Those in dispute or adjudicated, and after them those that wait for someone."""
     ready, waiting = [], []
-    for note in note_versions(project, finished_note_ids(project)):
+    for note in note_versions(project, open_to_adjudication(project)):
         if (
             GOLD in note.finished
             or GOLD in note.awaited

@@ -1,6 +1,6 @@
 """Several people's versions of one note, laid over one another."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import chain
 
@@ -62,6 +62,23 @@ class Comparison:
         keys = {w: (sources[w].key, targets[w].key, link.type) for w in sources if w in targets}
         found = {who: self.relation_claims.get(key, {}).get(who) for who, key in keys.items()}
         return {who: each for who, each in found.items() if each is not None}
+
+    def relations_between(self, first: Entity, second: Entity) -> Iterator[tuple[str, Relation]]:
+        """What each person marked between their counterparts, either way, put on these two."""
+        firsts, seconds = self.counterparts(first), self.counterparts(second)
+        for who in (each for each in firsts if each in seconds):
+            ends = {firsts[who].key: first, seconds[who].key: second}
+            for link in self._offered_between.get(frozenset(ends), ()):
+                if who in self.relation_claims[link.key]:
+                    source, target = ends[link.source.key], ends[link.target.key]
+                    yield who, link._replace(source=source, target=target)
+
+    @cached_property
+    def _offered_between(self) -> dict[frozenset[Key], list[Relation]]:
+        found: dict[frozenset[Key], list[Relation]] = {}
+        for link in self.offered.relations:
+            found.setdefault(frozenset(link.key[:2]), []).append(link)
+        return found
 
     def values_given(self, subject: Entity | Relation) -> dict[str, dict[str, str]]:
         """By attribute and by person, of those who say something of it. `UNSET` is an answer."""

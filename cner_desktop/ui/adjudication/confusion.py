@@ -87,7 +87,7 @@ class ConfusionView(QWidget):
         hits, count = self._shown.examples.get(cell, []), self._shown.counts[cell]
         self._examples.show_hits(hits)
         self._examples.setCurrentRow(0)
-        listed = f", of which the first {len(hits):,} are listed" * (count > len(hits))
+        listed = f", with {len(hits):,} listed" * (count > len(hits))
         self._count.setText(f"{cell[0]} against {cell[1]}: {count:,}{listed}" * any(cell))
         self._open.setEnabled(bool(hits))
 

@@ -95,7 +95,7 @@ class RulingDialog(Dialog):
         settled, ticked = ruling.notes_it_could_finish, sum(ruling.ticked)
         ruling.finishes = bool(settled) and self._finish.isChecked()
         notes = f"the {plural(settled, 'note')}" if settled else "any note"
-        self._finish.setText(f"Also &finish {notes} left with no dispute, unread")
+        self._finish.setText(f"Also &finish {notes} left with no dispute, even if unread")
         self._finish.setEnabled(bool(settled))
         self._sentence.setEnabled(self._to_guide.isChecked())
         self._privacy.setEnabled(self._to_guide.isChecked())

@@ -37,22 +37,21 @@ class _PersonRow(QWidget):
         self.take = button(f"Take  {key}".strip(), self._take)
         self.take.setStyleSheet("padding: 3px 10px;")
         self._name, self._answer = ElidedLabel(), ElidedLabel()
-        self._remark, self._context = ElidedLabel("muted"), ContextLine(workspace.session)
+        self._context = ContextLine(workspace.session)
         bold = self._name.font()
         bold.setBold(True)
         self._name.setFont(bold)
-        layout = row(self.take, self._name, self._answer, self._remark, self._context, on=self)
-        for place, share in enumerate((0, 2, 7, 3, 15)):
+        layout = row(self.take, self._name, self._answer, self._context, on=self)
+        for place, share in enumerate((0, 2, 7, 15)):
             layout.setStretch(place, share)
 
     def show_row(self, shown: Row, pieces: list[Piece], *, stands: bool) -> None:
-        answer = shown.answer.words if shown.answer else ""
+        answer = " · ".join(filter(None, (shown.answer and shown.answer.words, shown.remark)))
         self._name.setText(shown.person)
         self._answer.setText(f"✓ {answer}" if stands else answer)
-        self._remark.setText(shown.remark)
         named(self._context, f"What {shown.person} marked").show_pieces(pieces)
         named(self.take, f"Take {shown.person}'s answer")
-        self.take.setAccessibleDescription(", ".join(filter(None, (answer, shown.remark))))
+        self.take.setAccessibleDescription(answer)
         # Not disabled where there is no answer, or the keyboard would be sent elsewhere.
         self.take.setEnabled(not self._workspace.session.project.read_only)
 
@@ -125,7 +124,8 @@ class VersionsPanel(QFrame):
     def _follow_selection(self) -> None:
         if self._judge is not None:
             # It follows an edit before this panel has heard of that.
-            self._renew()
+            if self._judge.note is not self._session.review or not self._judge.disputes.is_current:
+                self._renew()
             self._show()
 
     def _renew(self) -> None:
@@ -134,7 +134,7 @@ class VersionsPanel(QFrame):
 
     def _show(self) -> None:
         judge = self._judge
-        dispute = judge and judge.in_hand
+        dispute = judge.in_hand if judge else None
         people = judge.note.people if judge else []
         self._hold_rows(len(people))
         self._question.setText(dispute.question if dispute else judge.advice if judge else "")

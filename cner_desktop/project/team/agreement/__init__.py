@@ -11,6 +11,7 @@ from cner_desktop.project.project import Project
 from cner_desktop.project.team.agreement.confusion import ConfusionTable, Topic, observations
 from cner_desktop.project.team.agreement.measures import Measure, measures_of
 from cner_desktop.project.team.agreement.tally import Tally, on_shared_parts, tally_of
+from cner_desktop.project.team.progress import blind_notes
 from cner_model.annotations.entities import ASSERTION
 from cner_model.text.segmentation import tokenise
 
@@ -104,7 +105,7 @@ class Agreement:
 
 
 def measure_agreement(project: Project) -> Agreement:
-    agreement, scheme = Agreement(), project.scheme()
+    agreement, scheme, blind = Agreement(), project.scheme(), blind_notes(project)
     for note in note_versions(project, finished_note_ids(project)):
         if len(note.people) < 2:
             continue
@@ -118,7 +119,9 @@ def measure_agreement(project: Project) -> Agreement:
                 details.notes.setdefault(note.document.id, Tally()).add(tally)
                 for each in seen:
                     table = details.confusion.setdefault(each.topic, ConfusionTable())
-                    table.add(each, note.note_id, note.document, pair)
+                    table.counts[each.cell] += 1
+                    if note.note_id not in blind:
+                        table.add_example(each, note.note_id, note.document, pair)
     if len(agreement.pairs) == 1:
         # So that their intervals are worked out once.
         agreement.details = dict.fromkeys(agreement.pairs, agreement.pooled)

@@ -28,7 +28,7 @@ class Topic(NamedTuple):
 
     @property
     def title(self) -> str:
-        return f"{self.of.capitalize()} {self.name or ''}".strip()
+        return ": ".join(filter(None, (self.of.capitalize(), self.name)))
 
 
 class Observation(NamedTuple):
@@ -43,8 +43,9 @@ class ConfusionTable:
     # The first `MOST_EXAMPLES` of each cell.
     examples: dict[Cell, list[Hit]] = field(default_factory=dict)
 
-    def add(self, seen: Observation, note_id: int, note: Document, pair: tuple[str, str]) -> None:
-        self.counts[seen.cell] += 1
+    def add_example(
+        self, seen: Observation, note_id: int, note: Document, pair: tuple[str, str]
+    ) -> None:
         if len(examples := self.examples.setdefault(seen.cell, [])) < MOST_EXAMPLES:
             remark = ", ".join(map("{}: {}".format, pair, seen.cell))
             if isinstance(at := seen.at, Relation):
@@ -75,7 +76,7 @@ class ConfusionTable:
             | {
                 "examples": [
                     {"note": hit.note, "start": hit.place.start, "end": hit.place.end}
-                    for hit in self.examples[cell]
+                    for hit in self.examples.get(cell, ())
                     if cell[0] != cell[1]
                 ]
             }

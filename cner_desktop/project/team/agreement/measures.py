@@ -31,7 +31,7 @@ class Measure(NamedTuple):
     def cells(self) -> list[str]:
         """Under `COLUMNS`."""
         return [
-            f"{self.of.capitalize()} {self.name or ''}".strip(),
+            ": ".join(filter(None, (self.of.capitalize(), self.name))),
             self.measure,
             "–" if self.value is None else f"{self.value:.3f}",
             "{:.3f} to {:.3f}".format(*self.interval) if self.interval else "–",

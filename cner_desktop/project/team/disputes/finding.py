@@ -9,7 +9,7 @@ from cner_desktop.project.review.marks import MarkIndex, likeness
 from cner_desktop.project.team.adjudication import Adjudication
 from cner_desktop.project.team.disputes.attributes import AttributeDispute
 from cner_desktop.project.team.disputes.dispute import Dispute, undecided
-from cner_desktop.project.team.disputes.relations import Claimed, RelationDispute, ends_of
+from cner_desktop.project.team.disputes.relations import RelationDispute, ends_of
 from cner_desktop.project.team.disputes.spans import SpanDispute
 from cner_model import Entity, Relation
 from cner_model.annotations.entities import Key, Range
@@ -20,6 +20,12 @@ class Disputes:
 
     def __init__(self, note: Adjudication) -> None:
         self._note, self._index = note, MarkIndex(note.marks, in_order=True)
+        self._marks, self._relations = note.marks, note.relations
+
+    @property
+    def is_current(self) -> bool:
+        """A review makes new lists as it changes."""
+        return self._note.marks is self._marks and self._note.relations is self._relations
 
     @cached_property
     def open(self) -> list[Dispute]:
@@ -76,7 +82,7 @@ class Disputes:
         return SpanDispute(self._note, rivals, near=near)
 
     def _over_relations(self, ends: tuple[Key, Key]) -> Dispute:
-        return RelationDispute(self._note, self._links[ends], self._claimed[ends])
+        return RelationDispute(self._note, self._links[ends])
 
     @cached_property
     def _links(self) -> dict[tuple[Key, Key], list[Relation]]:
@@ -84,11 +90,3 @@ class Disputes:
         for each in self._note.relations:
             links[ends_of(each)].append(each)
         return links
-
-    @cached_property
-    def _claimed(self) -> dict[tuple[Key, Key], list[Claimed]]:
-        claimed, claims = defaultdict(list), self._note.relation_claims
-        for link, theirs in self._note.claimed_relations().values():
-            makers = frozenset(who for each in theirs for who in claims[each.key])
-            claimed[ends_of(link)].append((link, makers))
-        return claimed

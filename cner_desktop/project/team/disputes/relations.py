@@ -1,6 +1,7 @@
 """How two spans are linked: by which types of relation, and in which direction."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from functools import cached_property
 
 from cner_desktop.project.review.recording import Recorder
 from cner_desktop.project.review.review import Origin
@@ -10,9 +11,6 @@ from cner_desktop.project.team.disputes.dispute import Answer, Dispute, Row, und
 from cner_model import Relation
 from cner_model.annotations.entities import Key
 
-# A relation on today's marks, and who marked it.
-Claimed = tuple[Relation, frozenset[str]]
-
 
 def ends_of(link: Relation) -> tuple[Key, Key]:
     """In reading order, whichever way it points."""
@@ -20,11 +18,9 @@ def ends_of(link: Relation) -> tuple[Key, Key]:
 
 
 class RelationDispute(Dispute):
-    def __init__(
-        self, note: Adjudication, links: Sequence[Relation], claimed: Sequence[Claimed]
-    ) -> None:
-        """Of one pair of ends: the relations on show, and those that anyone marked."""
-        self._links, self._claimed = links, claimed
+    def __init__(self, note: Adjudication, links: Sequence[Relation]) -> None:
+        """With all the relations on show between one pair of ends."""
+        self._links = links
         self._open = [each for each in links if not each.is_confirmed]
         first = (self._open or links)[0]
         ends = sorted((first.source, first.target), key=lambda end: end.key)
@@ -44,7 +40,7 @@ class RelationDispute(Dispute):
 
     @property
     def is_untouched(self) -> bool:
-        return len(self._open) == len(self._claimed)
+        return len(self._open) == len(self._links) == len(self._claimed)
 
     def leaves_a_dispute(self, answer: Answer) -> bool:
         return any(map(undecided, self._links_of(answer)))
@@ -65,6 +61,16 @@ class RelationDispute(Dispute):
     def _about(self) -> Hashable:
         return "relation", *map(self._wording, self.shown)
 
+    @cached_property
+    def _claimed(self) -> list[tuple[Relation, set[str]]]:
+        """Each relation that is on show or that anyone marked, with who did."""
+        note = self.note
+        claimed = {link.key: (link, set(note.makers_of(link))) for link in self._links}
+        for who, link in note.comparison.relations_between(*self.shown):
+            if link.key in claimed or link.key in note.relation_claims or note.permits(link):
+                claimed.setdefault(link.key, (link, set()))[1].add(who)
+        return list(claimed.values())
+
     def _rows(self) -> list[Row]:
         ends, rows = [self.note.comparison.counterparts(end) for end in self.shown], []
         for who in self.note.people:
@@ -78,7 +84,9 @@ class RelationDispute(Dispute):
         return [self._answer(())]
 
     def _links_of(self, answer: Answer) -> list[Relation]:
-        who = next((r.person for r in self.rows if r.answer and r.answer[0] == answer[0]), None)
+        who = next(
+            (r.person for r in self.rows if r.answer and r.answer.meaning == answer.meaning), None
+        )
         return [link for link, makers in self._claimed if who in makers]
 
     def _answer(self, links: Iterable[Relation]) -> Answer:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from cner_desktop.phrasing import plural
-from cner_desktop.project.corpus.versions import finished_note_ids, note_versions
+from cner_desktop.project.corpus.versions import note_versions
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.names import GOLD
 from cner_desktop.project.project import Project
@@ -18,7 +18,7 @@ from cner_desktop.project.review.review import Status
 from cner_desktop.project.scheme.guide import PAGE, read_guide
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.rows import chunks
-from cner_desktop.project.team.adjudication import Adjudication, begin_all
+from cner_desktop.project.team.adjudication import Adjudication, begin_all, open_to_adjudication
 from cner_desktop.project.team.disputes.dispute import Answer, Dispute, folded
 from cner_desktop.project.team.disputes.finding import Disputes
 
@@ -99,7 +99,7 @@ def rule(
 
 def _candidates(project: Project, words: Collection[str]) -> Iterator[int]:
     sought = [folded(each) for each in words]
-    for some in chunks(finished_note_ids(project)):
+    for some in chunks(open_to_adjudication(project)):
         texts = ((id, folded(text)) for id, text in note_texts(project, some).items())
         holders = [id for id, text in texts if all(each in text for each in sought)]
         for note in note_versions(project, holders):

@@ -1,13 +1,14 @@
 """Which words are marked at a place, with which label and codes."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Container, Hashable, Iterable
 from functools import cached_property
 
 from cner_desktop.project.review.recording import Recorder
 from cner_desktop.project.review.review import Origin
 from cner_desktop.project.team.adjudication import Adjudication
 from cner_desktop.project.team.disputes.dispute import Answer, Dispute, Row, folded, undecided
-from cner_model import Entity
+from cner_model import Entity, Relation
+from cner_model.annotations.entities import Key
 from cner_model.annotations.schemes import Attribute
 
 
@@ -55,6 +56,21 @@ class SpanDispute(Dispute):
             elif key in taken and mark.codes != wanted[key].codes:
                 record.replace(mark, mark._replace(codes=wanted[key].codes))
         record.confirm(wanted.values(), Origin.ACCEPTED)
+        if links := self._linked_by_all(wanted.keys() - taken.keys()):
+            record.add_relations(links, Origin.ACCEPTED)
+
+    def _linked_by_all(self, keys: Container[Key]) -> list[Relation]:
+        """The relations that were open only because people gave one of these ends other edges."""
+        note = self.note
+        return [
+            link
+            for link in note.open_relations
+            for end, other in ((link.source, link.target), (link.target, link.source))
+            if end.key in keys
+            and other.is_confirmed
+            and other not in self._marks
+            and len(note.comparison.relation_counterparts(link)) == len(note.people)
+        ]
 
     @property
     def _about(self) -> Hashable:
