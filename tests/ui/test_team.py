@@ -62,6 +62,8 @@ def test_three_annotators_from_dealing_to_training(reviewing, cner, tiny_model, 
         user.press("Ctrl+Return")
         assert "undecided" in user.remark
         while user.spans(confirmed=False):
+            if user.selected_mark is None:
+                user.press("Alt+Down")
             wanted = user.span(user.selected_mark)
             user.press(
                 "Space" if wanted in (("chest pain", "problem"), ("aspirin", "treatment")) else "X"
