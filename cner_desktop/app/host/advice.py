@@ -11,6 +11,7 @@ _IN_THE_WINDOW = {
     "give it a name (--annotator).": "import again under another name.",
     "under another name (--annotator), or": "again under another name, or",
     "Take files back or `cner merge`.": "Take files back.",
+    "Updates or `cner take-update`.": "Updates.",
     "`cner conflicts`, or Team": "Team",
     "again with --replace, or": "again and replace what is there, or",
     "Choose another place, or add --force.": "Choose another place.",
