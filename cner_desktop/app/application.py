@@ -9,11 +9,14 @@ from cner_desktop.app.opening import PROJECT_FILES, offer_lost_work, open_or_ask
 from cner_desktop.app.session import Session
 from cner_desktop.app.workspace import Workspace
 from cner_desktop.project.corpus.demo import DEMO_FILE, demo_project
+from cner_desktop.project.corpus.imported_scheme import SCHEME_CHOSEN
 from cner_desktop.project.errors import DamagedProjectError, EditRefusedError
 from cner_desktop.project.preferences import Preferences
 from cner_desktop.project.project import Project
 from cner_desktop.project.storage.backups import list_backups, restore
 from cner_desktop.project.storage.folders import SUFFIX, is_project
+from cner_model.annotations.built_in import CONCEPTS
+from cner_model.annotations.schemes import Scheme
 
 
 class Application:
@@ -48,14 +51,18 @@ class Application:
         recent = (Path(name) for name in self.preferences.recent)
         return next((path.parent for path in recent if path.name != DEMO_FILE), Path.home())
 
-    def new_project(self) -> bool:
+    def new_project(self, scheme: Scheme | None = None) -> bool:
+        """With no scheme, it takes that of the first files that are imported."""
         suggested = self.last_folder / f"My notes{SUFFIX}"
         path = self.host.choose_target("New project", suggested, PROJECT_FILES)
         if path is None or not self.may_close_project():
             return False
         if path.suffix != SUFFIX:
             path = path.with_name(path.name + SUFFIX)
-        self.work_on(Project.create(path, self.preferences.user))
+        project = Project.create(path, self.preferences.user, scheme or CONCEPTS)
+        if scheme is not None:
+            project.remember(SCHEME_CHOSEN, True)
+        self.work_on(project)
         return True
 
     def open_demo(self) -> None:

@@ -18,7 +18,7 @@ class SchemeGap:
     is_total: bool
 
     def message(self, where: str) -> str:
-        """`where` says how labels are added, such as "in Edit ▸ Labels"."""
+        """`where` says how labels are added, such as "in Edit ▸ Scheme"."""
         names = listed(self.missing)
         if self.is_total:
             return (

@@ -4,9 +4,11 @@ import json
 import shutil
 
 import pytest
+from msgspec.structs import astuple
 
 from cner_desktop.formats import Report, read_documents
 from cner_desktop.jobs.suggesting import due_for
+from cner_desktop.palette import PALETTE
 from cner_desktop.project.corpus.documents import export_documents
 from cner_desktop.project.corpus.importing import Importer, ImportOptions
 from cner_desktop.project.project import Project
@@ -15,7 +17,7 @@ from cner_desktop.project.review.suggestions import (
     renew_for_the_scheme,
     save_suggestions,
 )
-from cner_desktop.project.scheme import labels
+from cner_desktop.project.scheme import labels, looks
 from cner_desktop.project.scheme.guide import read_guide
 from cner_desktop.project.scheme.setting import SchemeInUseError, add_to_scheme, set_scheme
 from cner_desktop.project.storage.backups import list_backups
@@ -297,3 +299,62 @@ def test_a_file_that_holds_a_scheme_in_another_form_is_named_for_what_it_is(proj
     (path := project.path.with_name(name)).touch()
     with pytest.raises(SchemeError, match=advice):
         load_scheme(path)
+
+
+def with_labels(name, counts):
+    named = [label for label, count in counts.items() for _ in range(count)]
+    spans = tuple(Entity(2 * n, 2 * n + 1, label) for n, label in enumerate(named))
+    return Document(name, "x " * len(spans), spans)
+
+
+def keys(project):
+    return {label.key: label.name for label in project.labels() if label.key}
+
+
+def test_an_import_of_many_labels_gives_the_keys_to_the_commonest(project):
+    add(project, with_labels("ours", {"test": 1}))
+    importer = Importer(project, Report())
+    importer.add([with_labels("a", {f"kind {n}": n for n in range(1, 13)})])
+    first = keys(project)
+    assert [first[key] for key in "1230"] == ["kind 12", "test", "kind 11", "kind 4"]
+    assert project.labels().named("kind 12").colour == PALETTE[3]
+    importer.add([with_labels("b", {"kind 1": 30})])
+    assert keys(project) == first | {"0": "kind 1"}
+
+
+def test_keys_go_to_the_commonest_on_request_but_not_to_a_hidden_label(project):
+    add(project, with_labels("a", {"test": 1, "site": 3, "side": 2}))
+    before = keys(project)
+    looks.set_hidden(project, label_id(project, "side"), True)
+    looks.key_the_commonest(project)
+    assert keys(project) == {"1": "site", "2": "test", "3": "problem", "4": "treatment"}
+    project.undo()
+    assert keys(project) == before
+
+
+def test_a_label_with_no_key_or_colour_leaves_those_that_a_later_one_asks_for(tmp_path):
+    scheme = from_toml(f'[labels.a]\n[labels.b]\nkey = 1\ncolour = "{PALETTE[0]}"')
+    with Project.create(tmp_path / "own.cner", "ana", scheme) as project:
+        assert [each[1:] for each in map(astuple, project.scheme().labels)] == [
+            (PALETTE[1], "2"),
+            (PALETTE[0], "1"),
+        ]
+
+
+def test_forty_labels_have_their_own_colours_and_repeated_ones_can_be_mended(project):
+    add(project, with_labels("a", {f"kind {n}": 1 for n in range(38)}))
+    assert len({label.colour for label in project.labels()}) == 41
+    for label in list(project.labels())[8:16]:
+        labels.recolour_label(project, label.id, PALETTE[0].lower())
+    looks.tell_colours_apart(project)
+    colours = [label.colour.upper() for label in project.labels()]
+    assert (colours[0], len(set(colours))) == (PALETTE[0], 41)
+
+
+def test_another_scheme_gets_an_outline_of_itself_for_a_guide(project):
+    labels.rename_label(project, label_id(project, "problem"), "finding")
+    assert "i2b2" in read_guide(project)
+    set_scheme(project, from_toml('labels = ["*drug*", "side_effect"]\n[relations.causes]'))
+    guide = read_guide(project)
+    assert "i2b2" not in guide
+    assert r"**causes**, from \*drug\*, side_effect to" in guide

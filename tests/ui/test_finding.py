@@ -113,11 +113,12 @@ def test_removing_a_label_in_use_is_counted_and_undone(reviewing):
     def remove_test(dialog):
         select_row(dialog, "Labels", 1)
         click_button(dialog, "Remove")
+        user.wait_for(lambda: len(rows_in(dialog, "Labels")) == 2)
         dialog.accept()
 
     user.will_answer(remove_test, "Remove it")
     user.press("Ctrl+L")
-    assert "1 in 1 note" in user.heard[1]
+    assert "It deletes 1 span of the label test." in user.heard[1]
     assert user.spans() == []
     user.press("Ctrl+Z")
     assert user.spans() == [("Aspirin", "test")]
@@ -133,6 +134,7 @@ def test_labels_are_added_renamed_keyed_and_merged(reviewing):
         click_button(dialog, "Rename")
         select_row(dialog, "Labels", 2)
         click_button(dialog, "Merge")
+        user.wait_for(lambda: len(rows_in(dialog, "Labels")) == 3)
         dialog.accept()
 
     def rename(dialog):

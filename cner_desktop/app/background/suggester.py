@@ -75,7 +75,7 @@ class Suggester:
     def _check_scheme(self) -> bool:
         """Says what the model finds that the scheme lacks. False if that is all that it finds."""
         gap = suggesting.gap_in(self._project, self._model.folder)
-        message = gap.message("in Edit ▸ Labels") if gap else ""
+        message = gap.message("in Edit ▸ Scheme") if gap else ""
         if gap is None:
             self._notices.withdraw(_GAP)
         elif message != self._gap_told:

@@ -1,9 +1,10 @@
 """The Edit menu."""
 
 from cner_desktop.app.application import Application
-from cner_desktop.app.commands.action import Action, Needs, showing
+from cner_desktop.app.commands.action import EDITING, Action, Needs, showing
 from cner_desktop.app.host.screens import Screen
 from cner_desktop.app.identity import change_name
+from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.records.changes import Change
 from cner_desktop.project.review.notes import note_texts
 
@@ -36,12 +37,19 @@ def _show(app: Application, change: Change) -> None:
     session.said.emit(f"{change.action}.")
 
 
+def _find_label(app: Application) -> None:
+    if app.workspace.selection.edges is None:
+        raise EditRefusedError("Select some words or a span first, and then find its label.")
+    app.session.screen_wanted.emit(Screen.FIND_LABEL)
+
+
 ACTIONS = (
     Action("undo", "&Undo", _MENU, _undo, ("Ctrl+Z",), Needs.WRITING),
     Action("redo", "&Redo", _MENU, _redo, ("Ctrl+Shift+Z", "Ctrl+Y"), Needs.WRITING),
     Action(
         "search", "&Search the notes", _MENU, showing(Screen.SEARCH), ("Ctrl+F",), starts_group=True
     ),
-    Action("labels", "&Labels…", _MENU, showing(Screen.LABELS), ("Ctrl+L",), Needs.WRITING),
+    Action("find-label", "Find a &label…", _MENU, _find_label, ("/",), EDITING, in_note=True),
+    Action("labels", "Sc&heme…", _MENU, showing(Screen.LABELS), ("Ctrl+L",), Needs.WRITING),
     Action("name", "Your &name…", _MENU, lambda app: change_name(app.session)),
 )

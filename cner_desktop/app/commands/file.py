@@ -1,12 +1,22 @@
 """The File menu."""
 
+from functools import partial
+
 from cner_desktop import formats
 from cner_desktop.app.application import Application
 from cner_desktop.app.commands.action import Action, Needs, showing
 from cner_desktop.app.host.screens import Screen
 from cner_desktop.app.opening import PROJECT_FILES
+from cner_desktop.app.scheme.files import BUILT_IN_TITLES, choose_scheme
+from cner_model.annotations.built_in import BUILT_IN
 
 _MENU = "&File"
+NEW_WITH_SCHEME = f"{_MENU}/New project with a &scheme"
+
+
+def _new_with_scheme_file(app: Application) -> None:
+    if chosen := choose_scheme(app.host, app.last_folder):
+        app.new_project(chosen[1])
 
 
 def _choose_project(app: Application) -> None:
@@ -36,6 +46,19 @@ def _close_project(app: Application) -> None:
 
 ACTIONS = (
     Action("new", "&New project…", _MENU, Application.new_project, ("Ctrl+N",), Needs.NOTHING),
+    *(
+        Action(
+            f"new-{name}",
+            f"{title}…",
+            NEW_WITH_SCHEME,
+            partial(Application.new_project, scheme=BUILT_IN[name]),
+            needs=Needs.NOTHING,
+        )
+        for name, title in BUILT_IN_TITLES.items()
+    ),
+    Action(
+        "new-file", "A scheme file…", NEW_WITH_SCHEME, _new_with_scheme_file, needs=Needs.NOTHING
+    ),
     Action("open", "&Open a project…", _MENU, _choose_project, ("Ctrl+O",), Needs.NOTHING),
     Action("demo", "Open the &demo", _MENU, Application.open_demo, needs=Needs.NOTHING),
     Action(

@@ -11,6 +11,8 @@ class Guide:
         self.draft: str | None = None
         # The draft has been saved or discarded.
         self.settled = Event[()]()
+        # The standard guide follows the scheme.
+        self.outdated = session.scheme_changed
 
     @property
     def text(self) -> str:

@@ -1,22 +1,31 @@
 """Widens a project's scheme to hold what an import brings."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain
 
 from msgspec import structs
+from sqlalchemy import select
 
 from cner_desktop.formats import Report
 from cner_desktop.formats.annotations.common.spelling import underscored
 from cner_desktop.project.records.edits import Edit
+from cner_desktop.project.records.scheme.label_set import LabelSet
 from cner_desktop.project.records.scheme.stored import StoredScheme, widen_scheme
+from cner_desktop.project.scheme.looks import share_colours, share_keys
 from cner_desktop.project.scheme.setting import remove_parts
+from cner_desktop.project.storage import tables
 from cner_model import Document, Entity, Scheme
 from cner_model.annotations.built_in import CONCEPTS, known_assertion, scheme_for
 from cner_model.annotations.consensus import Annotation
 from cner_model.annotations.entities import ASSERTION
+from cner_model.annotations.scheme_files import LABEL_KEYS
 from cner_model.annotations.schemes import Known, Label
+
+# In a project's state, if it was made with a scheme that someone chose. Files only add to that.
+SCHEME_CHOSEN = "scheme_chosen"
 
 
 class SchemeImporter:
@@ -25,6 +34,10 @@ class SchemeImporter:
         self._report, self._from_files = report, from_files
         self._has_met_labels = False
         self._had: Known | None = None
+        self._uses: Counter[str] = Counter()
+        # The labels whose keys are this import's to give.
+        self._keyless: set[str] = set()
+        self._has_shared_keys = False
 
     def take(self, edit: Edit, documents: Sequence[Document]) -> Sequence[Document]:
         """Returns them as the project spells things. Too many labels stop the whole import."""
@@ -33,7 +46,7 @@ class SchemeImporter:
         stored = StoredScheme(edit.connection)
         documents = _respelt(documents, stored)
         wanted = _needed_by(documents, stored)
-        if self._from_files and wanted.labels:
+        if self._from_files and wanted.labels and not _state(edit, SCHEME_CHOSEN):
             if wanted.known.labels & CONCEPTS.known.labels:
                 wanted, self._from_files = CONCEPTS.widened(wanted), False
             elif not self._has_met_labels:
@@ -41,9 +54,26 @@ class SchemeImporter:
             self._has_met_labels = True
         added = widen_scheme(edit, wanted)
         self._count_widening(stored.scheme, StoredScheme(edit.connection).scheme)
+        self._uses.update(entity.label for each in documents for entity in each.entities or ())
+        self._keyless |= added.labels - {each.name for each in wanted.labels if each.key}
+        self._share_keys(edit)
+        if len(added.labels) > len(LABEL_KEYS):
+            coloured = {each.name for each in wanted.labels if each.colour}
+            share_colours(edit, added.labels - coloured, self._uses)
         for what, names in zip(("labels", "attributes", "relation types"), added, strict=True):
             self._report.notice(f"New {what} added", *sorted(names), count=len(names))
         return documents
+
+    def _share_keys(self, edit: Edit) -> None:
+        """Where keys run short, they go to the commonest new labels, and not to unused defaults."""
+        labels = list(LabelSet.read(edit.connection))
+        if not self._keyless or len(labels) <= len(LABEL_KEYS):
+            return
+        if not self._has_shared_keys:
+            defaults = (each for each in labels if each.name in CONCEPTS.label_names)
+            self._keyless |= {each.name for each in defaults if not _has_spans(edit, each.id)}
+        share_keys(edit, self._keyless, self._uses, afresh=not self._has_shared_keys)
+        self._has_shared_keys = True
 
     def _count_widening(self, old: Scheme, new: Scheme) -> None:
         """Of the parts that the project had before the import. A typo may be the cause."""
@@ -54,6 +84,15 @@ class SchemeImporter:
                 gained.setdefault(what, []).extend(f"{name}: {e}" for e in after if e not in before)
         for what, parts in gained.items():
             self._report.notice(what, *parts, count=len(parts))
+
+
+def _state(edit: Edit, name: str) -> object:
+    return edit.connection.scalar(select(tables.state.c.value).filter_by(id=name))
+
+
+def _has_spans(edit: Edit, label_id: str) -> bool:
+    query = select(tables.entities.c.id).filter_by(label_id=label_id, deleted=False)
+    return edit.connection.scalar(query.limit(1)) is not None
 
 
 def _lists_in(old: Scheme, new: Scheme) -> Iterator[tuple[str, str, Sequence[str], Sequence[str]]]:

@@ -10,6 +10,8 @@ from cner_desktop.project.records.kinds import KINDS, Topic
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.tables import Row
 
+# The row of `state` that lists them, which views read with the scheme.
+HIDDEN_LABELS = "hidden_labels"
 _TOPIC_OF = {kind.table: kind.topic for kind in KINDS} | {
     tables.notes: Topic.NOTES,
     tables.models: Topic.MODELS,
@@ -73,4 +75,7 @@ class Change:
 
     @cached_property
     def _topics(self) -> set[Topic | None]:
-        return {_TOPIC_OF.get(each.table) for each in self.rows}
+        topics = {_TOPIC_OF.get(each.table) for each in self.rows}
+        if Topic.STATE in topics and any(e.row.get("id") == HIDDEN_LABELS for e in self.rows):
+            topics.add(Topic.SCHEME)
+        return topics

@@ -10,6 +10,7 @@ from cner_desktop.project.records.annotation_rows import entity_columns, entity_
 from cner_desktop.project.records.edits import Edit
 from cner_desktop.project.records.scheme.label_set import LabelSet, StoredLabel
 from cner_desktop.project.records.scheme.stored import StoredScheme, widen_scheme
+from cner_desktop.project.scheme.parts import checked_name
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.rows import chunks, rows_of
 from cner_desktop.project.storage.tables import Row
@@ -20,7 +21,6 @@ from cner_model.annotations.schemes import Label, Scheme
 
 # As the history words the two edits that change spans in every note.
 MERGING, REMOVING = "Merge two labels", "Remove a label"
-_LONGEST_NAME = 60
 
 
 def add_label(project: Project, name: str) -> StoredLabel:
@@ -63,7 +63,7 @@ def merge_labels(project: Project, source_id: str, target_id: str) -> None:
 
 
 def remove_label(project: Project, label_id: str) -> None:
-    """With everyone's spans of it. Ask first, with the count from `label_uses`."""
+    """With everyone's spans of it. Ask first, with a preview."""
     with project.edit(REMOVING) as edit:
         remove(edit, label_id)
 
@@ -171,12 +171,7 @@ def label_uses(project: Project) -> dict[str, tuple[int, int]]:
 
 
 def _new_name(labels: LabelSet, typed: str, renamed: StoredLabel | None = None) -> str:
-    name = " ".join(typed.split())
-    if not 0 < len(name) <= _LONGEST_NAME:
-        raise EditRefusedError(f"A label's name has 1 to {_LONGEST_NAME} characters.")
-    if any(label.name.casefold() == name.casefold() for label in labels if label != renamed):
-        raise EditRefusedError(f"There is a label called {name} already.")
-    return name
+    return checked_name(typed, "a label", (label.name for label in labels if label != renamed))
 
 
 def _annotations(edit: Edit, label_ids: list[str]) -> list[Row]:

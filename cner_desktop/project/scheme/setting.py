@@ -2,7 +2,6 @@
 
 from collections import Counter
 
-from cner_desktop.phrasing import plural
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.people import handed_to
 from cner_desktop.project.project import Project
@@ -14,6 +13,8 @@ from cner_desktop.project.records.scheme.stored import (
     widen_scheme,
 )
 from cner_desktop.project.scheme import labels, uses
+from cner_desktop.project.scheme.preview import Preview, differences, preview
+from cner_desktop.project.scheme.renaming import NO_RENAMES, carry_over
 from cner_desktop.project.storage import tables
 from cner_model import Scheme
 from cner_model.annotations.schemes import Known
@@ -30,55 +31,56 @@ def set_scheme(project: Project, new: Scheme, *, force: bool = False) -> list[st
 
     With `force`, the work that the new scheme cannot hold is deleted, after a backup.
     """
-    old = project.scheme()
-    if lost := work_lost(project, new):
-        if owner := handed_to(project):
-            raise EditRefusedError(
-                f"The new scheme has no place for {'; '.join(lost)}. This file was handed out to "
-                f"{owner}, and only the lead's can give up work for a scheme. Nothing was changed."
-            )
-        if not force:
-            raise SchemeInUseError(
-                f"The new scheme has no place for {'; '.join(lost)}. Nothing was changed. "
-                "To rename or merge a label and keep its spans, use Edit ▸ Labels in the window."
-            )
+    planned = preview(project, new)
+    refuse_in_hand_out(project, planned)
+    if planned.lost and not force:
+        lost = "; ".join(map(str, planned.lost))
+        raise SchemeInUseError(
+            f"The new scheme has no place for {lost}. Nothing was changed. "
+            "To rename or merge a label and keep its spans, use Edit ▸ Scheme in the window."
+        )
+    carry_out(project, planned)
+    deleted = (f"Deleted {each}." for each in planned.lost)
+    return [*differences(planned.old, project.scheme()), *deleted]
+
+
+def refuse_in_hand_out(project: Project, planned: Preview) -> None:
+    """What would change work there must wait for the lead, who could not take it back."""
+    if not (owner := handed_to(project)):
+        return
+    if lost := "; ".join(map(str, planned.lost)):
+        raise EditRefusedError(
+            f"The new scheme has no place for {lost}. This file was handed out "
+            f"to {owner}, and only the lead's can give up work for a scheme. Nothing was changed."
+        )
+    if planned.renames != NO_RENAMES:
+        raise EditRefusedError(
+            f"This file was handed out to {owner}, and only the lead's can rename an attribute, "
+            "a value or a relation type. Nothing was changed."
+        )
+
+
+def carry_out(project: Project, planned: Preview, action: str = ACTION) -> None:
+    """One step of undo, after a backup if it deletes work."""
+    old, new = planned.old, planned.new
+    if planned.lost:
         project.guard.back_up("before-scheme-change")
-    with project.edit(ACTION) as edit:
+    with project.edit(action) as edit:
+        if StoredScheme(edit.connection).scheme != old:
+            raise EditRefusedError("The scheme has changed meanwhile, so nothing was done.")
+        carry_over(edit, planned.renames)
+        held = StoredScheme(edit.connection).scheme
         remove_parts(edit, old.known - new.known)
-        uses.delete_values(edit, _values_lost(uses.value_uses(edit.connection), old, new))
+        uses.delete_values(edit, _values_lost(uses.value_uses(edit.connection), held, new))
         _put_labels(edit, new)
         stored = StoredScheme(edit.connection)
         put_attributes_and_relations(edit, stored.labels, new, unchanged=stored.scheme)
-    return [*_differences(old, project.scheme()), *(f"Deleted {each}." for each in lost)]
 
 
 def add_to_scheme(project: Project, more: Scheme) -> Known:
     """One step of undo. Returns the names of the new parts."""
     with project.edit("Add to the scheme") as edit:
         return widen_scheme(edit, more)
-
-
-def work_lost(project: Project, new: Scheme) -> list[str]:
-    """In words: everyone's work that the project's scheme holds, and the new one does not."""
-    old, stored = project.scheme(), project.labels()
-    spans: Counter[str] = Counter()
-    for label_id, (count, _) in labels.label_uses(project).items():
-        if (name := stored.name_shown(label_id)) and name not in new.label_names:
-            spans[name] += count
-    with project.read() as connection:
-        values, relations = uses.value_uses(connection), uses.relation_uses(connection)
-    attributes: Counter[str] = Counter()
-    for name, value in _values_lost(values, old, new):
-        attributes[f"{name} = {value}" if new.attribute(name) else name] += values[name, value]
-    return [
-        *(f"{plural(count, 'span')} of the label {name}" for name, count in spans.items()),
-        *(f"{plural(count, 'value')} of {name}" for name, count in sorted(attributes.items())),
-        *(
-            f"{plural(count, 'relation')} of the type {name}"
-            for name, count in relations.items()
-            if old.relation(name) and not new.relation(name)
-        ),
-    ]
 
 
 def remove_parts(edit: Edit, gone: Known) -> None:
@@ -103,23 +105,10 @@ def _put_labels(edit: Edit, new: Scheme) -> None:
     stored = LabelSet.read(edit.connection)
     held, claimed = {label.name: label for label in stored}, {label.key for label in new.labels}
     for label in new.labels:
-        held[label.name] = held.get(label.name) or stored.add(edit, label)
+        held[label.name] = held.get(label.name) or stored.add(edit, label, new.labels)
     is_reordered = tuple(held) != new.label_names
     for position, label in enumerate(new.labels):
         own = held[label.name]
         key = label.key or (None if own.key in claimed else own.key)
         placed = {"position": position} if is_reordered else {}
         edit.put(tables.labels, own.id, colour=label.colour or own.colour, key=key, **placed)
-
-
-def _differences(old: Scheme, new: Scheme) -> list[str]:
-    lines = []
-    for kind, title in (("labels",) * 2, ("attributes",) * 2, ("relations", "relation types")):
-        before, after = ({part.name: part for part in getattr(s, kind)} for s in (old, new))
-        for verb, names in (
-            ("Added", [name for name in after if name not in before]),
-            ("Changed", [name for name in after if before.get(name, after[name]) != after[name]]),
-            ("Removed", [name for name in before if name not in after]),
-        ):
-            lines += [f"{verb} {title}: {', '.join(names)}."] * bool(names)
-    return lines

@@ -1,1 +1,1 @@
-"""What a project marks: its labels and its guide."""
+"""What a project marks: its scheme and its guide."""

@@ -42,6 +42,7 @@ class GuideDialog(Dialog):
         self.resize(720, 640)
         self._source.textChanged.connect(self._keep_draft)
         listen(self, guide.settled, self._show_page)
+        listen(self, guide.outdated, self._follow_scheme)
         if guide.draft is None:
             self._show_page()
         else:
@@ -50,6 +51,10 @@ class GuideDialog(Dialog):
     def reject(self) -> None:
         if self._guide.may_discard():
             super().reject()
+
+    def _follow_scheme(self) -> None:
+        if self._page.isVisible():
+            self._show_page()
 
     def _show_page(self) -> None:
         features = _MARKDOWN.MarkdownDialectGitHub | _MARKDOWN.MarkdownNoHTML

@@ -25,8 +25,8 @@ _VERSION = {"version_vector": "", "changed_at": "", "changed_by": "", "deleted":
 def part_ids(stored: StoredScheme, known: Known) -> set[str]:
     return {
         *(label.id for name in known.labels if (label := stored.labels.named(name))),
-        *map(_attribute_id, known.attributes),
-        *map(_relation_id, known.relations),
+        *map(attribute_id, known.attributes),
+        *map(relation_id, known.relations),
     }
 
 
@@ -34,8 +34,8 @@ def known_among(stored: StoredScheme, ids: Collection[str]) -> Known:
     """Under today's names, and less the parts that have left the scheme."""
     return Known(
         frozenset(label.name for label in stored.labels if label.id in ids),
-        frozenset(name for name in stored.known.attributes if _attribute_id(name) in ids),
-        frozenset(name for name in stored.known.relations if _relation_id(name) in ids),
+        frozenset(name for name in stored.known.attributes if attribute_id(name) in ids),
+        frozenset(name for name in stored.known.relations if relation_id(name) in ids),
     )
 
 
@@ -54,9 +54,9 @@ def ids_in(connection: Connection, stored: Collection[str]) -> set[str]:
     return {*stored, *(id for page in found for id in page["text"].split())} - {*pages}
 
 
-def _attribute_id(name: str) -> str:
+def attribute_id(name: str) -> str:
     return f"attribute:{quote(name)}"
 
 
-def _relation_id(name: str) -> str:
+def relation_id(name: str) -> str:
     return f"relation:{quote(name)}"

@@ -1,14 +1,15 @@
 """A project's labels, and how a name from a file or a model finds its label."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from uuid import NAMESPACE_URL, uuid5
 
 from sqlalchemy import Connection, select
 
-from cner_desktop.palette import PALETTE
+from cner_desktop.palette import spare_colour
 from cner_desktop.project.errors import EditRefusedError
+from cner_desktop.project.records.changes import HIDDEN_LABELS
 from cner_desktop.project.records.edits import Edit
 from cner_desktop.project.storage import tables
 from cner_model.annotations.scheme_files import LABEL_KEYS
@@ -25,6 +26,8 @@ class StoredLabel:
     attributes: tuple[str, ...]
     aliases: tuple[str, ...]
     deleted: bool
+    # From the places that offer labels, in this file. Its spans are shown as ever.
+    hidden: bool = False
 
 
 class LabelSet:
@@ -39,10 +42,18 @@ class LabelSet:
     @classmethod
     def read(cls, connection: Connection) -> "LabelSet":
         columns = tables.labels.c
+        hidden = connection.scalar(select(tables.state.c.value).filter_by(id=HIDDEN_LABELS)) or ()
         rows = connection.execute(select(tables.labels).order_by(columns.position, columns.id))
         return cls(
             StoredLabel(
-                r.id, r.name, r.colour, r.key, tuple(r.attributes), tuple(r.aliases), r.deleted
+                r.id,
+                r.name,
+                r.colour,
+                r.key,
+                tuple(r.attributes),
+                tuple(r.aliases),
+                r.deleted,
+                r.id in hidden,
             )
             for r in rows
         )
@@ -91,8 +102,8 @@ class LabelSet:
         label = self._by_id[label_id]
         return [id for id in self._by_id if id == label_id or self.shown_as(id) is label]
 
-    def free_key(self) -> str | None:
-        taken = {label.key for label in self}
+    def free_key(self, awaited: Iterable[Label] = ()) -> str | None:
+        taken = {label.key for label in self} | {label.key for label in awaited}
         return next((key for key in LABEL_KEYS if key not in taken), None)
 
     @property
@@ -105,16 +116,20 @@ class LabelSet:
                 f"The label {name} would be past the limit of {MOST_LABELS} labels a project."
             )
 
-    def add(self, edit: Edit, wanted: Label) -> StoredLabel:
-        """With its own colour and key if it has them, and the key is free."""
+    def add(self, edit: Edit, wanted: Label, awaited: Sequence[Label] = ()) -> StoredLabel:
+        """With its own colour and key if it has them, and the key is free.
+
+        Otherwise with ones that no label has, and none of those `awaited` asks for.
+        """
         name = wanted.name
         self.check_room(name)
         # From the name, so that two people who add the same label have added one label.
         ids = (uuid5(NAMESPACE_URL, f"cner:label:{name}:{attempt}").hex for attempt in count())
         label_id = next(each for each in ids if each not in self._by_id)
-        colour = wanted.colour or min(PALETTE, key=[label.colour for label in self].count)
+        taken = [label.colour for label in self] + [each.colour for each in awaited if each.colour]
+        colour = wanted.colour or spare_colour(taken)
         is_free = wanted.key and all(label.key != wanted.key for label in self)
-        key = wanted.key if is_free else self.free_key()
+        key = wanted.key if is_free else self.free_key(awaited)
         edit.put(
             tables.labels,
             label_id,

@@ -67,8 +67,8 @@ def widen_scheme(edit: Edit, wanted: Scheme) -> Known:
     stored = StoredScheme(edit.connection)
     old = stored.scheme
     new = old.widened(wanted.relabelled(stored.labels.current_names()))
-    for label in new.labels[len(old.labels) :]:
-        stored.labels.add(edit, label)
+    for number in range(len(old.labels), len(new.labels)):
+        stored.labels.add(edit, new.labels[number], awaited=new.labels[number + 1 :])
     if new != old:
         put_attributes_and_relations(edit, stored.labels, new, unchanged=old)
     return new.known - stored.known

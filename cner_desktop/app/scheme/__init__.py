@@ -1,0 +1,1 @@
+"""Changing the scheme, and finding a label in it."""
