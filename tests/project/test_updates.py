@@ -12,7 +12,7 @@ from cner_desktop.project.review.comments import add_comment, comments_on
 from cner_desktop.project.review.notes import note_ids, note_named, remove_note
 from cner_desktop.project.scheme import labels
 from cner_desktop.project.scheme.guide import read_guide, write_guide
-from cner_desktop.project.scheme.setting import set_scheme
+from cner_desktop.project.scheme.setting import add_to_scheme, set_scheme
 from cner_desktop.project.team import inbox
 from cner_desktop.project.team.handing_out import hand_out
 from cner_desktop.project.team.merging.conflicts import conflicts
@@ -22,6 +22,7 @@ from cner_desktop.project.team.updates.writing import write_updates
 from cner_desktop.project.upkeep.checking import faults_in
 from cner_model import Document
 from cner_model.annotations.built_in import CHART_REVIEW
+from cner_model.annotations.schemes import Attribute, Scheme
 from tests.project.helpers import add, finish_with, label_id, marked, merge, review
 from tests.project.test_proposals import RELEASED, TEXT, WORK, names, settle
 
@@ -199,6 +200,33 @@ def test_work_with_a_proposed_label_can_be_handed_out_again(lead, ben, tmp_path)
     with Project.open(again.path, "ben") as spare:
         take_update(spare, update(lead))
         assert marked(spare) == {"a": {"mole": "lesion"}}
+
+
+def test_proposed_attributes_wait_through_the_leads_own_changes(lead, ben):
+    def add_values(project, name, *values):
+        add_to_scheme(project, Scheme(attributes=(Attribute(name, values, labels=("problem",)),)))
+
+    add_values(ben, "side", "left")
+    add_values(ben, "assertion", "mine")
+    finish_with(ben, "a", **WORK)
+    merge(lead, ben.path)
+    asked = questions(lead)
+    finish_with(ben, "b", scan="test")
+    add_values(lead, "assertion", "leads")
+    add_values(lead, "grade", "high")
+    labels.merge_labels(lead, label_id(lead, "test"), label_id(lead, "treatment"))
+    take_update(ben, update(lead))
+    assert ben.labels().named("problem").attributes == ("assertion", "grade", "side")
+    assert ben.scheme().attribute("assertion").values[-2:] == ("leads", "mine")
+    merge(lead, ben.path)
+    assert (len(asked), questions(lead), marked(ben)) == (2, asked, marked(lead))
+    settle(lead, "Take")
+    take_update(ben, update(lead))
+    merge(lead, ben.path)
+    assert (ben.scheme().attribute("side"), questions(lead)) == (
+        lead.scheme().attribute("side"),
+        [],
+    )
 
 
 def test_a_label_that_both_added_is_one_label(lead, ben):

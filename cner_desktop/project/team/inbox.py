@@ -158,9 +158,9 @@ def _on_notes(connection: Connection) -> dict[tuple[int, str], Item]:
     comments = tables.comments.c
     said = select(*note, *comments["id", "author", "changed_at", "text", "addressee"])
     said = said.join_from(tables.notes, tables.comments).where(~comments.deleted, ~_notes.removed)
-    for row in connection.execute(said.order_by(comments.changed_at)):
-        (note_id, uuid, name), comment = row[:3], Comment(*row[3:])
-        thread(note_id, uuid, name, comment.thread).messages.append(comment)
+    for row in map(list, connection.execute(said.order_by(comments.changed_at))):
+        comment = Comment(*row[3:])
+        thread(row[0], row[1], row[2], comment.thread).messages.append(comment)
     return threads
 
 
