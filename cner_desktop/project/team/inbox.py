@@ -145,9 +145,9 @@ def _on_notes(connection: Connection) -> dict[tuple[int, str], Item]:
     note = _notes["id", "uuid", "name"]
     flags = select(*note, _reviews.annotator, _reviews.changed_at).join(tables.reviews)
     flags = flags.where(_reviews.flagged, ~_reviews.deleted, ~_notes.removed)
-    for note_id, uuid, name, person, at in connection.execute(flags):
-        item = thread(note_id, uuid, name, person)
-        item.is_flagged, item.at, item.calls = True, at, {"flag"}
+    for flag in connection.execute(flags):
+        item = thread(flag.id, flag.uuid, flag.name, flag.annotator)
+        item.is_flagged, item.at, item.calls = True, flag.changed_at, {"flag"}
     history = tables.history.c
     flaggings = select(*history["id", "note_id", "by", "at"]).filter_by(action=_FLAGGING)
     for page in chunks(sorted({note_id for note_id, _ in threads})):
@@ -158,9 +158,9 @@ def _on_notes(connection: Connection) -> dict[tuple[int, str], Item]:
     comments = tables.comments.c
     said = select(*note, *comments["id", "author", "changed_at", "text", "addressee"])
     said = said.join_from(tables.notes, tables.comments).where(~comments.deleted, ~_notes.removed)
-    for row in map(list, connection.execute(said.order_by(comments.changed_at))):
-        comment = Comment(*row[3:])
-        thread(row[0], row[1], row[2], comment.thread).messages.append(comment)
+    for note_id, uuid, name, *rest in connection.execute(said.order_by(comments.changed_at)):
+        comment = Comment(*rest)
+        thread(note_id, uuid, name, comment.thread).messages.append(comment)
     return threads
 
 
