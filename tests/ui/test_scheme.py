@@ -1,6 +1,7 @@
 """The scheme editor, the label bar and the label finder, through real widgets."""
 
 from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit
 
 from cner_model import Document, Entity
@@ -56,14 +57,20 @@ def test_an_attribute_and_a_relation_type_are_built_in_the_editor(reviewing):
 
 def test_a_label_is_found_by_typing_and_its_letters_run_no_command(reviewing):
     user = reviewing(MANY)
+
+    def press(*keys):
+        """Through the window, so that they meet its shortcuts before the popup's field."""
+        for key in keys:
+            QTest.keyClick(user.window.windowHandle(), *user.chord(key))
+
     user.select_words(0, 4)
-    user.press("/", "X", "Space", "K", "Return")
+    press("/", "X", "Space", "K", "Return")
     assert (user.spans()[0], len(user.spans())) == (("Rash", "x kind"), 21)
-    user.press("/")
+    press("/")
     assert rows_in(QApplication.activePopupWidget(), "Labels found")[0][0] == "x kind"
-    user.press("Down", "Return")
+    press("Down", "Return")
     assert user.spans()[0] == ("Rash", "g kind")
-    user.press("/", "Q", "Q", "Return", "Escape", "1")
+    press("/", "Q", "Q", "Return", "Escape", "1")
     assert (QApplication.activePopupWidget(), user.spans()[0]) == (None, ("Rash", "z kind"))
 
 
