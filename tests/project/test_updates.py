@@ -229,6 +229,14 @@ def test_proposed_attributes_wait_through_the_leads_own_changes(lead, ben):
     )
 
 
+def test_spans_of_a_label_that_the_lead_removed_are_kept_and_named(lead, ben):
+    finish_with(ben, "a", **WORK)
+    labels.remove_label(lead, label_id(lead, "test"))
+    (remark,) = take_update(ben, update(lead)).remarks()
+    assert remark.startswith("The label test was removed, but has 1 span.")
+    assert len(review(ben, "a").annotations) == len(WORK)
+
+
 def test_a_label_that_both_added_is_one_label(lead, ben):
     labels.add_label(ben, "lesion")
     finish_with(ben, "a", mole="lesion")

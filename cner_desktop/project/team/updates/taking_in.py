@@ -16,13 +16,13 @@ from cner_desktop.project.records.kinds import OF_NOTES
 from cner_desktop.project.records.row_merging import merge_rows
 from cner_desktop.project.records.scheme.known import PAGE_PREFIX
 from cner_desktop.project.scheme.guide import shipped_guide
-from cner_desktop.project.scheme.labels import label_uses
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.database import damage_in
 from cner_desktop.project.storage.folders import UPDATE_SUFFIX
 from cner_desktop.project.storage.rows import add_missing, chunks, rows_by_id, rows_of
 from cner_desktop.project.storage.tables import Row
 from cner_desktop.project.team.merging.note_matching import name_suffix
+from cner_desktop.project.team.merging.scheme_conflicts import scheme_conflicts
 from cner_desktop.project.team.packing import store_renumbered
 from cner_desktop.project.team.updates.following import Follower
 from cner_desktop.project.team.updates.writing import count_of_replies
@@ -39,8 +39,8 @@ class Arrived:
     replies: int = 0
     notes: int = 0
     new_labels: list[str] = field(default_factory=list)
-    # The labels that have left the scheme, and whose spans are still here.
-    lapsed_labels: list[str] = field(default_factory=list)
+    # Of work that uses what has left the scheme.
+    strays: list[str] = field(default_factory=list)
 
     @property
     def parts(self) -> list[str]:
@@ -55,10 +55,9 @@ class Arrived:
         return f"{self.path.name}: {', '.join(self.parts) or 'nothing new'}."
 
     def remarks(self) -> list[str]:
-        lapsed = f"Labels that have gone, whose spans are kept: {listed(self.lapsed_labels)}."
         return [
             *[f"New labels: {listed(self.new_labels)}."] * bool(self.new_labels),
-            *[lapsed] * bool(self.lapsed_labels),
+            *(f"{each} That work is kept, for the lead to decide." for each in self.strays),
         ]
 
 
@@ -84,11 +83,10 @@ def take_update(project: Project, path: Path) -> Arrived:
             if arrived.parts:
                 edit.log(f"Take in {path.name}")
     project.announce(Change(_ACTION, everything=True))
-    after, used, had = project.labels(), label_uses(project), {label.id for label in before}
-    arrived.new_labels = [label.name for label in after if label.id not in had]
-    arrived.lapsed_labels = [
-        label.name for label in before if label.id in used and not after.shown_as(label.id)
-    ]
+    had = {label.id for label in before}
+    arrived.new_labels = [label.name for label in project.labels() if label.id not in had]
+    if arrived.scheme:
+        arrived.strays = [each.question for each in scheme_conflicts(project)]
     return arrived
 
 
