@@ -10,7 +10,7 @@ from cner_desktop.app.judging.judge import Judge, stop_adjudicating
 from cner_desktop.project.team.adjudication import notes_to_adjudicate, open_to_adjudication
 
 _MENU = "&Team"
-_DISPUTES = f"{_MENU}/D&isputes"
+_DISPUTES = f"{_MENU}/&Disputes"
 # The rest have a key and no entry.
 _IN_THE_MENU = ("first", "second", "third")
 TAKING_KEYS = tuple(f"Alt+{number}" for number in range(1, 10))
@@ -116,7 +116,7 @@ ACTIONS = (
         checked=lambda app: app.session.is_adjudicating,
     ),
     Action(
-        "adjudicate-any", "Adjudicate any &finished note", _MENU, _any_finished, needs=Needs.WRITING
+        "adjudicate-any", "Adjudicate an&y finished note", _MENU, _any_finished, needs=Needs.WRITING
     ),
     *ON_DISPUTES,
 )
