@@ -58,13 +58,13 @@ def test_closing_asks_before_it_stops_training(reviewing):
     assert not user.app.has_project
 
 
-def test_adjudication_begins_and_ends_with_its_notice(reviewing):
+def test_adjudication_leads_to_what_is_undecided_and_can_be_left(reviewing):
     user = reviewing(note("n", "[Fever|problem] or [rash|problem]", score=None))
     add(user.session.project, note("n", "[Fever|problem] or rash", score=None), annotator="ben")
     user.do("adjudicate")
     user.wait()
     user.do("finish")
     assert (user.remarks[-1], user.selected) == ("1 disputed span is undecided.", "rash")
-    user.session.notices.answer("adjudication", "Stop adjudicating")
-    assert (user.session.is_adjudicating, user.notices) == (False, [])
+    user.do("adjudicate")
+    assert not user.session.is_adjudicating
     assert user.spans(confirmed=False) == []
