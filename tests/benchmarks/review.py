@@ -1,6 +1,7 @@
 """The cost of review through the real window: actions a concept, and time to repaint."""
 
 import os
+import re
 import subprocess
 import sys
 import time
@@ -51,7 +52,9 @@ def actions_to_reach(gold, project, reviewer, *, blind=False):
     spent = sum(reviewer(user, each) for each in notes_in(gold))
     user.leave()
     scores = cost_of(*CNER, "evaluate", copy, gold, "--json").output
-    assert '"f1": 1.0' in scores[:120]
+    reached = re.findall(r'"f1": ([\d.]+)', scores)
+    # Of the assertions, the other reviewers mend only the absent.
+    assert set(reached if reviewer is in_full else reached[:1]) == {"1.0"}
     return spent
 
 

@@ -129,10 +129,10 @@ class ChartReviewer(MouseReviewer):
 
     def mend_assertion(self, mark):
         wanted = self.gold[mark.key].attributes
-        if assertion := wanted.get("assertion"):
-            self.press(CHART_REVIEW.attribute("assertion").keys[assertion])
-        else:
+        if wanted.get("use") != mark.attributes.get("use"):
             self.press("I", wanted.get("use", "0")[0].upper())
+        else:
+            self.press(CHART_REVIEW.attribute("assertion").keys[wanted["assertion"]])
 
     def next_fault(self):
         """A relation is mended as soon as all spans up to its later end are right."""

@@ -1,5 +1,6 @@
 """The open note's entities as a table, filtered and sorted."""
 
+from bisect import bisect_left
 from collections.abc import Callable
 from enum import IntEnum, StrEnum
 from typing import Any
@@ -13,6 +14,7 @@ from cner_desktop.app.review.wording import (
     values_of,
 )
 from cner_desktop.app.session import Session
+from cner_desktop.project.review.marks import reading_order
 from cner_model.annotations.entities import Entity
 from cner_model.text.phrases import REMEMBERED, phrase_at
 
@@ -52,6 +54,14 @@ class SpanList:
         """With None, in reading order."""
         self._sorted_by, self._descending = by, descending
         self._refresh()
+
+    def row_of(self, entity: Entity) -> int | None:
+        rows = self.entities
+        first = bisect_left(rows, entity.key, key=reading_order) if self._sorted_by is None else 0
+        try:
+            return rows.index(entity, first)
+        except ValueError:
+            return None
 
     def heading(self, column: Column) -> str:
         attributes = self._session.scheme.attributes

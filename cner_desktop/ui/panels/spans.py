@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 from itertools import compress, count
-from operator import ne
+from operator import is_not
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QRect, Qt
@@ -44,7 +44,8 @@ class _Rows(QAbstractTableModel):
     def refresh(self) -> None:
         """An edit in place repaints only its own rows."""
         entities = self._spans.entities
-        changed = list(compress(count(), map(ne, self.entities, entities)))
+        # An edit leaves the others the very objects that they were.
+        changed = list(compress(count(), map(is_not, self.entities, entities)))
         if len(entities) != len(self.entities) or len(changed) > _FEW_ROWS:
             self._reset(entities)
             return
@@ -187,8 +188,9 @@ class SpansPanel(QWidget):
 
     def _follow_text(self) -> None:
         selected = self._selection.entity
-        if selected is not None and selected in self._rows.entities:
-            self._table.selectRow(self._rows.entities.index(selected))
+        is_current = self._rows.entities is self._spans.entities
+        if selected and is_current and (number := self._spans.row_of(selected)) is not None:
+            self._table.selectRow(number)
         else:
             self._table.clearSelection()
         details = self._spans.details_of(selected) if selected else []
