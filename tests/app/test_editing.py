@@ -128,6 +128,13 @@ def test_a_drug_is_accepted_with_its_details_in_one_step(charting):
     assert (linked(user), user.spans(confirmed=True)) == ([], [])
 
 
+def test_accepting_goes_on_from_the_last_span_to_the_open_relations(charting):
+    user = charting("[Aspirin|treatment|detail>a|detail>b] [81 mg|dose|@a] [daily|frequency|@b]")
+    user.do(*["accept"] * 4, "reject", "accept")
+    assert (linked(user), user.selected) == ([("Aspirin", "daily", "detail")], "Aspirin")
+    assert user.remarks[-1].startswith("No suggestions are open")
+
+
 def test_a_sentence_is_accepted_with_its_relations_only_while_they_are_drawn(charting):
     user = charting(DRUGS)
     user.do("next-span", "accept-sentence")

@@ -9,7 +9,7 @@ from cner_desktop.app.workspace import Workspace
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.review import linking
 from cner_model.annotations.entities import Entity, Relation
-from cner_model.annotations.schemes import FLAG, Attribute
+from cner_model.annotations.schemes import FLAG, UNDECIDED, Attribute
 
 
 def ask(workspace: Workspace) -> None:
@@ -51,7 +51,7 @@ def _choices(workspace: Workspace, attribute: Attribute, held: str | None) -> It
         title, key = attribute.title(value), attribute.keys.get(value, "")
         yield Choice(title, partial(pick, value), key, value == held)
     if attribute.free_text:
-        is_typed = held is not None and held not in attribute.values
+        is_typed = held not in (None, UNDECIDED, *attribute.values)
         yield Choice("Type a value…", partial(_type, workspace, attribute, held), "", is_typed)
     # Unset, an attribute would look just as it does at its default.
     if not (_is_flag(attribute) or attribute.default):
@@ -59,8 +59,8 @@ def _choices(workspace: Workspace, attribute: Attribute, held: str | None) -> It
 
 
 def _type(workspace: Workspace, attribute: Attribute, held: str | None) -> None:
-    subject = _subject(workspace)
-    typed = workspace.session.host.ask_text(attribute.name, "Its value:", held or "")
+    subject, so_far = _subject(workspace), "" if held in (None, UNDECIDED) else str(held)
+    typed = workspace.session.host.ask_text(attribute.name, "Its value:", so_far)
     if typed is None:
         return
     # A model's suggestions may have arrived meanwhile.

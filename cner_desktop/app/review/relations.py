@@ -85,7 +85,7 @@ class RelationReviewer:
         if following := next((each for each in self._onward(1) if not each.is_confirmed), None):
             self._selection.select_relation(following)
         else:
-            self._session.said.emit(what_is_left(self._session))
+            self._come_to_end(self._selection.relation)
 
     def accept_and_go_on(self) -> None:
         """With its ends. With no relation selected, it only goes on."""
@@ -101,9 +101,15 @@ class RelationReviewer:
         if selected.is_confirmed:
             return
         if following == selected:
-            self._session.said.emit(what_is_left(self._session))
+            self._come_to_end(selected)
         else:
             self._selection.select_relation(following)
+
+    def _come_to_end(self, last: Relation | None) -> None:
+        """In the text, the keys go back to the spans."""
+        self._session.said.emit(what_is_left(self._session))
+        if last is not None and not (self.leads or self._session.is_adjudicating):
+            self._selection.select_key(last.source.key)
 
     def _onward(self, direction: int) -> list[Relation]:
         """All of them, from the one beyond the selection round to the selection."""

@@ -23,7 +23,7 @@ def what_is_left(session: Session) -> str:
     if entities := session.open_suggestions:
         return f"The text has {plural(len(entities), 'span')} still open."
     if relations := session.open_relations:
-        return f"The note has {plural(len(relations), 'relation')} still open. Y leads there."
+        return f"The note has {plural(len(relations), 'relation')} still open."
     return "No suggestions are open. Ctrl+Enter finishes the note."
 
 
@@ -283,6 +283,8 @@ class Reviewer:
             session.said.emit(f"That is the end. Space leads back to the {left:,} still open.")
         else:
             session.said.emit(what_is_left(session))
+            if not session.is_adjudicating and (relations := session.open_relations):
+                self._selection.select_relation(relations[0])
 
     def _keep(self, key: Key) -> None:
         self._selection.select_key(key)

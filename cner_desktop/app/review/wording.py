@@ -6,7 +6,7 @@ from typing import NamedTuple
 from cner_desktop.app.review.short_names import short_names
 from cner_model.annotations.built_in import USES
 from cner_model.annotations.entities import Entity
-from cner_model.annotations.schemes import FLAG, Attribute, Scheme
+from cner_model.annotations.schemes import FLAG, UNDECIDED, Attribute, Scheme
 from cner_model.text.phrases import REMEMBERED
 
 # An attribute may hold free text.
@@ -118,7 +118,9 @@ def _named(value: Value, scheme: Scheme) -> str:
     """With its attribute's name, where the value alone would not say which that is."""
     attribute = scheme.attribute(value.attribute) or Attribute(value.attribute)
     others = (each for each in scheme.attributes if each is not attribute)
-    is_shared = any(value.title in map(each.title, each.values) for each in others)
+    is_shared = value.title == UNDECIDED or any(
+        value.title in map(each.title, each.values) for each in others
+    )
     is_plain = value.title == attribute.name or not (attribute.free_text or is_shared)
     return clipped(value.title) if is_plain else f"{attribute.name}: {clipped(value.title)}"
 

@@ -20,7 +20,8 @@ _DOT = 7.0
 _LEAST_RUN = 16.0
 # How far an arc runs towards an end that is out of view.
 _STUB = 26.0
-_CAPTION_PLACES = (0.5, 0.75, 0.25, 1.0, 0.0)
+# Of the way from the source. A dot says which arc it is on by lying near the target.
+_CAPTION_PLACES, _DOT_PLACES = (0.5, 0.75, 0.25, 1.0, 0.0), (1.0, 0.85, 0.7, 0.5, 0.25)
 
 
 class Link(NamedTuple):
@@ -126,7 +127,9 @@ def _handle(run: _Run, y: float, font: TagFont, limit: float, others: list[QRect
     if link.source is None or link.target is None:
         lefts = [run.right, *(each.right() + 2 for each in others if each.right() > run.right)]
     else:
-        lefts = [run.left + _CORNER + slack * place for place in _CAPTION_PLACES]
+        places = _CAPTION_PLACES if link.caption else _DOT_PLACES
+        is_rightward = run.start.x() <= run.end.x()
+        lefts = [run.left + _CORNER + slack * (p if is_rightward else 1 - p) for p in places]
         if slack < 0:
             # Too short to carry it. Between two lines, it then stands to one side.
             aside = [run.right + 1, run.left - width - 1]

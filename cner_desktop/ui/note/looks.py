@@ -7,6 +7,7 @@ from cner_desktop.app.session import Session
 from cner_desktop.project.team.adjudication import Adjudication
 from cner_desktop.ui.note.highlights import Look
 from cner_model.annotations.entities import Entity
+from cner_model.annotations.schemes import UNDECIDED
 
 _LOOKS_KEPT = 2000
 
@@ -30,4 +31,5 @@ class Looks:
         label = session.labels[entity.label]
         doubts = entity.doubts(session.preferences.doubtful_below)
         tags = tags_of(entity, label.name, session.scheme, doubts, session.unjudged(entity))
-        return Look(label.colour, tags, entity.is_confirmed, session.is_doubtful(entity))
+        is_in_doubt = session.is_doubtful(entity) or UNDECIDED in entity.attributes.values()
+        return Look(label.colour, tags, entity.is_confirmed, is_in_doubt)

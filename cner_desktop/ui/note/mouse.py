@@ -141,6 +141,8 @@ class Mouse:
                 self._reviewer.accept(entity)
 
     def _begun_at(self, point: QPointF, held: Qt.KeyboardModifier) -> _Gesture:
+        if not self._session.may_edit:
+            return _Gesture(point)
         if held & _CONTROL and self._selection.entity is not None:
             return _Gesture(point, reshaped=self._selection.entity)
         if (grip := self._grip_at(point)) or not self._session.scheme.relations:

@@ -229,6 +229,8 @@ class NotePage(QTextEdit):
         self.tag_font = TagFont(small)
         gap = self.tag_font.height + 5 + self.arc_room
         self.line_pitch = QFontMetricsF(font).height() + gap
+        # Qt's own step is about half a line here, as the tags make lines so tall.
+        self.verticalScrollBar().setSingleStep(round(self.line_pitch - self.arc_room))
         document = QTextDocument(self, undoRedoEnabled=False, defaultFont=font)
         document.setDocumentMargin(_MARGIN)
         margins = document.rootFrame().frameFormat()

@@ -27,7 +27,7 @@ from cner_model.annotations.entities import ASSERTION
 
 _HINT = "Tab next span · Space accept · X reject · select words and press 1 2 3 · F1 all keys"
 _LINKING_HINT = (
-    "Tab next · Space accept · A with its links · X reject · L link · Z all arcs · F1 all keys"
+    "Space accept · A with its links · X reject · / label · L link · Z all arcs · F1 all keys"
 )
 
 
