@@ -64,7 +64,8 @@ def serve(case, folder):
         user.window.activateWindow()
         application.processEvents()
         spent = [taken for key in KEYS if (taken := milliseconds(key)) and key != "Tab"]
-        print(json.dumps(spent), flush=True)
+        # The first commit after a wait can stall on the disk, in either release.
+        print(json.dumps(spent[1:]), flush=True)
     user.leave()
 
 
