@@ -14,7 +14,7 @@ from cner_desktop.project.errors import DamagedProjectError, EditRefusedError
 from cner_desktop.project.preferences import Preferences
 from cner_desktop.project.project import Project
 from cner_desktop.project.storage.backups import list_backups, restore
-from cner_desktop.project.storage.folders import SUFFIX, is_project
+from cner_desktop.project.storage.folders import SUFFIX, UPDATE_SUFFIX, is_project
 from cner_model.annotations.built_in import CONCEPTS
 from cner_model.annotations.schemes import Scheme
 
@@ -95,6 +95,10 @@ class Application:
         with self.host.explained():
             if len(paths) == 1 and is_project(paths[0]):
                 self.open_project(paths[0])
+            elif len(paths) == 1 and paths[0].suffix == UPDATE_SUFFIX:
+                from cner_desktop.app.team.updates import take_in
+
+                take_in(self.session, paths[0])
             elif self.has_project or self.new_project():
                 self.workspace.intake.add(paths)
 

@@ -25,6 +25,7 @@ from cner_desktop.app.review.reviewer import Reviewer
 from cner_desktop.app.review.selection import Selection
 from cner_desktop.app.review.span_list import SpanList
 from cner_desktop.app.session import Session
+from cner_desktop.app.team.label_queue import offer_queues
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.review.notes import note_named
 
@@ -61,6 +62,7 @@ class Workspace:
         self.panels_toggled = Event[()]()
         self.intake.ended.connect(partial(introduce, session))
         session.changed.connect(partial(settle_name, session))
+        session.scheme_changed.connect(partial(offer_queues, session))
         self.suggester.caught_up.connect(self.notes.rank_again)
 
     def begin(self) -> None:

@@ -76,11 +76,11 @@ def test_a_queue_finishes_notes_under_its_label_alone(reviewing):
     user.select("and")
     user.workspace.reviewer.apply_label(route)
     user.will_answer("Go back")
-    user.do("label-done", "undo", "label-done")
+    user.do("finish", "undo", "finish")
     assert (user.session.note.name, user.listed_notes()) == ("b", ["b"])
     user.do("undo")
     assert user.listed_notes() == ["a", "b"]
-    user.do("label-done", "label-done")
+    user.do("finish", "finish")
     assert finished_under() == {"a": ["dose"], "b": ["dose"]}
     assert marked(project)["a"] == {"Rash": "problem", "5 mg": "dose"}
     assert (user.listed_notes(), label_queues(project)) == (["a", "b", "c"], {route: [1, 2]})

@@ -44,5 +44,5 @@ def test_the_key_finishes_a_note_for_a_new_label(reviewing):
     user.wait_for(lambda: user.notices, 20)
     user.wait_for_dialogs()
     user.focus_text()
-    user.press("Ctrl+Shift+Return")
+    user.press("Ctrl+Return")
     assert label_queues(user.project) == {}

@@ -7,6 +7,7 @@ from cner_desktop.app.commands.action import EDITING, Action, Needs, showing
 from cner_desktop.app.finding import batches
 from cner_desktop.app.host.screens import Screen
 from cner_desktop.app.session import Session
+from cner_desktop.app.team import label_queue
 from cner_desktop.app.workspace import Workspace
 from cner_desktop.phrasing import plural
 from cner_desktop.project.errors import EditRefusedError
@@ -26,6 +27,8 @@ _REMOVAL = (
 
 def _finish(app: Application) -> None:
     workspace, session = app.workspace, app.session
+    if label_queue.go_on(session):
+        return
     if session.note.status is not Status.FINISHED:
         workspace.reviewer.check_all_judged()
     still_open = bool(session.open_suggestions or session.open_relations)

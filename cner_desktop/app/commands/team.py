@@ -1,11 +1,10 @@
 """The Team menu."""
 
 from cner_desktop.app.application import Application
-from cner_desktop.app.commands.action import EDITING, Action, Needs, showing
+from cner_desktop.app.commands.action import Action, Needs, showing
 from cner_desktop.app.host.screens import Screen
 from cner_desktop.app.merging import merge_files
 from cner_desktop.app.opening import PROJECT_FILES
-from cner_desktop.app.team import label_queue
 
 _MENU = "&Team"
 
@@ -14,11 +13,6 @@ def _take_files_back(app: Application) -> None:
     folder = app.session.project.path.parent
     if paths := app.host.choose_files("Returned files", folder, PROJECT_FILES):
         merge_files(app.session, paths)
-
-
-def _go_on_in_queue(app: Application) -> None:
-    if not label_queue.go_on(app.session):
-        app.session.screen_wanted.emit(Screen.LABEL_QUEUE)
 
 
 ACTIONS = (
@@ -32,14 +26,6 @@ ACTIONS = (
         _MENU,
         showing(Screen.LABEL_QUEUE),
         needs=Needs.WRITING,
-    ),
-    Action(
-        "label-done",
-        "&Finish this note for that label",
-        _MENU,
-        _go_on_in_queue,
-        (label_queue.GO_ON_KEY, "Ctrl+Shift+Enter"),
-        EDITING,
     ),
     Action(
         "conflicts", "Settle &conflicts…", _MENU, showing(Screen.CONFLICTS), needs=Needs.WRITING

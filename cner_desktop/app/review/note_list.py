@@ -141,7 +141,10 @@ class NoteList:
     def progress(self) -> tuple[int, int]:
         """How many notes are finished, and of how many, whatever the filter hides."""
         counts, scope = status_counts(self._session.project), self._session.scope
-        return counts[Status.FINISHED], len(scope) if scope else sum(counts.values())
+        if not scope:
+            return counts[Status.FINISHED], sum(counts.values())
+        finished = note_ids(self._session.project, STATUS_FILTERS["Finished"])
+        return len(set(scope).intersection(finished)), len(scope)
 
     @property
     def position(self) -> int | None:

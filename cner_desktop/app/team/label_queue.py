@@ -18,7 +18,6 @@ from cner_desktop.project.review.label_queue import (
 )
 from cner_desktop.project.review.review import Status
 
-GO_ON_KEY = "Ctrl+Shift+Return"
 _OFFER, _UNDER_WAY = "new labels", "label queue"
 _GO_ON, _STOP = "Done, go on", "Stop"
 
@@ -159,6 +158,6 @@ class LabelQueue:
         self._session.notices.post(
             _UNDER_WAY,
             f"{plural(len(self._waiting), 'note')} left. {how}, and press "
-            f"{GO_ON_KEY.replace('Return', 'Enter')}. The rest stays as you finished it.",
+            "Ctrl+Enter. The rest stays as you finished it.",
             {_GO_ON: self.go_on, _STOP: self.stop},
         )

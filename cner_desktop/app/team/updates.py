@@ -6,7 +6,6 @@ from pathlib import Path
 
 from cner_desktop.app.host.screens import Screen
 from cner_desktop.app.session import Session
-from cner_desktop.app.team.label_queue import offer_queues
 from cner_desktop.project.storage.folders import UPDATE_SUFFIX
 from cner_desktop.project.team.dealing import Hands
 from cner_desktop.project.team.updates.taking_in import Arrived, take_update
@@ -44,8 +43,6 @@ def choose_update(session: Session) -> None:
 
 def take_in(session: Session, path: Path) -> None:
     def conclude(arrived: Arrived) -> None:
-        if arrived.scheme:
-            offer_queues(session)
         answers = [*[_REPLIES] * bool(arrived.replies), *[_GUIDE] * arrived.guide]
         heading = "The update is taken in." if arrived.parts else "There was nothing new."
         words = "\n\n".join([arrived.summary(), *arrived.remarks()])
