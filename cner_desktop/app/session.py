@@ -22,6 +22,7 @@ from cner_desktop.project.team.adjudication import Adjudication
 from cner_desktop.project.team.progress import blind_notes
 from cner_desktop.project.view import View
 from cner_model.annotations.entities import Entity, Relation
+from cner_model.annotations.schemes import UNDECIDED
 from cner_model.text.phrases import REMEMBERED, PhraseMemory
 
 # Nothing was written, but all that shows people's work must be read again.
@@ -112,6 +113,8 @@ class Session:
         return [each for each in self.relations if not each.is_confirmed]
 
     def is_doubtful(self, mark: Entity) -> bool:
+        if UNDECIDED in mark.attributes.values():
+            return True
         return bool(self.unjudged(mark) or mark.doubts(self.preferences.doubtful_below))
 
     def unjudged(self, mark: Entity) -> list[str]:

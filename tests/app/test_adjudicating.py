@@ -83,6 +83,12 @@ def test_no_majority_or_default_decides_an_assertion(user, judging):
     assert (left(user), conflicts(project)) == (["What is the assertion of “fever”?"], [])
     with pytest.raises(EditRefusedError, match="differ on assertion"):
         corrections.finish(user.session.note)
+    user.workspace.selection.clear()
+    user.do("accept", "finish")
+    assert user.remarks[-2:] == [
+        "The note has 1 attribute undecided. Alt+↓ leads there.",
+        "1 dispute is undecided.",
+    ]
     user.do("take-version-3", "finish")
     assert gold(project).entities[0].assertion == "absent"
     user.do("undo", "undo")

@@ -64,7 +64,7 @@ def test_adjudication_leads_to_what_is_undecided_and_can_be_left(reviewing):
     user.do("adjudicate")
     user.wait()
     user.do("finish")
-    assert (user.remarks[-1], user.selected) == ("1 disputed span is undecided.", "rash")
+    assert (user.remarks[-1], user.selected) == ("1 dispute is undecided.", "rash")
     user.do("adjudicate")
     assert not user.session.is_adjudicating
     assert user.spans(confirmed=False) == []

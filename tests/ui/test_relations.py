@@ -133,7 +133,7 @@ def test_adjudication_waits_for_each_disputed_relation(charting):
     user.choose("adjudicate")
     user.wait_for(lambda: user.is_adjudicating)
     user.press("Ctrl+Return")
-    assert user.remark == "1 disputed relation is undecided."
+    assert user.remark == "1 dispute is undecided."
     assert relations(user) == ["warfarin to oral: detail", "warfarin to 5 mg: detail · by ana"]
     user.press("Space", "Ctrl+Return")
     assert gold(user)[1] == {("warfarin", "oral"), ("warfarin", "5 mg")}

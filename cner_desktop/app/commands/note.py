@@ -6,6 +6,7 @@ from cner_desktop.app.application import Application
 from cner_desktop.app.commands.action import EDITING, Action, Needs, showing
 from cner_desktop.app.finding import batches
 from cner_desktop.app.host.screens import Screen
+from cner_desktop.app.judging.judge import Judge
 from cner_desktop.app.session import Session
 from cner_desktop.app.team import label_queue
 from cner_desktop.app.workspace import Workspace
@@ -31,6 +32,8 @@ def _finish(app: Application) -> None:
         return
     if session.note.status is not Status.FINISHED:
         workspace.reviewer.check_all_judged()
+        if session.is_adjudicating and not Judge(workspace).may_finish():
+            return
     still_open = bool(session.open_suggestions or session.open_relations)
     may_finish = _may_accept_all(workspace) if still_open else _may_go_unsuggested(workspace)
     if not (may_finish and _may_go_without_awaited(session)):
@@ -59,10 +62,6 @@ def _may_accept_all(workspace: Workspace) -> bool:
         counts = zip((entities, relations), nouns, strict=True)
         return " and ".join(plural(count, noun) for count, noun in counts if count)
 
-    if session.is_adjudicating:
-        _go_to_open(workspace)
-        session.said.emit(f"{counted('disputed span', 'disputed relation')} {are} undecided.")
-        return False
     still_open = counted("suggested span" if relations else "suggestion", "suggested relation")
     question = f"{still_open} in this note {are} still open."
     explanation = "If you have read them and they are right, accept them all."

@@ -3,6 +3,7 @@
 from cner_desktop.app.host.screens import Screen
 from cner_desktop.app.session import Session
 from cner_desktop.app.workspace import Workspace
+from cner_desktop.phrasing import plural
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.records.changes import Place
 from cner_desktop.project.review.review import Status
@@ -62,6 +63,16 @@ class Judge:
             self._turn_to(next((each for each in disputes if each.order > at), disputes[0]))
         else:
             self._turn_to(next((each for each in disputes[::-1] if each.order < at), disputes[-1]))
+
+    def may_finish(self) -> bool:
+        """If not, it leads to a dispute, unless one is in hand."""
+        if left := len(self.disputes.open):
+            if (here := self.in_hand) is None or here.standing is not None:
+                self.step(1)
+            are = "is" if left == 1 else "are"
+            self._session.said.emit(f"{plural(left, 'dispute')} {are} undecided.")
+            self._session.screen_wanted.emit(Screen.TEXT)
+        return not left
 
     def take(self, position: int) -> None:
         """That person's answer. With no dispute in hand it only goes on, and takes nothing."""

@@ -11,6 +11,8 @@ from cner_desktop.phrasing import plural
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.review import corrections
 from cner_desktop.project.review.marks import reading_order
+from cner_desktop.project.team.adjudication import Adjudication
+from cner_desktop.project.team.disputes.finding import Disputes
 from cner_model.annotations.entities import Entity, Key, Range, Relation
 from cner_model.annotations.schemes import Attribute
 
@@ -24,6 +26,8 @@ def what_is_left(session: Session) -> str:
         return f"The text has {plural(len(entities), 'span')} still open."
     if relations := session.open_relations:
         return f"The note has {plural(len(relations), 'relation')} still open."
+    if isinstance(session.note, Adjudication) and (left := Disputes(session.note).open):
+        return f"The note has {plural(len(left), 'attribute')} undecided. Alt+↓ leads there."
     return "No suggestions are open. Ctrl+Enter finishes the note."
 
 

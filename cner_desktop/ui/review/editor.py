@@ -140,13 +140,13 @@ class Editor(QStackedWidget):
         state = [f"{len(session.index.marks) - still_open:,} confirmed"]
         if session.review.status is Status.FINISHED:
             state.insert(0, "✓ Finished")
+        elif isinstance(session.review, Adjudication):
+            if session.review.awaited:
+                state.append(f"waiting for {', '.join(session.review.awaited)}")
         else:
-            kind = "disputed" if session.is_adjudicating else "suggested"
-            state.append("blind" if session.blind else f"{still_open:,} {kind}")
+            state.append("blind" if session.blind else f"{still_open:,} suggested")
             if relations := session.note.open_relations:
                 state[-1] += f", and {plural(len(relations), 'relation')}"
-            if isinstance(session.review, Adjudication) and session.review.awaited:
-                state.append(f"waiting for {', '.join(session.review.awaited)}")
         self._state.setText(" · ".join(state))
 
     def _show_picker(self) -> None:
