@@ -28,7 +28,7 @@ def lead(user, tmp_path):
     """Has just taken the files back."""
     project, files = returned_study(tmp_path)
     user.app.work_on(project)
-    user.will_answer("OK")
+    user.will_answer("Close")
     merge_files(user.session, files)
     user.wait()
     return user
@@ -58,6 +58,8 @@ def test_a_merge_shows_the_lead_the_true_state(lead):
     )
     assert lead.workspace.notes.progress() == (2, 7)
     assert lead.spans() == [("Fever", "problem")]
+    lead.workspace.notes.filter_by_status("Flagged")
+    assert lead.listed_notes() == ["alone", "differs"]
 
 
 def test_status_gives_the_same(lead, cner):

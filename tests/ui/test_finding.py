@@ -61,7 +61,9 @@ def test_the_span_panel_sorts_filters_and_sets_the_order_of_review(reviewing):
     assert rows_in(user.window, "Spans") == [("cough", "problem", "", "50%")]
 
 
-@pytest.mark.parametrize(("typed", "notes"), [("feve", "abc"), ('"NOT" b', "c"), ("a OR b*", "")])
+@pytest.mark.parametrize(
+    ("typed", "notes"), [("feve", "abc"), ('"NOT" b', "c"), ("zebra OR NEAR(", "")]
+)
 def test_search_takes_what_is_typed_as_text(reviewing, typed, notes):
     user = reviewing(*NOTES)
     user.press("Ctrl+F")

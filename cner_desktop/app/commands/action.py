@@ -43,8 +43,7 @@ class Action:
     def run(self, application: Application) -> None:
         """A failure is shown to the user."""
         with application.session.remarked() if self.in_note else application.host.explained():
-            if self.id != "finish" or application.workspace.other_versions.may_finish():
-                self.command(application)
+            self.command(application)
 
 
 def available(application: Application) -> Needs:

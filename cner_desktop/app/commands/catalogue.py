@@ -33,13 +33,13 @@ _AFTER_THE_SCHEMES = (
     *team.REPORTS,
     *help.ACTIONS,
 )
-_FIXED_KEYS = {key for each in _BEFORE_THE_SCHEMES + _AFTER_THE_SCHEMES for key in each.keys}
+FIXED_KEYS = {key for each in _BEFORE_THE_SCHEMES + _AFTER_THE_SCHEMES for key in each.keys}
 
 
 def actions_of(application: Application) -> dict[str, Action]:
     """By id. Some follow the open project's scheme, or with none open, a new project's."""
     scheme = application.session.scheme if application.has_project else CONCEPTS
-    from_scheme = span.value_actions(scheme, _FIXED_KEYS - span.YIELDING_KEYS)
+    from_scheme = span.value_actions(scheme, FIXED_KEYS - span.YIELDING_KEYS)
     taken = {key.casefold() for each in from_scheme for key in each.keys}
     others = (
         replace(each, keys=()) if any(key.casefold() in taken for key in each.keys) else each

@@ -28,7 +28,7 @@ _REMOVAL = (
 
 def _finish(app: Application) -> None:
     workspace, session = app.workspace, app.session
-    if label_queue.go_on(session):
+    if label_queue.go_on(session) or not workspace.other_versions.may_finish():
         return
     if session.note.status is not Status.FINISHED:
         workspace.reviewer.check_all_judged()

@@ -28,7 +28,7 @@ from cner_desktop.project.records.rivals import rivals_of
 from cner_desktop.project.review.finding.ordering import date_shown
 from cner_desktop.project.review.finding.spans import Value, has_value
 from cner_desktop.project.review.review import Status
-from cner_desktop.project.review.shown import is_shown
+from cner_desktop.project.review.shown import is_flagged, is_shown
 from cner_desktop.project.storage import tables
 from cner_desktop.project.storage.rows import chunks, rows_by_id, rows_of
 
@@ -87,7 +87,7 @@ def note_ids(project: Project, wanted: NoteFilter | None = None) -> list[int]:
     elif wanted.statuses:
         query = query.where(_notes.id.in_(mine.where(_reviews.status.in_(wanted.statuses))))
     if wanted.flagged:
-        query = query.where(_notes.id.in_(mine.where(_reviews.flagged)))
+        query = query.where(is_flagged(project))
     if wanted.label_id or wanted.value:
         entities = tables.entities
         marked = select(entities.c.note_id).where(
@@ -127,7 +127,7 @@ def _mentions(words: str) -> ColumnElement[bool]:
 def note_rows(project: Project, ids: Sequence[int]) -> dict[int, NoteRow]:
     preview = func.substr(tables.note_texts.c.text, 1, _PREVIEW_CHARACTERS)
     facts = _notes["id", "name", "patient", "date", "meta"]
-    query = _with_review(project, *facts, _status, _reviews.flagged, preview)
+    query = _with_review(project, *facts, _status, is_flagged(project), preview)
     query = query.join(tables.note_texts, tables.note_texts.c.id == _notes.id)
     with project.read() as connection:
         return {

@@ -18,7 +18,7 @@ from sqlalchemy import (
 )
 
 # The last migration. Named here so that opening a current project need not import Alembic.
-REVISION = "0004"
+REVISION = "0003"
 metadata = MetaData()
 Row = dict[str, Any]
 

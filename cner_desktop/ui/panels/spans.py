@@ -16,7 +16,8 @@ from cner_desktop.app.host.screens import Screen
 from cner_desktop.app.review.span_list import Column, Kind, SpanList
 from cner_desktop.app.workspace import Workspace
 from cner_desktop.ui.widgets.commands import Commands
-from cner_desktop.ui.widgets.controls import choice, label, line_edit, named
+from cner_desktop.ui.widgets.controls import choice, label, named
+from cner_desktop.ui.widgets.filters import FilterBox
 from cner_desktop.ui.widgets.layouts import column, row
 from cner_desktop.ui.widgets.tables import FocusTable, Index, as_list
 from cner_desktop.ui.widgets.theme import Colours, current_colours, legible
@@ -129,7 +130,7 @@ class SpansPanel(QWidget):
         self.setWindowTitle("Spans")
         self._session, self._selection = workspace.session, workspace.selection
         self._spans = workspace.spans
-        self._words = line_edit("Filter the spans", "Text, label or value")
+        self._words = FilterBox(workspace.session, "Filter the spans", "Text, label or value")
         self._kind = choice("Kind of span", ((each.value, each.value) for each in Kind))
         self._rows = _Rows(self, self._spans)
         self._table = table = _Table(self._rows, workspace)

@@ -7,7 +7,7 @@ from string import ascii_uppercase
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QComboBox, QFrame, QScrollArea, QWidget
 
-from cner_desktop.app.commands.catalogue import _FIXED_KEYS
+from cner_desktop.app.commands.catalogue import FIXED_KEYS
 from cner_desktop.app.scheme.drafts import AttributeDraft, ValueDraft, value_drafts
 from cner_desktop.app.scheme.editing import SchemeEditor
 from cner_desktop.ui.scheme.ticks import Ticks
@@ -56,7 +56,7 @@ class AttributeForm(Dialog):
         self._editor, self._old = editor, old
         shown, scheme = old or Attribute(""), editor.session.scheme
         others = (key for each in scheme.attributes if each != old for key in each.keys.values())
-        taken = {key.casefold() for key in (*_FIXED_KEYS, *others)}
+        taken = {key.casefold() for key in (*FIXED_KEYS, *others)}
         self._free_keys = [key for key in _KEYS if key.casefold() not in taken]
         self._name = line_edit("Name", "Such as severity")
         self._name.setText(shown.name)
