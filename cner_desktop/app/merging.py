@@ -25,6 +25,9 @@ def merge_files(session: Session, paths: list[Path], remark: str = "") -> None:
 
     def conclude(outcome: tuple[list[Merged], int, int]) -> None:
         merged, unsettled, raised = outcome
+        if session.is_adjudicating and session.review is not None:
+            # Opening it compares the versions that have just come.
+            session.open_note(session.review.note_id)
         report.notice("Flags and comments in the inbox", count=raised)
         report.notice("Proposals and conflicts that need your choice", count=unsettled)
         summary = "\n".join(each.summary() for each in merged) or "Nothing was merged."

@@ -10,6 +10,7 @@ from cner_desktop.app.judging.ruling import prepare_ruling
 from cner_desktop.formats import Report
 from cner_desktop.project.corpus.documents import export_documents
 from cner_desktop.project.errors import EditRefusedError
+from cner_desktop.project.names import GOLD
 from cner_desktop.project.project import Project
 from cner_desktop.project.records.changes import Place
 from cner_desktop.project.review import corrections
@@ -283,3 +284,22 @@ def test_copies_merge_though_one_has_finished_what_the_other_has_begun(user, jud
     with Project.open(laptop, "lead") as copy:
         merge(copy, project.path)
         assert gold(copy).entities[0].assertion == "absent"
+
+
+def test_a_version_that_arrives_while_the_note_is_open_is_a_dispute(user, judging):
+    present = [version(problem("fever"))]
+    project = judging(ana=[version(problem("fever"), problem("pain"))], ben=present)
+    user.do("take-version-2")
+    add(project, version(problem("fever", "absent")), annotator="cy")
+    user.do("finish")
+    assert left(user) == ["What is the assertion of “fever”?"]
+    report = Report()
+    assert list(export_documents(project, report, suggestions=True, annotator=GOLD)) == []
+
+
+def test_relabelling_takes_the_assertion_that_people_gave(user, judging):
+    as_test = problem("fever")._replace(label="test", attributes={})
+    project = judging(ana=[version(problem("fever", "absent"))], ben=[version(as_test)])
+    (bens,) = (each for each in user.session.open_suggestions if not each.attributes)
+    corrections.relabel(user.session.note, bens, label_id(project, "problem"))
+    assert [each.assertion for each in user.session.note.annotations] == ["absent"]

@@ -7,7 +7,11 @@ from cner_desktop.phrasing import plural
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.records.changes import Place
 from cner_desktop.project.review.review import Status
-from cner_desktop.project.team.adjudication import Adjudication, open_to_adjudication
+from cner_desktop.project.team.adjudication import (
+    Adjudication,
+    open_to_adjudication,
+    take_what_is_agreed,
+)
 from cner_desktop.project.team.disputes.attributes import AttributeDispute
 from cner_desktop.project.team.disputes.dispute import Answer, Dispute
 from cner_desktop.project.team.disputes.finding import Disputes
@@ -66,6 +70,10 @@ class Judge:
 
     def may_finish(self) -> bool:
         """If not, it leads to a dispute, unless one is in hand."""
+        # A version may have arrived since the note was opened.
+        take_what_is_agreed([self.note])
+        self._session.refresh()
+        self.disputes = Disputes(self.note)
         if left := len(self.disputes.open):
             if (here := self.in_hand) is None or here.standing is not None:
                 self.step(1)

@@ -7,6 +7,7 @@ from cner_desktop.project.people import handed_to
 from cner_desktop.project.records.changes import Change
 from cner_desktop.project.records.kinds import Topic
 from cner_desktop.project.review.comments import Comment, add_comment, comments_on, delete_comment
+from cner_desktop.project.team.progress import blind_notes
 
 
 class Comments:
@@ -80,6 +81,8 @@ class Comments:
         everyone, also = self._session.is_adjudicating, {*self._asked_for}
         if review and view and review.note_id not in view.withheld:
             everyone, also = view.person is None, also | {view.person or project.user}
+        if also and review and review.note_id in blind_notes(project):
+            also = set()
         self.listed = (
             comments_on(project, review.note_id, everyone=everyone, also=also) if review else []
         )

@@ -8,6 +8,7 @@ from cner_desktop.app.session import Session
 from cner_desktop.formats.columns import listed
 from cner_desktop.phrasing import plural
 from cner_desktop.project.errors import EditRefusedError
+from cner_desktop.project.names import GOLD
 from cner_desktop.project.records.changes import Change, Place
 from cner_desktop.project.records.kinds import Topic
 from cner_desktop.project.review.label_queue import (
@@ -43,8 +44,9 @@ def offer_queues(session: Session) -> None:
 
 
 def go_on(session: Session) -> bool:
-    """Finishes the open note for the queue's label. False if no queue is under way."""
-    if is_under_way := _UNDER_WAY in session.notices.shown:
+    """Finishes the open note for the queue's label. False if it is in no queue."""
+    is_listed = session.note.note_id in (session.scope or ())
+    if is_under_way := is_listed and _UNDER_WAY in session.notices.shown:
         session.notices.answer(_UNDER_WAY, _GO_ON)
     return is_under_way
 
@@ -61,7 +63,7 @@ class LabelQueue:
         session = self._session
         if _UNDER_WAY in session.notices.shown:
             session.notices.answer(_UNDER_WAY, _STOP)
-        if session.is_adjudicating:
+        if session.project.annotator == GOLD:
             raise EditRefusedError("Stop adjudicating first: the queue is of your own notes.")
         if not self._read():
             raise EditRefusedError("No note waits for that label.")

@@ -21,6 +21,7 @@ from cner_desktop.project.review.review import Review
 from cner_desktop.project.storage import tables
 from cner_model import Document, Entity, Relation
 from cner_model.annotations.consensus import Annotation
+from cner_model.annotations.schemes import UNDECIDED
 from cner_model.text.phrases import REMEMBERED
 
 
@@ -82,6 +83,9 @@ def export_documents(
             continue
         elif suggestions:
             review = Review(project, note.note_id, annotator=annotator, memory=memory)
+            if any(UNDECIDED in e.attributes.values() for e in (*review.marks, *review.relations)):
+                report.notice("Notes left out, as their annotators disagree", note.document.id)
+                continue
             for _ in (each for each in review.open_suggestions if each.model == REMEMBERED):
                 report.notice("Suggestions that repeat a phrase marked elsewhere")
             yield _as_it_stands(note, review)

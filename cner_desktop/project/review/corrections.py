@@ -171,7 +171,7 @@ def labelled(review: Review, entity: Entity, label_id: str, *, defaults: bool = 
         if attribute.name not in takes:
             entity = entity.with_attribute(attribute.name, None)
         elif defaults and attribute.name not in entity.attributes:
-            entity = entity.with_attribute(attribute.name, attribute.default)
+            entity = entity.with_attribute(attribute.name, review.first_value(entity, attribute))
     return entity
 
 

@@ -27,6 +27,7 @@ from cner_desktop.project.storage.tables import Row
 from cner_model import Document, Entity, Relation
 from cner_model.annotations.documents import with_only
 from cner_model.annotations.entities import Key, Range, RelationKey
+from cner_model.annotations.schemes import Attribute
 from cner_model.text.phrases import REMEMBERED, PhraseMemory
 
 
@@ -373,6 +374,10 @@ class Review:
             and name(relation.source.label) in kind.sources
             and name(relation.target.label) in kind.targets
         )
+
+    def first_value(self, entity: Entity, attribute: Attribute) -> str | None:
+        """What it gets when it comes to take the attribute."""
+        return attribute.default
 
     def lapsed_id(self, key: Key) -> str | None:
         """A deleted row that an entity with this key should take up again, with its relations."""

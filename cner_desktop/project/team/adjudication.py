@@ -24,6 +24,7 @@ from cner_desktop.project.team.comparison import Comparison
 from cner_desktop.project.team.progress import blind_notes
 from cner_model import Entity, Relation
 from cner_model.annotations.entities import Key
+from cner_model.annotations.schemes import UNDECIDED, Attribute
 
 
 class _Arrears(NamedTuple):
@@ -74,6 +75,14 @@ class Adjudication(Review):
         """Who marked a relation on show, wherever its ends were in their versions."""
         suggested = self.followed_relations.get(relation.key, ())
         return sorted({who for each in suggested for who in self.relation_claims[each.key]})
+
+    def first_value(self, entity: Entity, attribute: Attribute) -> str | None:
+        """What people said of those words, which no default may overrule."""
+        marked = (each for one in self.comparison.versions.values() for each in one.entities or ())
+        said = {each.attributes.get(attribute.name) for each in marked if each.overlaps(entity)} - {
+            None
+        }
+        return UNDECIDED if len(said) > 1 else next(iter(said), attribute.default)
 
     def lapsed_id(self, key: Key) -> str | None:
         return self._lapsed_ids.get(key)

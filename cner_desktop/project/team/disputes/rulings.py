@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterator, Sequence
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 from cner_desktop.phrasing import plural
@@ -21,6 +23,7 @@ from cner_desktop.project.storage.rows import chunks
 from cner_desktop.project.team.adjudication import Adjudication, begin_all, open_to_adjudication
 from cner_desktop.project.team.disputes.dispute import Answer, Dispute, folded
 from cner_desktop.project.team.disputes.finding import Disputes
+from cner_model.annotations.schemes import Known
 
 # Each holds its note's versions in memory. Another ruling takes the next so many.
 MOST_CASES = 500
@@ -118,7 +121,9 @@ def _cases_in(note: Adjudication, likeness: Hashable) -> list[Case]:
 
 
 def _finish(edit: Edit, note: Adjudication) -> None:
-    known = stored_form(edit, part_ids(note.stored_scheme, note.stored_scheme.known))
+    """Nobody has read it now, so it is finished under only what its annotators had."""
+    had = (each.known or Known() for each in note.comparison.versions.values())
+    known = stored_form(edit, part_ids(note.stored_scheme, reduce(or_, had)))
     Recorder(edit, note).put_review(status=Status.FINISHED, blind=False, known=known)
 
 
