@@ -13,6 +13,7 @@ from cner_desktop.app.review.short_names import short_names
 from cner_desktop.app.review.wording import tags_of
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.project import Project
+from cner_desktop.project.review import corrections
 from cner_desktop.project.review.review import Review
 from cner_desktop.project.review.suggestions import save_suggestions
 from cner_model import Entity, Scheme
@@ -240,3 +241,14 @@ def test_no_short_name_stands_for_two_labels_or_spells_another_word():
 )
 def test_a_given_drug_is_told_from_one_whose_use_is_not_set(held, tag):
     assert tags_of(Entity(0, 1, "id", held), "treatment", CHART_REVIEW, {})[0] == tag
+
+
+@pytest.mark.parametrize(("first", "joined"), [("present", "absent"), ("possible", None)])
+def test_joining_never_loses_a_denial(reviewing, first, joined):
+    text = f"[Chest|problem|assertion={first}] is without [pain|problem|assertion=absent]"
+    note = reviewing(marked("n", text)).session.note
+    with suppress(EditRefusedError):
+        corrections.merge(note, *note.annotations, with_between=False)
+    assert [each.assertion for each in note.annotations] == (
+        [joined] if joined else [first, "absent"]
+    )

@@ -64,8 +64,7 @@ def serve(case, folder):
         user.window.activateWindow()
         application.processEvents()
         spent = [taken for key in KEYS if (taken := milliseconds(key)) and key != "Tab"]
-        # The first commit after a wait can stall on the disk, in either release.
-        print(json.dumps(spent[1:]), flush=True)
+        print(json.dumps(spent), flush=True)
     user.leave()
 
 

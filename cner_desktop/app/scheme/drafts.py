@@ -6,7 +6,7 @@ from typing import NamedTuple
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.scheme.parts import checked_name, tidied
 from cner_desktop.project.scheme.renaming import Renames
-from cner_model.annotations.built_in import ASSERTIONS
+from cner_model.annotations.built_in import ASSERTIONS, NEGATED
 from cner_model.annotations.entities import ASSERTION
 from cner_model.annotations.schemes import Attribute
 
@@ -58,6 +58,11 @@ class AttributeDraft(NamedTuple):
             raise EditRefusedError(
                 "Models and file formats know assertion and its six values by these names. "
                 "To show a value under another name, fill in “Shown as”."
+            )
+        if old.name == ASSERTION and NEGATED in old.values and not new.takes(NEGATED):
+            raise EditRefusedError(
+                "Without absent, a problem that a model finds denied would pass for present. "
+                "To show it under another name, fill in “Shown as”."
             )
         return new, Renames({old.name: name} if name != old.name else {}, values)
 

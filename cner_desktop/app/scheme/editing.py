@@ -67,10 +67,11 @@ class SchemeEditor:
 
     def set_takes_assertions(self, label: StoredLabel, takes: bool) -> None:
         scheme = self.session.scheme
-        if takes or (old := scheme.attribute(ASSERTION)) is None:
+        if (old := scheme.attribute(ASSERTION)) is None:
             labels.set_label_takes(self.project, label.id, ASSERTION, takes)
             return
-        new = replace(old, labels=tuple(name for name in old.labels if name != label.name))
+        others = tuple(name for name in old.labels if name != label.name)
+        new = replace(old, labels=others + (label.name,) * takes)
         attributes = tuple(new if each is old else each for each in scheme.attributes)
         self._change(replace(scheme, attributes=attributes), "Change an attribute")
 

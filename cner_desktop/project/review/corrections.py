@@ -114,6 +114,9 @@ def merge(review: Review, first: Entity, second: Entity, *, with_between: bool =
     inner_edges = min(first.end, second.end), max(first.start, second.start)
     bridge = [inner_edges] * (with_between and inner_edges[0] < inner_edges[1])
     whole = first.at([*first.fragments, *second.fragments, *bridge]).united_with(second)
+    whole = whole._replace(
+        attributes={**whole.attributes, **_settled_values(review, first, second)}
+    )
     whole = whole if with_between else _closed_up(review, whole)
     whole = _validated(review, labelled(review, whole, first.label), replacing=(first, second))
     with recording(review, f"{'Merge' if with_between else 'Join'} two spans", whole) as record:
@@ -173,6 +176,18 @@ def labelled(review: Review, entity: Entity, label_id: str, *, defaults: bool = 
         elif defaults and attribute.name not in entity.attributes:
             entity = entity.with_attribute(attribute.name, review.first_value(entity, attribute))
     return entity
+
+
+def _settled_values(review: Review, first: Entity, second: Entity) -> dict[str, str]:
+    """Where the two differ, a default gives way, so that a denial is never lost."""
+    settled = {}
+    for name in first.attributes.keys() & second.attributes.keys():
+        attribute = review.scheme.attribute(name) or Attribute(name)
+        stated = {first.attributes[name], second.attributes[name]} - {attribute.default}
+        if len(stated) > 1:
+            raise EditRefusedError(f"The two spans differ in {name}. Give them one value first.")
+        settled |= {name: value for value in stated if value}
+    return settled
 
 
 def check_value(taken: Iterable[Attribute], taker: str, name: str, value: str) -> None:

@@ -165,6 +165,14 @@ class _Sieve:
             touching = MarkIndex(spans, in_order=True).touching
             places = self._query.places_in(text) if spans else []
             found = [(place, span) for place in places for span in touching(*place)[:1]]
+            if places and not found:
+                # Words that stand together outside a span hide the places where they stand apart.
+                met = (each for each in self._query.clauses if each.places_in(text))
+                patterns = (term.pattern for clause in met for term in clause.terms)
+                apart = {
+                    m.span() for each in patterns for m in re.finditer(each, text, re.IGNORECASE)
+                }
+                found = [(place, span) for place in sorted(apart) for span in touching(*place)[:1]]
         else:
             found = [((span.start, span.end), span) for span in spans]
         for place, span in found:

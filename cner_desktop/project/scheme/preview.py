@@ -4,12 +4,15 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from sqlalchemy import select
+
 from cner_desktop.phrasing import plural
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.project import Project
 from cner_desktop.project.scheme.renaming import NO_RENAMES, Renames
 from cner_desktop.project.scheme.usage import Usage, read_usage
 from cner_desktop.project.scheme.uses import holds
+from cner_desktop.project.storage import tables
 from cner_model import Scheme
 
 
@@ -49,9 +52,28 @@ def preview(project: Project, new: Scheme, renames: Renames = NO_RENAMES) -> Pre
     change = _Change(old, new, renames, usage)
     change.refuse_renaming_suggestions()
     effects = [*change.renamed(), *change.stranded(), *change.defaults(), *change.suggestions()]
+    if renames != NO_RENAMES and _has_work_out(project):
+        raise EditRefusedError(
+            "Some notes are still handed out, and their work would come back under the old name. "
+            "Rename it once they are back, or fill in “Shown as”."
+        )
     adds = any(new.known - old.known) and renames == NO_RENAMES
     lost = [each for each in change.lost() if each.count]
     return Preview(old, new, renames, lost, effects, usage.finished_notes * adds)
+
+
+def _has_work_out(project: Project) -> bool:
+    reviews = tables.reviews.c
+    theirs = reviews.assigned & (reviews.annotator != project.user)
+    with project.read() as connection:
+        return (
+            connection.scalar(
+                select(reviews.id)
+                .where(theirs, ~reviews.deleted, reviews.status != "finished")
+                .limit(1)
+            )
+            is not None
+        )
 
 
 def differences(old: Scheme, new: Scheme) -> list[str]:
@@ -194,6 +216,11 @@ class _Change:
             if self._loses(name, value):
                 now = self._new.attribute(self._renames.attribute(name))
                 values[self._worded(name, value), now.default if now else None] += count
+        for (label, name, value), count in usage.suggested_spans.values.items():
+            was, now = old.attribute(name), self._new.attribute(self._renames.attribute(name))
+            is_taken = was and now and label in was.labels and label not in now.labels
+            if is_taken and label in self._labels and not self._loses(name, value):
+                values[self._worded(name, value), None] += count
         for (name, default), count in values.items():
             taken = f", and be accepted as {default}" if default else ""
             yield f"{plural(count, 'suggestion')} will lose {name}{taken}."

@@ -44,7 +44,13 @@ def keep_words_in_step(connection: Connection) -> None:
     run = connection.exec_driver_sql
     if run("SELECT 1 FROM note_search_due LIMIT 1").first():
         run(_ADD, (json.dumps(_distinct_words(run(_ADDED).scalars())),))
-        run(_DROP_UNUSED, (json.dumps(_distinct_words(run(_REMOVED).scalars())),))
+        if removed := _distinct_words(run(_REMOVED).scalars()):
+            run(_DROP_UNUSED, (json.dumps(removed),))
+            # A rebalanced page keeps copies of its old cells, and only a freed page is wiped.
+            kept = run("SELECT json_group_array(word) FROM note_search_words").scalar_one()
+            run("DELETE FROM note_search_words")
+            run(_ADD, (kept,))
+            run("REINDEX notes")
         run("DELETE FROM note_search_due")
 
 

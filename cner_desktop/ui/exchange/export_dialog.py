@@ -43,7 +43,7 @@ def export_notes(parent: QWidget, workspace: Workspace) -> None:
 
 def _sources(every: list[int], notes: NoteList) -> dict[str, list[int]]:
     sources = {"The whole project": every}
-    if notes.ids and notes.ids != every:
+    if notes.ids != every:
         sources[f"The list, as it is filtered and ordered ({plural(len(notes.ids), 'note')})"] = (
             notes.ids
         )
@@ -92,6 +92,8 @@ class _ExportDialog(Dialog):
         self._finished_only.setChecked(True)
         people = ((name, name) for name in project.people())
         self._whose = choice("Whose work", [("The gold version", None), *people])
+        if project.view is not None:
+            self._whose.setCurrentIndex(max(self._whose.findData(project.view.person), 0))
         self._labels = _Ticks("label", {each.name: each.name for each in session.labels})
         self._attributes = {
             each.name: _Ticks(

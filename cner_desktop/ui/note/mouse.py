@@ -196,6 +196,8 @@ class Mouse:
 
     def _reshape(self, entity: Entity, gesture: _Gesture) -> None:
         entity, there = self._now(entity), self._entities_at(gesture.start)
+        if not gesture.is_drag and entity in there and self._tag_at(gesture.start):
+            return
         if not gesture.is_drag and there and entity not in there:
             fragments.join(self._workspace, entity, there[0])
         elif words := self._selection.text if gesture.is_drag else self._word_at(gesture.start):

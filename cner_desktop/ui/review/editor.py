@@ -25,7 +25,7 @@ from cner_desktop.ui.widgets.layouts import column, row
 from cner_desktop.ui.widgets.lifetimes import listen
 from cner_model.annotations.entities import ASSERTION
 
-_HINT = "Tab next span · Space accept · X reject · select words and press 1 2 3 · F1 all keys"
+_HINT = "Tab next span · Space accept · X reject · select words, then 1 2 3 or / · F1 all keys"
 _LINKING_HINT = (
     "Space accept · A with its links · X reject · / label · L link · Z all arcs · F1 all keys"
 )

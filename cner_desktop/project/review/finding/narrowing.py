@@ -79,7 +79,11 @@ def _needs_of(connection: Connection, term: Term) -> Iterator[list[str]]:
     """Lists of the index's phrases. A note that holds the term has one from each list."""
     words = indexed_words(term.text)
     if term.starts_word and words:
-        yield [quoted(term.text) + "*" * (not term.ends_word)]
+        # The index takes Word's bullets, which are private-use characters, for letters.
+        bulleted = connection.exec_driver_sql(
+            _WORDS_LIKE, (f"*[\ue000-\uf8ff]{words[0]}*", _MOST_WORDS)
+        )
+        yield [quoted(term.text) + "*" * (not term.ends_word), *map(quoted, bulleted.scalars())]
         return
     most = _MOST_WORDS if len(words) == 1 else _MOST_WORDS_A_PART
     for number, word in enumerate(words):
