@@ -80,6 +80,6 @@ def test_it_knows_the_wordings_that_trouble_other_tools(bundled, shared):
 def test_labels_that_a_corpus_lacks_are_no_mistakes_in_a_comparison():
     notes = [parsed(f"n{n}", f"Takes {{G aspirin}} {n + 80} mg daily.") for n in range(4)]
     notes = [replace(note.within(CONCEPTS), known=None) for note in notes]
-    held_out = notes_at(notes, Report(), hold_out=0.5).split.held_out
-    comparison = compare(bundled_model(), bundled_model(), held_out)
+    split = notes_at(notes, Report(), hold_out=0.5).split
+    comparison = compare(bundled_model(), bundled_model(), split, {})
     assert (list(comparison.labels), comparison.overall.new) == (["treatment"], 1)

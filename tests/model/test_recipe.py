@@ -16,7 +16,7 @@ def test_the_recipe_finds_the_data_that_the_bundled_model_learnt_from(shared):
     sources = [shared / "data/public", shared / "data/training"]
     stages = Stages(sources)
     run, record = stages.settling(bundled_model()), read_description(bundled_model()).training
-    assert stages.counts() == record["data"]
+    assert stages.counts() == {name: record["data"][name] for name in ("notes", "words", "spans")}
     assert msgspec.to_builtins(run.settings) == record["settings"]
     assert stages.prose().corpus.counts() == PROSE_COUNTS
 

@@ -161,9 +161,8 @@ def test_a_folder_of_format_1_tags_and_fine_tunes_and_is_left_as_it_is(
     assert (tuned.format, tuned.members) == (4, members)
     assert tuned.scheme.label_names == ("problem", "sign")
     assert tuned.scheme.attribute("assertion").labels == ("sign",)
-    assert [each[:3] for each in Tagger.load(tmp_path / "new")(RASH).entities] == [
-        (4, 10, "problem")
-    ]
+    found = Tagger.load(tmp_path / "new")(RASH, scheme=tuned.scheme)
+    assert [each[:3] for each in found.entities] == [(4, 10, "problem")]
     assert (old / "model.json").read_bytes() == before
 
 
