@@ -17,6 +17,7 @@ from cner_desktop.app.lead.tracker import Tracker
 from cner_desktop.app.lead.versions import OtherVersions
 from cner_desktop.app.review.comments import Comments
 from cner_desktop.app.review.guide import Guide
+from cner_desktop.app.review.label_queue import offer_queues
 from cner_desktop.app.review.note_list import NoteList
 from cner_desktop.app.review.occurrences import Occurrences
 from cner_desktop.app.review.relations import RelationReviewer
@@ -25,7 +26,6 @@ from cner_desktop.app.review.reviewer import Reviewer
 from cner_desktop.app.review.selection import Selection
 from cner_desktop.app.review.span_list import SpanList
 from cner_desktop.app.session import Session
-from cner_desktop.app.team.label_queue import offer_queues
 from cner_desktop.project.errors import EditRefusedError
 from cner_desktop.project.review.notes import note_named
 

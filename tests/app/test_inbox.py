@@ -1,9 +1,9 @@
 """The inbox, updates and the queue for a new label, as the window drives them."""
 
 from cner_desktop.app.host.screens import Screen
+from cner_desktop.app.review.label_queue import LabelQueue
 from cner_desktop.app.team import updates
 from cner_desktop.app.team.inbox import InboxList
-from cner_desktop.app.team.label_queue import LabelQueue
 from cner_desktop.formats import Report
 from cner_desktop.project.corpus.documents import export_documents
 from cner_desktop.project.project import Project

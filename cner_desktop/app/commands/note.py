@@ -7,8 +7,8 @@ from cner_desktop.app.commands.action import EDITING, Action, Needs, showing
 from cner_desktop.app.finding import batches
 from cner_desktop.app.host.screens import Screen
 from cner_desktop.app.judging.judge import Judge
+from cner_desktop.app.review import label_queue
 from cner_desktop.app.session import Session
-from cner_desktop.app.team import label_queue
 from cner_desktop.app.workspace import Workspace
 from cner_desktop.phrasing import plural
 from cner_desktop.project.errors import EditRefusedError

@@ -83,7 +83,8 @@ def export_documents(
             continue
         elif suggestions:
             review = Review(project, note.note_id, annotator=annotator, memory=memory)
-            if any(UNDECIDED in e.attributes.values() for e in (*review.marks, *review.relations)):
+            annotations: list[Entity | Relation] = [*review.marks, *review.relations]
+            if any(UNDECIDED in each.attributes.values() for each in annotations):
                 report.notice("Notes left out, as their annotators disagree", note.document.id)
                 continue
             for _ in (each for each in review.open_suggestions if each.model == REMEMBERED):

@@ -180,13 +180,14 @@ def labelled(review: Review, entity: Entity, label_id: str, *, defaults: bool = 
 
 def _settled_values(review: Review, first: Entity, second: Entity) -> dict[str, str]:
     """Where the two differ, a default gives way, so that a denial is never lost."""
-    settled = {}
+    settled: dict[str, str] = {}
     for name in first.attributes.keys() & second.attributes.keys():
         attribute = review.scheme.attribute(name) or Attribute(name)
         stated = {first.attributes[name], second.attributes[name]} - {attribute.default}
         if len(stated) > 1:
             raise EditRefusedError(f"The two spans differ in {name}. Give them one value first.")
-        settled |= {name: value for value in stated if value}
+        if value := next(iter(stated), None):
+            settled[name] = value
     return settled
 
 

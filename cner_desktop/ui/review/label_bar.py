@@ -81,7 +81,7 @@ class LabelBar(QFrame):
         for each in self.buttons:
             each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             # Where room is short, the longest names give way first.
-            self._layout.addWidget(each, isinstance(each, _LabelButton))
+            self._layout.addWidget(each, each.sizeHint().width() * isinstance(each, _LabelButton))
 
     def add_to_menu(self, menu: QMenu, labels: Iterable[StoredLabel]) -> None:
         """Of many, those that have keys, and then all of them in submenus from A to Z."""

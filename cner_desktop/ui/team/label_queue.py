@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
-from cner_desktop.app.team.label_queue import LabelQueue
+from cner_desktop.app.review.label_queue import LabelQueue
 from cner_desktop.app.workspace import Workspace
 from cner_desktop.phrasing import plural
 from cner_desktop.project.review.label_queue import label_queues
