@@ -92,6 +92,8 @@ def main() -> None:
     if task == "test":
         # Two test processes share the cores.
         os.environ.setdefault("OMP_NUM_THREADS", "1")
+        # Tests start hundreds of processes, and each would compile torch or the product again.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         for program, *arguments in CHECKS:
             run(PROGRAMS / program, *arguments)
         return
