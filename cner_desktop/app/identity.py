@@ -27,8 +27,8 @@ def introduce(session: Session) -> None:
 
 
 def settle_name(session: Session, change: Change) -> None:
-    """Starting work answers the question. An adjudicator is no longer asked it."""
-    if session.is_adjudicating:
+    """Starting work answers the question. Nor is it put to one who only judges or looks on."""
+    if session.is_adjudicating or (session.is_viewing and session.preferences.name):
         session.notices.withdraw(_TOPIC)
     elif _TOPIC in session.notices.shown and change.standings:
         session.notices.withdraw(_TOPIC)

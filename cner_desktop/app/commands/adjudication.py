@@ -8,6 +8,7 @@ from cner_desktop.app.commands.action import EDITING, Action, Needs, showing
 from cner_desktop.app.host.screens import Screen
 from cner_desktop.app.judging.judge import Judge, stop_adjudicating
 from cner_desktop.project.team.adjudication import notes_to_adjudicate, open_to_adjudication
+from cner_desktop.project.team.progress import UNTOUCHED, State
 
 _MENU = "&Team"
 _DISPUTES = f"{_MENU}/&Disputes"
@@ -29,7 +30,10 @@ def _disputed(app: Application, note_ids: list[int]) -> None:
     session = app.session
     if note_ids:
         session.adjudicate(note_ids)
-        session.open_note(app.workspace.notes.next_unfinished() or note_ids[0])
+        notes, known = app.workspace.notes, app.workspace.tracker.notes
+        # One that only waits for someone may have nothing to decide.
+        disputed = (id for id in notes.ids if known.get(id, UNTOUCHED).state is State.DISPUTED)
+        session.open_note(next(disputed, None) or notes.next_unfinished() or note_ids[0])
         session.screen_wanted.emit(Screen.TEXT)
     else:
         _any_finished(app)

@@ -56,6 +56,8 @@ class Judge:
             return "This note is adjudicated. Select a span to see what each person marked."
         if self.disputes.open:
             return "What all agreed on is taken. Alt+↓ leads to the next dispute."
+        if self.note.awaited:
+            return f"Nothing to decide yet. This note waits for {' and '.join(self.note.awaited)}."
         return "Nothing is left to decide. Ctrl+Enter finishes the note."
 
     def step(self, direction: int) -> None:

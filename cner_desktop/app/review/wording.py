@@ -64,7 +64,7 @@ def tags_of(
     A question mark follows what is doubted, and the name of an attribute that is yet to be set.
     """
     held, taken = entity.attributes, scheme.attributes_of(label)
-    usual = {each.name: USES[0] for each in taken if each.values == USES and not each.default}
+    usual = _usual_values(label, scheme)
     said = [
         each
         for each in values_of(held, scheme)
@@ -105,9 +105,22 @@ def disputed_tags(claims: Mapping[str, Entity], label: str, scheme: Scheme) -> t
         " ".join([who, *(clipped(each.title) for each in some if each.attribute in differing)])
         for who, some in values.items()
     )
-    agreed = _worth_saying([each for each in stated if each.attribute not in differing])
+    # "treatment given by Ben" would say who gave it.
+    usual = _usual_values(label, scheme).items()
+    unsaid = {
+        name
+        for name, value in usual
+        if all(e.attributes.get(name) == value for e in claims.values())
+    }
+    agreed = _worth_saying([each for each in stated if each.attribute not in differing | unsaid])
     tag = " ".join([*agreed, people if differing else f"by {people}"])
     return f"{label} {tag}", f"{_names_of(label, scheme)[-1]}{_APART}{tag}"
+
+
+def _usual_values(label: str, scheme: Scheme) -> dict[str, str]:
+    """Those that go unsaid, though they are no default."""
+    taken = scheme.attributes_of(label)
+    return {each.name: USES[0] for each in taken if each.values == USES and not each.default}
 
 
 def _names_of(label: str, scheme: Scheme) -> tuple[str, ...]:

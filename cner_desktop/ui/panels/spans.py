@@ -24,6 +24,8 @@ from cner_desktop.ui.widgets.theme import Colours, current_colours, legible
 from cner_model import Entity
 
 _COLUMNS = tuple(Column)
+# In letters: enough for "not given".
+_WIDEST_VALUE = 9
 _DISPLAY = Qt.ItemDataRole.DisplayRole
 _CENTRED = Qt.AlignmentFlag.AlignVCenter.value
 _CELLS_KEPT = 1000
@@ -167,8 +169,11 @@ class SpansPanel(QWidget):
 
     def _fit_columns(self) -> None:
         metrics, labels = self.fontMetrics(), self._session.labels
+        attributes = self._session.scheme.attributes
+        values = [each.title(value)[:_WIDEST_VALUE] for each in attributes for value in each.values]
+        held = {Column.LABEL: [each.name for each in labels], Column.DETAILS: values}
         for place in (Column.LABEL, Column.DETAILS, Column.SCORE):
-            names = [each.name for each in labels] if place is Column.LABEL else []
+            names = held.get(place, [])
             texts = (text[:_WIDEST_CELL] for text in (self._spans.heading(place), *names))
             self._table.setColumnWidth(place, max(map(metrics.horizontalAdvance, texts)) + 16)
 

@@ -10,7 +10,7 @@ from cner_desktop.project.team.adjudication import Adjudication
 from cner_desktop.ui.note.looks import Looks
 from cner_desktop.ui.note.view import NoteView
 from cner_desktop.ui.review.context_menu import context_menu
-from cner_desktop.ui.review.label_bar import LabelBar
+from cner_desktop.ui.review.label_bar import LabelBar, LabelToolbar
 from cner_desktop.ui.review.occurrences import OccurrenceOffer
 from cner_desktop.ui.widgets.commands import Commands
 from cner_desktop.ui.widgets.controls import (
@@ -29,6 +29,8 @@ _HINT = "Tab next span · Space accept · X reject · select words, then 1 2 3 o
 _LINKING_HINT = (
     "Space accept · A with its links · X reject · / label · L link · Z all arcs · F1 all keys"
 )
+_READING_HINT = "Read-only · Ctrl+G gold or your own work · Ctrl+Shift+G someone's · F1 all keys"
+_JUDGING_HINT = "Alt+↓ next dispute · Alt+1, Alt+2… take an answer · Alt+0 rule on all like it"
 
 
 class Editor(QStackedWidget):
@@ -41,7 +43,7 @@ class Editor(QStackedWidget):
         self._view = NoteView(workspace)
         self.setFocusProxy(self._view)
         self._offer = OccurrenceOffer(workspace.occurrences, _HINT)
-        self._labels = named(LabelBar(most=3), "Label bar")
+        self._labels = named(LabelToolbar(most=3), "Label bar")
         self._picker = named(LabelBar(self._view, most=6), "Label picker")
         self._picker.setProperty("role", "card")
         self._picker.hide()
@@ -90,6 +92,7 @@ class Editor(QStackedWidget):
         session.note_opened.connect(self._show_note)
         session.marks_changed.connect(self._show_marks)
         session.scheme_changed.connect(self._show_scheme)
+        session.annotator_changed.connect(self._show_hint)
         self._selection.changed.connect(self._picker.hide)
         view.customContextMenuRequested.connect(self._show_menu)
         view.text_picked.connect(self._show_picker)
@@ -118,7 +121,16 @@ class Editor(QStackedWidget):
         self._attributes.setDefaultAction(action)
         action.setIconText("Assertion ▾" if names == [ASSERTION] else "Attributes ▾")
         self._attributes.setVisible(bool(names))
-        self._offer.set_hint(_LINKING_HINT if scheme.relations else _HINT)
+        self._show_hint()
+
+    def _show_hint(self) -> None:
+        session = self._session
+        if session.is_viewing:
+            self._offer.set_hint(_READING_HINT)
+        elif session.is_adjudicating:
+            self._offer.set_hint(_JUDGING_HINT)
+        else:
+            self._offer.set_hint(_LINKING_HINT if session.scheme.relations else _HINT)
 
     def _show_note(self) -> None:
         note = self._session.review
@@ -143,7 +155,7 @@ class Editor(QStackedWidget):
         elif isinstance(session.review, Adjudication):
             if session.review.awaited:
                 state.append(f"waiting for {', '.join(session.review.awaited)}")
-        else:
+        elif not session.is_viewing:
             state.append("blind" if session.blind else f"{still_open:,} suggested")
             if relations := session.note.open_relations:
                 state[-1] += f", and {plural(len(relations), 'relation')}"

@@ -5,8 +5,8 @@ from functools import partial
 from html import escape
 from math import ceil
 
-from PySide6.QtCore import QPoint, QRectF, Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import QPoint, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QFrame,
     QMenu,
@@ -26,6 +26,8 @@ from cner_desktop.ui.widgets.menus import Menu
 # In pixels. A long name is cut short before it widens the window.
 _NARROWEST_BUTTON, _WIDEST_BUTTON = 70, 190
 _LONGEST_MENU, _LETTERS_SHOWN = 14, 20
+# Buttons are squeezed to this share of their width before one is left to the menu.
+_TIGHTEST = 0.85
 
 
 class _LabelButton(QToolButton):
@@ -124,6 +126,34 @@ class LabelBar(QFrame):
 
     def _choose(self, label_id: str, _checked: bool = False) -> None:
         self.chosen.emit(label_id)
+
+
+class LabelToolbar(LabelBar):
+    """Where room is short it shows fewer labels, as a name's first letters may fit several."""
+
+    def show_labels(self, labels: LabelSet) -> None:
+        super().show_labels(labels)
+        self._fit()
+
+    def sizeHint(self) -> QSize:
+        """With the hidden buttons, so that they come back when there is room."""
+        return QSize(self._width_of(self.buttons), super().sizeHint().height())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        if len(self.buttons) <= self._most:
+            return
+        shown = list(self.buttons)
+        while shown[1:-1] and _TIGHTEST * self._width_of(shown) > self.width():
+            del shown[-2]
+        for each in self.buttons:
+            each.setVisible(each in shown)
+
+    def _width_of(self, buttons: list[QToolButton]) -> int:
+        widths = [min(each.sizeHint().width(), _WIDEST_BUTTON) for each in buttons]
+        return sum(widths) + self._layout.spacing() * len(widths[1:])
 
 
 def _in_groups(labels: list[StoredLabel]) -> list[list[StoredLabel]]:

@@ -85,9 +85,16 @@ class NoteListView(QWidget):
             self._fit_rows()
             self._show_selection()
             self._table.verticalScrollBar().setValue(top)
+        self._show_progress()
+
+    def _show_progress(self) -> None:
+        session, view = self._session, self._session.project.view
         (finished, total), count = self._notes.progress(), len(self._notes.ids)
-        listed = f" · {count:,} listed" * (count != total)
-        self._progress.setText(f"{finished:,} of {total:,} finished{listed}")
+        words = f"{finished:,} of {total:,} {'gold' if view and not view.person else 'finished'}"
+        if session.scope and not session.is_adjudicating:
+            # A new label's queue is of finished notes, which leave it when they are done.
+            finished, words = 0, f"{total:,} to go through"
+        self._progress.setText(words + f" · {count:,} listed" * (count != total))
         set_progress(self._bar, finished / max(total, 1))
 
     def _fit_rows(self) -> None:
@@ -137,8 +144,9 @@ class NoteListView(QWidget):
 
     def _choose(self) -> None:
         # Or Delete, meant for the note that was just clicked, would take the selected span.
-        self._selection.clear()
-
+        # An adjudicator is led to the note's first dispute, and stays there.
+        if self._notes.selected or not self._session.is_adjudicating:
+            self._selection.clear()
         if not self._notes.selected:
             self._session.screen_wanted.emit(Screen.TEXT)
 

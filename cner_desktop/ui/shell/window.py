@@ -83,6 +83,8 @@ class MainWindow(QMainWindow):
         bar.addPermanentWidget(corner)
         session.said.connect(lambda remark: bar.showMessage(remark, _REMARK_MILLISECONDS))
         session.note_opened.connect(bar.clearMessage)
+        # What was said of the last edit would seem to be about this one.
+        session.changed.connect(lambda change: bar.clearMessage() if change.place else None)
         # Qt reads "[*]" as its own mark unless it is doubled.
         name = session.project.path.stem.replace("[*]", "[*][*]")
         self.setWindowTitle(f"{name}{' (read-only)' * session.project.read_only} – {APP_TITLE}")

@@ -36,8 +36,11 @@ class DealDialog(Dialog):
         self.hands: dealing.Hands = {}
         self._people = line_edit("People", "Names, with commas between")
         self._people.setText(", ".join(updating))
-        titles = dealing.POOL_TITLES.items()
-        self._pool = choice("Notes", ((f"{len(self._pools[p]):,} {t}", p.value) for p, t in titles))
+        titles = (
+            (f"{title.capitalize()} ({len(self._pools[pool]):,})", pool.value)
+            for pool, title in dealing.POOL_TITLES.items()
+        )
+        self._pool = choice("Notes", titles)
         self._most = named(QSpinBox(maximum=10**7), "At most")
         self._most.setSpecialValueText("all of them")
         self._twice = named(
@@ -81,6 +84,7 @@ class DealDialog(Dialog):
 
     def _deal(self) -> None:
         typed = [name for name in self._people.text().split(",") if name.strip()]
+        self._twice.setEnabled(len(typed) != 1)
         try:
             self.hands = dealing.deal(
                 self._pools[dealing.Pool(self._pool.currentData())],
@@ -92,8 +96,9 @@ class DealDialog(Dialog):
             self.hands, words = {}, str(refusal)
         else:
             shares = ", ".join(f"{name} gets {len(ids):,}" for name, ids in self.hands.items())
-            twice = f"{plural(dealing.done_twice(self.hands), 'note')} will be done twice"
-            words = f"{shares}. {twice}." if self.hands else "There are no such notes for them."
+            words = f"{shares}." if self.hands else "There are no such notes for them."
+            if twice := dealing.done_twice(self.hands):
+                words += f" {plural(twice, 'note')} will be done twice."
         self._outcome.setText(words)
         self._go.setEnabled(bool(self.hands))
 
