@@ -137,3 +137,12 @@ def test_accepting_one_of_two_nested_phrases_leaves_the_other_open(first, sugges
     both = user.spans()
     user.workspace.reviewer.accept(user.session.open_suggestions[first])
     assert (user.spans(confirmed=False), len(both)) == ([both[1 - first]], 2)
+
+
+def test_reopening_a_finished_note_brings_up_no_phrase(suggested):
+    user = suggested(
+        gold=[note("gold", "A [cane|treatment], a [cane|treatment], a cane.", score=None)]
+    )
+    user.session.open_note(1)
+    user.do("reopen")
+    assert user.spans(confirmed=False) == []

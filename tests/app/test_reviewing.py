@@ -175,10 +175,10 @@ def test_a_disputed_tag_gives_each_person_only_the_values_that_differ():
         }
         return disputed_tags(claims, "drug", CHART_REVIEW)[0]
 
-    assert tag(ana="given", ben="given") == "drug absent given by ana, ben"
-    assert tag(ana="given", ben="not_given") == "drug absent ana given, ben not given"
+    assert tag(ana="given", ben="given") == "drug · absent · given · by ana, ben"
+    assert tag(ana="given", ben="not_given") == "drug · absent · ana given, ben not given"
 
 
 def test_a_disputed_tag_does_not_seem_to_say_who_gave_a_drug():
     claims = {"ben": Entity(0, 1, "id", {"use": "given"})}
-    assert disputed_tags(claims, "treatment", CHART_REVIEW)[0] == "treatment by ben"
+    assert disputed_tags(claims, "treatment", CHART_REVIEW)[0] == "treatment · by ben"

@@ -91,18 +91,21 @@ def test_relations_follow_their_renamed_type_and_outlast_narrower_ends(user, edi
 
 
 @pytest.mark.parametrize("answer", [CHANGE, "Cancel"])
-def test_removing_a_value_warns_that_a_denial_would_pass_for_the_default(user, editor, answer):
-    denied = Entity(3, 8, "problem", {"assertion": "absent"}, score=0.9)
-    add(editor.project, Document("b", "No fever", (denied,), finished=False))
+def test_removing_a_value_warns_that_it_would_pass_for_the_default(user, editor, answer):
+    doubted = Entity(3, 8, "problem", {"assertion": "possible"})
+    add(editor.project, Document("b", "No fever", (doubted._replace(score=0.9),), finished=False))
+    add(editor.project, Document("c", "No fever", (doubted,)))
+    with pytest.raises(EditRefusedError, match="would pass for present"):
+        change(editor, "assertion", without=["absent"])
     user.will_answer(answer)
-    change(editor, "assertion", without=["absent"])
+    change(editor, "assertion", without=["possible"])
     for line in (
-        "It deletes 1 value of assertion = absent.",
+        "It deletes 1 value of assertion = possible.",
         "1 span will have no assertion, and may be mistaken for its default, present.",
-        "1 suggestion will lose assertion = absent, and be accepted as present.",
+        "1 suggestion will lose assertion = possible, and be accepted as present.",
     ):
         assert line in user.heard[0]
-    assert ({"assertion": "absent"} in values(editor)) == (answer == "Cancel")
+    assert ("possible" in user.session.scheme.attribute("assertion").values) == (answer == "Cancel")
 
 
 def test_names_that_suggestions_or_models_use_cannot_change(user, editor):

@@ -11,6 +11,7 @@ from cner_desktop.jobs import suggesting
 from cner_desktop.jobs.child import Failed
 from cner_desktop.project.corpus.models import current_model
 from cner_desktop.project.errors import ProjectError
+from cner_desktop.project.people import handed_to
 from cner_desktop.project.records.changes import Change
 from cner_desktop.project.records.kinds import Topic
 from cner_model.errors import ModelError
@@ -76,7 +77,8 @@ class Suggester:
         """Says what the model finds that the scheme lacks. False if that is all that it finds."""
         gap = suggesting.gap_in(self._project, self._model.folder)
         message = gap.message("in Edit ▸ Scheme") if gap else ""
-        if gap is None:
+        # In a hand-out, the scheme and the model are the lead's to choose.
+        if gap is None or handed_to(self._project):
             self._notices.withdraw(_GAP)
         elif message != self._gap_told:
             self._notices.post(_GAP, message, warning=gap.is_total)

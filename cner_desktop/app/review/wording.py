@@ -113,8 +113,8 @@ def disputed_tags(claims: Mapping[str, Entity], label: str, scheme: Scheme) -> t
         if all(e.attributes.get(name) == value for e in claims.values())
     }
     agreed = _worth_saying([each for each in stated if each.attribute not in differing | unsaid])
-    tag = " ".join([*agreed, people if differing else f"by {people}"])
-    return f"{label} {tag}", f"{_names_of(label, scheme)[-1]}{_APART}{tag}"
+    tag = _APART.join([*agreed, people if differing else f"by {people}"])
+    return f"{label}{_APART}{tag}", f"{_names_of(label, scheme)[-1]}{_APART}{tag}"
 
 
 def _usual_values(label: str, scheme: Scheme) -> dict[str, str]:

@@ -108,6 +108,7 @@ class Review:
         self.labels, self.scheme = self.stored_scheme.labels, self.stored_scheme.scheme
         self._relation_types = self.stored_scheme.known.relations
         self.status, self.flagged, self.dealt_blind = Status.NEW, False, False
+        self._was_finished = False
         self._annotations: dict[str, Entity] = {}
         self._rejections: dict[str, Entity] = {}
         self._relation_rows: dict[str, Row] = {}
@@ -154,11 +155,12 @@ class Review:
         given = Document(
             self.name, self.text, tuple(self._given.entities), tuple(self._given.relations)
         )
-        if (
-            note := self.memory.revised(
-                given, list(self._annotations.values()), self.rejected_ranges
-            )
-        ) is given:
+        settled = list(self._annotations.values())
+        # Whoever finished it has already decided against the phrases that they did not mark.
+        note = self.memory.revised(
+            given, settled, self.rejected_ranges, adds=not self._was_finished
+        )
+        if note is given:
             return self._given
 
         def held(entity: Entity) -> Entity | None:
@@ -257,6 +259,7 @@ class Review:
         elif table is tables.reviews:
             self.status = Status(row["status"]) if live else Status.NEW
             self.flagged = live and row["flagged"]
+            self._was_finished = live and row["known"] is not None
             self.dealt_blind = live and row["assigned"] and row["blind"]
 
     @property

@@ -114,12 +114,17 @@ class PhraseMemory:
         return Recollection(label, times, self._times_marked(phrase) + against)
 
     def revised(
-        self, note: Document, settled: Sequence[Entity] = (), refused: Container[Range] = ()
+        self,
+        note: Document,
+        settled: Sequence[Entity] = (),
+        refused: Container[Range] = (),
+        *,
+        adds: bool = True,
     ) -> Document:
         """The note itself, if nothing changes.
 
         What touches a `settled` span stays as it is, unless that came from here. No phrase is
-        suggested at a `refused` range.
+        suggested at a `refused` range, and none at all unless it `adds`.
         """
         if not self._counts:
             return note
@@ -134,7 +139,7 @@ class PhraseMemory:
         kept = in_order(each for each in given if each.key not in became)
         starts, reaches = [each.start for each in kept], [*accumulate((e.end for e in kept), max)]
         added, reach = [], 0
-        for phrase, new in self._occurrences(text):
+        for phrase, new in self._occurrences(text) if adds else ():
             if new[:2] in refused:
                 continue
             near = kept[bisect_right(reaches, new.start) : bisect_left(starts, new.end)]
