@@ -27,6 +27,8 @@ def run_window(project: Path | None, *, demo: bool = False) -> int:
 
 
 def start(application: QApplication, project: Path | None, *, demo: bool = False) -> MainWindow:
+    # Each call into Qt or SQLite gives a busy background thread a turn, by default of 5 ms.
+    sys.setswitchinterval(0.0005)
     application.setApplicationName(APP_TITLE)
     application.setDesktopFileName(APP_NAME)
     application.setWindowIcon(QIcon(str(icon())))
