@@ -28,7 +28,8 @@ CHECKS = (
     ("ruff", "format", "--check"),
     ("lint-imports",),
     ("mypy",),
-    ("pytest", "-q", "-n", "2", "--dist", "loadfile"),
+    # One more than two cores, as many tests wait for the disk or a child.
+    ("pytest", "-q", "-n", "3", "--dist", "loadfile"),
 )
 
 
@@ -90,7 +91,7 @@ def main() -> None:
         sys.exit("CNER Desktop needs Python 3.11 or later.")
     install(testing=task == "test")
     if task == "test":
-        # Two test processes share the cores.
+        # The test processes share the cores.
         os.environ.setdefault("OMP_NUM_THREADS", "1")
         # Tests start hundreds of processes, and each would compile torch or the product again.
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)

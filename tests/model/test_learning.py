@@ -83,15 +83,15 @@ def taught(tmp_path_factory):
 
 
 def test_a_new_label_attribute_and_relation_are_suggested_after_five_notes(taught, cner, tmp_path):
-    text = "No fever.\nHe would like a stairlift.\nHe uses a scooter given by his brother."
+    text = "No fever.\nHe uses a scooter given by his brother.\nHe would like a stairlift."
     (tmp_path / "unseen.txt").write_text(text)
     cner("tag", tmp_path / "unseen.txt", "--model", taught.folder, "--out", tmp_path / "out.jsonl")
     (note,) = cner_desktop.read(tmp_path / "out.jsonl")
     assert [(each.words(text), each.label, dict(each.attributes)) for each in note.entities] == [
         ("fever", "problem", {"assertion": "absent"}),
-        ("stairlift", "aid", {"owned": "no"}),
         ("scooter", "aid", {"owned": "yes"}),
         ("brother", "helper", {}),
+        ("stairlift", "aid", {"owned": "no"}),
     ]
     assert [(r.source.words(text), r.type, r.target.words(text)) for r in note.relations] == [
         ("brother", "gave", "scooter")

@@ -4,6 +4,7 @@ import pytest
 from cner_desktop.formats import Report, read_documents
 from cner_model import CnerError
 from cner_model.description import read_description
+from cner_model.settings import TrainingSettings
 from cner_resources import bundled_model, fictional_notes
 from public_texts import training_files
 from stages import Stages
@@ -17,7 +18,7 @@ def test_the_recipe_finds_the_data_that_the_bundled_model_learnt_from(shared):
     stages = Stages(sources)
     run, record = stages.settling(bundled_model()), read_description(bundled_model()).training
     assert stages.counts() == {name: record["data"][name] for name in ("notes", "words", "spans")}
-    assert msgspec.to_builtins(run.settings) == record["settings"]
+    assert run.settings == msgspec.convert(record["settings"], TrainingSettings)
     assert stages.prose().corpus.counts() == PROSE_COUNTS
 
 
