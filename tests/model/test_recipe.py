@@ -10,7 +10,7 @@ from public_texts import training_files
 from stages import Stages
 
 # As release 9a320a5's model, which is the first stage, records them.
-PROSE_COUNTS = {"notes": 2172, "words": 421576, "spans": 67509, "overlaps_left_out": 0}
+PROSE_COUNTS = {"notes": 2172, "words": 421576, "spans": 67509}
 
 
 def test_the_recipe_finds_the_data_that_the_bundled_model_learnt_from(shared):
