@@ -28,8 +28,7 @@ CHECKS = (
     ("ruff", "format", "--check"),
     ("lint-imports",),
     ("mypy",),
-    # One more than two cores, as many tests wait for the disk or a child.
-    ("pytest", "-q", "-n", "3", "--dist", "loadfile"),
+    ("pytest", "-q", "-n", "2", "--dist", "loadfile"),
 )
 
 
@@ -91,7 +90,7 @@ def main() -> None:
         sys.exit("CNER Desktop needs Python 3.11 or later.")
     install(testing=task == "test")
     if task == "test":
-        # The test processes share the cores.
+        # Two test processes share the cores.
         os.environ.setdefault("OMP_NUM_THREADS", "1")
         # Tests start hundreds of processes, and each would compile torch or the product again.
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
